@@ -1,0 +1,108 @@
+# make         builds ./animrender and installs nothing
+# make demo    renders a short animation into output/
+# make test    runs the tests, plain and under the sanitizers
+# make bench   measures ray traversal beside Embree
+# make lint    checks formatting, clang-tidy, shell scripts and layers
+
+BUILD ?= build/release
+PROGRAM ?= animrender
+CFLAGS ?= -O2 -g
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
+
+LIBRARIES = libcjson libpng stb
+# Contraction into fused multiply-adds would make results depend on the instruction set.
+LANGUAGE = -std=c17 -D_GNU_SOURCE -Isrc -ffp-contract=off -fno-math-errno -pthread \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 $(WERROR)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP
+LDLIBS = $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm -pthread
+
+# A file named *.lanes.c is compiled once for each instruction set.
+ISAS = $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+FLAGS_avx2 = -DLANES=8 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+FLAGS_avx512 = -DLANES=16 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mavx512f -mavx512dq -mavx512bw -mavx512vl
+
+SOURCES = $(wildcard src/*/*.c)
+objects_of = $(1:%.c=$(BUILD)/%.o) \
+	$(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/%.$(isa).o,$(filter %.lanes.c,$(1))))
+LIBRARY = $(BUILD)/libanimrender.a
+TEST_SUPPORT = $(call objects_of,$(wildcard tests/support/*.c))
+TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
+BENCHES = $(patsubst %.c,$(BUILD)/%,$(wildcard tools/bench/bench_*.c))
+SANITIZE = BUILD=build/sanitize PROGRAM=build/sanitize/animrender \
+	CFLAGS='-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+
+.PHONY: all demo test test-programs bench bench-programs lint format reference clean libraries
+.SECONDARY:
+
+all: $(PROGRAM)
+
+libraries:
+	@tools/packages --check build
+
+$(PROGRAM): $(call objects_of,$(filter src/cli/%,$(SOURCES))) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(LIBRARY): $(call objects_of,$(filter-out src/cli/%,$(SOURCES)))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+define compile
+	@mkdir -p $(@D)
+	@echo "cc $@"
+	@$(COMPILE) $(1) -c -o $@ $<
+endef
+
+$(BUILD)/%.o: %.c Makefile | libraries
+	$(call compile)
+$(BUILD)/%.avx2.o: %.c Makefile | libraries
+	$(call compile,$(FLAGS_avx2))
+$(BUILD)/%.avx512.o: %.c Makefile | libraries
+	$(call compile,$(FLAGS_avx512))
+
+$(TESTS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs cmocka)
+
+$(BENCHES): %: %.o $(call objects_of,tools/bench/workload.c) $(LIBRARY)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $(shell tools/bench/embree-flags)
+
+demo:
+	@tools/packages build
+	@$(SUBMAKE) all
+	./$(PROGRAM) scenes/demo.json -o output/demo/
+
+test-programs: $(PROGRAM) $(TESTS)
+
+test:
+	@tools/packages build test
+	@$(SUBMAKE) test-programs
+	@$(SUBMAKE) $(SANITIZE) test-programs
+	@tools/run-tests $(BUILD):$(PROGRAM) build/sanitize:build/sanitize/animrender
+
+bench-programs: $(PROGRAM) $(BENCHES)
+
+bench:
+	@tools/packages build bench
+	@$(SUBMAKE) bench-programs
+	@for bench in $(BENCHES); do ANIMRENDER=./$(PROGRAM) $$bench || exit 1; done
+
+C_FILES = $(shell find src tests tools -name '*.[ch]')
+
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	tools/check-layers
+	shellcheck .ci/run $(shell grep -rl '^\#!/bin/sh' tools)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS)
+	$(foreach isa,$(ISAS),clang-tidy --quiet src/accel/traverse.lanes.c -- $(LANGUAGE) $(FLAGS_$(isa)) &&) true
+
+format:
+	clang-format -i $(C_FILES)
+
+reference: $(PROGRAM)
+	./$(PROGRAM) describe --markdown > docs/reference.md
+
+clean:
+	rm -rf build $(PROGRAM)
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,127 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+static bool read_all(int file, const char *path, size_t limit, Text *content, Error *error) {
+    enum { STEP = 1 << 16 };
+    struct stat status;
+    size_t start = content->length;
+    size_t expected = fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    for (size_t room = expected + STEP; expected <= limit && content->length - start <= limit; room = 1) {
+        content->bytes = memory_reserve(content->bytes, &content->capacity, content->length + room + 1, 1);
+        content->bytes[content->length] = '\0';
+        ssize_t got = read(file, content->bytes + content->length, content->capacity - content->length - 1);
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR)
+            return error_input(error, "cannot read \"%s\": %s", path, strerror(errno));
+        content->length += got > 0 ? (size_t)got : 0;
+    }
+    return error_input(error, "\"%s\" is larger than the limit of %zu MB", path, limit >> 20);
+}
+
+bool file_read(const char *path, size_t limit, Text *content, Error *error) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return error_input(error, "cannot open \"%s\": %s", path, strerror(errno));
+    bool done = read_all(file, path, limit, content, error);
+    close(file);
+    return done;
+}
+
+// Hidden, and named after its writer, so that machines that share a folder keep out of each other's way.
+static int open_temporary(const char *path, Text *temporary) {
+    char host[64] = "";
+    gethostname(host, sizeof host - 1);
+    path_beside(temporary, path, "");
+    text_printf(temporary, ".%.128s.%s.%ld.tmp", path_name(path), host, (long)getpid());
+    return open(temporary->bytes, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+}
+
+// Returns 0 or the cause of the failure.
+static int write_and_close(int file, const char *bytes, size_t length) {
+    int cause = 0;
+    while (length && !cause) {
+        ssize_t written = write(file, bytes, length);
+        if (written >= 0) {
+            bytes += written;
+            length -= (size_t)written;
+        } else if (errno != EINTR) {
+            cause = errno;
+        }
+    }
+    if (close(file) != 0 && !cause)
+        cause = errno;
+    return cause;
+}
+
+static bool write_temporary(const char *path, const void *bytes, size_t length, bool keep, Error *error) {
+    Text temporary = {0};
+    int file = open_temporary(path, &temporary);
+    int cause = file < 0 ? errno : write_and_close(file, bytes, length);
+    if (!cause && keep && rename(temporary.bytes, path) != 0)
+        cause = errno;
+    if (cause || !keep)
+        unlink(temporary.bytes);
+    text_free(&temporary);
+    return !cause || error_running(error, "cannot write \"%s\": %s", path, strerror(cause));
+}
+
+bool file_write(const char *path, const void *bytes, size_t length, Error *error) {
+    return write_temporary(path, bytes, length, true, error);
+}
+
+bool file_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool make_folders_above(const char *path, Error *error) {
+    char *folder = memory_copy(path, strlen(path) + 1, 1);
+    bool made = true;
+    for (char *slash = strchr(folder, '/'); slash && made; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        int cause = slash == folder || mkdir(folder, 0777) == 0 ? 0 : errno;
+        if (cause && !file_is_folder(folder))
+            made = error_running(error, "cannot make the folder \"%s\": %s", folder,
+                                 cause == EEXIST ? "a file has that name" : strerror(cause));
+        *slash = '/';
+    }
+    free(folder);
+    return made;
+}
+
+bool file_prepare(const char *path, Error *error) {
+    if (!make_folders_above(path, error))
+        return false;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno == ENAMETOOLONG)
+        return error_running(error, "cannot write \"%s\": %s", path, strerror(errno));
+    if (exists && !S_ISREG(status.st_mode))
+        return error_running(error, "cannot write \"%s\": a folder or device has that name", path);
+    return write_temporary(path, "", 1, false, error);
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path) {
+    const char *dot = strrchr(path_name(path), '.');
+    return dot ? dot + 1 : "";
+}
+
+void path_beside(Text *path, const char *from, const char *relative) {
+    if (relative[0] != '/')
+        text_append(path, from, (size_t)(path_name(from) - from));
+    text_add(path, relative);
+}

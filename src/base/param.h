@@ -1,0 +1,131 @@
+// Parameter tables: each key of the scene format is declared once, beside the struct that holds its value.
+// Reading, checking, animation, `describe`, the JSON Schema and the reference page all work from these.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+// Each kind names the C type of its field.
+typedef enum {
+    PARAM_BOOL,    // bool
+    PARAM_INT,     // int
+    PARAM_NUMBER,  // double
+    PARAM_VEC2,    // Vec2
+    PARAM_VEC3,    // Vec3
+    PARAM_COLOR,   // Vec3, linear Rec. 709
+    PARAM_ENUM,    // int: a position in `choices`
+    PARAM_STRING,  // const char *
+    PARAM_FILE,    // const void *: what `file` loaded, shared by all that name the same path
+    PARAM_BLOCK,   // the struct of `block`, in place
+    PARAM_VARIANT, // Variant: one of the types of `family`
+    PARAM_ENTITY,  // int: a position in the scene's list for `family`, or NO_ENTITY
+    PARAM_LIST,    // List, whose elements `item` describes
+} ParamKind;
+
+enum {
+    PARAM_REQUIRED = 1 << 0,
+    PARAM_FIXED = 1 << 1,     // cannot change with time; only numbers, vectors and colours ever can
+    PARAM_ABOVE_MIN = 1 << 2, // the range leaves out its lower end
+    PARAM_UNIFORM = 1 << 3,   // one number may stand for all components of a vector
+    PARAM_NONZERO = 1 << 4,   // a direction: not all components may be 0
+    PARAM_BY_NAME = 1 << 5,   // an entity that must be named, not defined in place
+    PARAM_INLINE = 1 << 6,    // an entity that must be defined in place
+};
+
+enum { NO_ENTITY = -1 };
+
+// No number in a scene is larger, which keeps squares and products of a few within a float's range.
+#define PARAM_LARGEST 1e12
+
+typedef struct List {
+    const void *items;
+    size_t count;
+} List;
+
+typedef struct Variant {
+    const struct ParamType *type; // NULL when absent
+    const void *values;
+} Variant;
+
+typedef struct FileKind {
+    void *(*load)(const char *path, Error *error);
+    void (*release)(void *loaded);
+} FileKind;
+
+typedef struct Param {
+    const char *name;
+    ParamKind kind;
+    size_t offset;
+    // The default, as JSON. Without one, an absent number or vector is NaN, an absent int or enum -1,
+    // and anything else zero.
+    const char *initial;
+    const char *help; // one line, with no full stop
+    const char *unit;
+    // The range of a number or of each component, or of a list's length. Both 0: no range of its own.
+    double min, max;
+    unsigned flags;
+
+    const char *const *choices; // ends with NULL
+    const FileKind *file;
+    const struct ParamType *block;
+    const struct ParamFamily *family;
+    const struct Param *item;
+} Param;
+
+// Starts a table entry: {PARAM(Sphere, radius, NUMBER, "1", "Distance from the centre"), POSITIVE, .unit =
+// "m"}
+#define PARAM(Struct, field, kind_, initial_, help_)                                                         \
+    .name = #field, .kind = PARAM_##kind_, .offset = offsetof(Struct, field), .initial = (initial_),         \
+    .help = (help_)
+#define RANGE(low, high) .min = (low), .max = (high)
+#define NOT_NEGATIVE RANGE(0, PARAM_LARGEST)
+#define POSITIVE NOT_NEGATIVE, .flags = PARAM_ABOVE_MIN
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+#define ITEMS(kind_, ...) .item = (&(const Param){.kind = PARAM_##kind_, __VA_ARGS__})
+
+// A mistake that involves more than one value, with the key path below the block that it points to.
+typedef struct Complaint {
+    char key[64]; // such as "faces[2][0]"; empty for the block itself
+    Error error;
+} Complaint;
+
+void param_format_complaint(Complaint *complaint, const char *key, const char *format, ...) PRINTF_LIKE(3);
+// Is false, so that a function can end with `return param_complain(...)`.
+#define param_complain(...) (param_format_complaint(__VA_ARGS__), false)
+
+typedef struct ParamType {
+    const char *name;
+    const char *help;
+    size_t size;
+    const Param *params;
+    size_t count;
+    // Optional. Runs when each value is right by itself, and sees animated ones as they are at time 0.
+    bool (*check)(const void *values, Complaint *complaint);
+} ParamType;
+
+#define PARAM_TABLE(Struct, table)                                                                           \
+    .size = sizeof(Struct), .params = (table), .count = sizeof(table) / sizeof((table)[0])
+
+// Types that the key "type" chooses among.
+typedef struct ParamFamily {
+    const char *name;              // such as "material"
+    const ParamType *const *types; // ends with NULL
+    const char *default_type;      // NULL if "type" is required
+    const ParamType *common;       // keys that every entity of the family has, in a struct of their own
+    const char *map;               // the top-level key whose members define named entities
+} ParamFamily;
+
+// The size of the field.
+size_t param_size(const Param *param);
+// How many doubles the field holds: 0 unless it is a number, vector or colour.
+int param_dimensions(const Param *param);
+bool param_can_animate(const Param *param);
+// The allowed range, with the general limits filled in.
+void param_range(const Param *param, double *min, double *max);
+
+// These return NULL if there is none, and accept a NULL type.
+const Param *param_find(const ParamType *type, const char *name);
+const ParamType *param_find_type(const ParamFamily *family, const char *name);
+// The position of one of the family's types.
+int param_type_index(const ParamFamily *family, const ParamType *type);

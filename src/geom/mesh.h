@@ -1,0 +1,36 @@
+// Triangle meshes, and the polygon tables that they are made from. Both own their arrays; zero is empty.
+#pragma once
+
+#include "base/memory.h"
+#include "math/affine.h"
+
+#include <stdint.h>
+
+enum { MESH_MAX_TRIANGLES = 50000000, MESH_MAX_VERTICES = 150000000 };
+
+// Corners run counter-clockwise as seen from outside.
+typedef struct Triangle {
+    uint32_t corners[3];
+} Triangle;
+
+// All attributes share one index, so a point on a crease or a seam is stored once for each side.
+typedef struct Mesh {
+    Float3 *positions; // finite
+    Float3 *normals;   // of unit length, for smooth shading; NULL for flat faces
+    Float2 *uvs;       // (0, 0) is the bottom left of an image; may be NULL
+    Float3 *colors;    // linear; may be NULL
+    size_t vertex_count;
+    Triangle *triangles;
+    size_t triangle_count;
+} Mesh;
+
+void mesh_free(Mesh *mesh);
+// Tight round the vertices that triangles use, after the transform.
+Bounds mesh_bounds(const Mesh *mesh, const Affine *transform);
+double mesh_area(const Mesh *mesh);
+// Of a closed mesh; negative if it is inside out.
+double mesh_volume(const Mesh *mesh);
+
+static inline Vec3 mesh_corner(const Mesh *mesh, size_t triangle, int corner) {
+    return vec3_from_float(mesh->positions[mesh->triangles[triangle].corners[corner]]);
+}

@@ -1,0 +1,50 @@
+// Affine transforms of column vectors. Variables name both spaces, as in world_from_local.
+#pragma once
+
+#include "math/vec.h"
+
+// The images of the three axes, and of the origin.
+typedef struct Affine {
+    Vec3 x, y, z, origin;
+} Affine;
+
+// By rows, for the vector units.
+typedef struct FloatAffine {
+    float rows[3][4];
+} FloatAffine;
+
+static inline Affine affine_translation(Vec3 offset) {
+    return (Affine){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, offset};
+}
+
+static inline Affine affine_identity(void) {
+    return affine_translation(vec3_all(0));
+}
+
+static inline Vec3 affine_vector(const Affine *a, Vec3 v) {
+    return vec3_add_scaled(vec3_add_scaled(vec3_scale(a->x, v.x), a->y, v.y), a->z, v.z);
+}
+
+static inline Vec3 affine_point(const Affine *a, Vec3 p) {
+    return vec3_add(affine_vector(a, p), a->origin);
+}
+
+static inline double affine_determinant(const Affine *a) {
+    return vec3_dot(a->x, vec3_cross(a->y, a->z));
+}
+
+// Scales, turns by `degrees` about the fixed X, Y and Z axes in that order, both about `pivot`, and then
+// moves.
+Affine affine_place(Vec3 position, Vec3 degrees, Vec3 scale, Vec3 pivot);
+// Applies `inner` first.
+Affine affine_multiply(const Affine *outer, const Affine *inner);
+// Fails if the transform flattens space.
+bool affine_invert(const Affine *a, Affine *inverse);
+// The unit normal that a surface has after the transform; outward stays outward under a mirror.
+Vec3 affine_normal(const Affine *a, Vec3 normal);
+// The factor if the transform scales evenly in all directions, or else 0.
+double affine_even_scale(const Affine *a);
+Bounds affine_bounds(const Affine *a, Bounds bounds);
+// Tight round the image of a sphere about the origin.
+Bounds affine_sphere_bounds(const Affine *a, double radius);
+FloatAffine affine_to_float(const Affine *a);

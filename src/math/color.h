@@ -1,0 +1,16 @@
+// Colours are linear Rec. 709 unless a name says sRGB.
+#pragma once
+
+#include "math/vec.h"
+
+double color_from_srgb(double encoded);
+double color_to_srgb(double linear);
+
+static inline double color_luminance(Vec3 color) {
+    return 0.2126 * color.x + 0.7152 * color.y + 0.0722 * color.z;
+}
+
+// Reads "#rrggbb", "#rgb" or a CSS colour name in any letter case.
+bool color_parse(const char *text, Vec3 *color);
+// The CSS name that a mistyped one is nearest to, or NULL.
+const char *color_guess_name(const char *typed);
