@@ -18,5 +18,6 @@ void error_prefix(Error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    strncat(error->message, cause.message, sizeof error->message - 1 - strlen(error->message));
+    size_t used = strlen(error->message);
+    snprintf(error->message + used, sizeof error->message - used, "%s", cause.message);
 }
