@@ -1,4 +1,4 @@
-// Triangle meshes, and the polygon tables that they are made from. Both own their arrays; zero is empty.
+// Triangle meshes. A mesh owns its arrays; zero is empty.
 #pragma once
 
 #include "base/memory.h"
@@ -20,6 +20,8 @@ typedef struct Mesh {
     Float2 *uvs;       // (0, 0) is the bottom left of an image; may be NULL
     Float3 *colors;    // linear; may be NULL
     size_t vertex_count;
+    // The leading vertices that are the source's own, in its order; copies follow them. 0 means all.
+    size_t source_count;
     Triangle *triangles;
     size_t triangle_count;
 } Mesh;
@@ -33,4 +35,11 @@ double mesh_volume(const Mesh *mesh);
 
 static inline Vec3 mesh_corner(const Mesh *mesh, size_t triangle, int corner) {
     return vec3_from_float(mesh->positions[mesh->triangles[triangle].corners[corner]]);
+}
+
+// Points outward, and is as long as twice the triangle's area.
+static inline Vec3 mesh_face_vector(const Mesh *mesh, size_t triangle) {
+    Vec3 first = mesh_corner(mesh, triangle, 0);
+    return vec3_cross(vec3_sub(mesh_corner(mesh, triangle, 1), first),
+                      vec3_sub(mesh_corner(mesh, triangle, 2), first));
 }
