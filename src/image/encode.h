@@ -17,7 +17,7 @@ typedef struct ImageEncoding {
     double exposure; // stops
     Tonemap tonemap;
     int bit_depth;    // of PNG: 8 or 16
-    bool dither;      // of PNG: hides banding under noise of less than one code value
+    bool dither;      // hides banding under noise of less than one code value
     int jpeg_quality; // 1 to 100
 } ImageEncoding;
 
