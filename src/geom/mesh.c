@@ -1,5 +1,7 @@
 #include "geom/mesh.h"
 
+#include <string.h>
+
 void mesh_free(Mesh *mesh) {
     free(mesh->positions);
     free(mesh->normals);
@@ -7,6 +9,48 @@ void mesh_free(Mesh *mesh) {
     free(mesh->colors);
     free(mesh->triangles);
     *mesh = (Mesh){0};
+}
+
+static void *copy_if_present(const void *items, size_t count, size_t size) {
+    return items ? memory_copy(items, count, size) : NULL;
+}
+
+Mesh mesh_copy(const Mesh *mesh) {
+    Mesh copy = *mesh;
+    copy.positions = copy_if_present(mesh->positions, mesh->vertex_count, sizeof(Float3));
+    copy.normals = copy_if_present(mesh->normals, mesh->vertex_count, sizeof(Float3));
+    copy.uvs = copy_if_present(mesh->uvs, mesh->vertex_count, sizeof(Float2));
+    copy.colors = copy_if_present(mesh->colors, mesh->vertex_count, sizeof(Float3));
+    copy.triangles = copy_if_present(mesh->triangles, mesh->triangle_count, sizeof(Triangle));
+    return copy;
+}
+
+static void *append_copies(void *items, size_t present, size_t size, const uint32_t *originals,
+                           size_t count) {
+    if (!items)
+        return NULL;
+    char *bytes = memory_resize(items, present + count, size);
+    for (size_t i = 0; i < count; i++)
+        memcpy(bytes + (present + i) * size, bytes + originals[i] * size, size);
+    return bytes;
+}
+
+bool mesh_split_vertices(Mesh *mesh, const uint32_t *originals, size_t count, Error *error) {
+    size_t present = mesh->vertex_count;
+    if (present + count > MESH_MAX_VERTICES)
+        return error_input(error,
+                           "creases and seams take the mesh past the limit of %d vertices; simplify it",
+                           MESH_MAX_VERTICES);
+    if (!count)
+        return true;
+    mesh->positions = append_copies(mesh->positions, present, sizeof(Float3), originals, count);
+    mesh->normals = append_copies(mesh->normals, present, sizeof(Float3), originals, count);
+    mesh->uvs = append_copies(mesh->uvs, present, sizeof(Float2), originals, count);
+    mesh->colors = append_copies(mesh->colors, present, sizeof(Float3), originals, count);
+    if (!mesh->source_count)
+        mesh->source_count = present;
+    mesh->vertex_count += count;
+    return true;
 }
 
 Bounds mesh_bounds(const Mesh *mesh, const Affine *transform) {

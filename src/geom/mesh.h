@@ -1,6 +1,7 @@
 // Triangle meshes. A mesh owns its arrays; zero is empty.
 #pragma once
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "math/affine.h"
 
@@ -27,6 +28,9 @@ typedef struct Mesh {
 } Mesh;
 
 void mesh_free(Mesh *mesh);
+Mesh mesh_copy(const Mesh *mesh);
+// Appends a copy of each listed vertex. Fails if that would pass MESH_MAX_VERTICES.
+bool mesh_split_vertices(Mesh *mesh, const uint32_t *originals, size_t count, Error *error);
 // Tight round the vertices that triangles use, after the transform.
 Bounds mesh_bounds(const Mesh *mesh, const Affine *transform);
 double mesh_area(const Mesh *mesh);

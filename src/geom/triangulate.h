@@ -1,0 +1,12 @@
+// Cuts a polygon into triangles between its own corners.
+#pragma once
+
+#include "geom/mesh.h"
+
+// Bounds the time, which is close to linear for most outlines but quadratic at worst.
+enum { TRIANGULATE_MAX_CORNERS = 65536 };
+
+// Writes count - 2 triangles of indices into `points`, which turn the way the polygon does. `count` is from 3
+// to the limit, and the points are finite. The polygon may be concave, may repeat points, and may touch
+// itself, as it does where a slit joins a hole to the outside. If it crosses itself, the triangles overlap.
+void triangulate_polygon(const Vec2 *points, uint32_t count, Triangle *triangles);
