@@ -21,7 +21,7 @@ static double cut_area(const Vec2 *points, uint32_t count, double *smallest) {
         const uint32_t *corners = triangles[i].corners;
         for (int k = 0; k < 3; k++) {
             assert_true(corners[k] < count && corners[k] != corners[(k + 1) % 3]);
-            uses[corners[k]] += corners[(k + 1) % 3] == (corners[k] + 1) % count;
+            uses[corners[k]] += corners[(k + 1) % 3] == (corners[k] + 1 < count ? corners[k] + 1 : 0);
         }
         double area = fabs(signed_area(points[corners[0]], points[corners[1]], points[corners[2]]));
         total += area;
@@ -63,8 +63,7 @@ TEST(awkward_polygons_are_covered_exactly) {
     assert_true(COVER({0, 0}, {2, 1}, {4, 0}, {2, 4}) > 0);
     assert_true(COVER({0, 0}, {1, 0}, {2, 0}, {1, 1}) > 0);
     assert_true(COVER({0, 0}, {1, 0}, {2, 0}, {3, 0}, {3, 1}, {3, 2}, {1, 2}, {0, 2}, {0, 1}) > 0);
-    // A keyhole, repeated points, spikes out and in, two squares that touch, and a corner that touches an
-    // edge.
+    // A keyhole, repeated points, spikes out and in, squares that touch, and a corner that touches an edge.
     COVER({0, 0}, {3, 0}, {3, 3}, {0, 3}, {0, 0}, {1, 1}, {1, 2}, {2, 2}, {2, 1}, {1, 1});
     COVER({0, 0}, {0, 0}, {2, 0}, {1, 1}, {1, 1}, {1, 1}, {2, 2}, {0, 2}, {0, 0});
     COVER({0, 0}, {2, 0}, {3, 1}, {4, 0}, {3, 1}, {2, 0}, {2, 2}, {1, 1}, {2, 2}, {0, 2});

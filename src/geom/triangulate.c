@@ -2,19 +2,21 @@
 //
 // Cutting an ear can only make ears of its two neighbours, so each round tests just the neighbours of the
 // last round's cuts. Putting them off for a round spreads the cuts along the outline, where a fan of slivers
-// would otherwise grow. Intruders are sought in a tree of boxes over runs of corners, which needs no sorting,
-// since corners that follow each other lie close together.
+// would otherwise grow. Intruders are sought in a tree of boxes over the corners in Morton order.
 #include "geom/triangulate.h"
 
 enum {
     LEAF_CORNERS = 8,
-    MAX_RESTARTS = 8,    // times that every corner is tested again when no ear is left
+    MAX_TOUCHES =
+        128,          // corners on an ear's edges; with more it is given up, or heaps of them would take long
+    MAX_RESTARTS = 8, // times that every corner is tested again when no ear is left
     FORCED_CHOICES = 32, // corners to choose among when one must go although it is no ear
 };
 
 typedef struct Corner {
     Vec2 point;
     uint32_t previous, next;
+    uint32_t leaf;
     uint32_t due; // the round in which it is next tested
     bool cut;
 } Corner;
@@ -31,6 +33,7 @@ typedef struct Outline {
     uint32_t count, remaining;
     uint32_t cursor; // some corner that remains
     Node *nodes;
+    uint64_t *order; // the corners, leaf by leaf, in the low halves; Morton codes in the high ones
     uint32_t first_leaf;
     uint32_t round, *waiting, waiting_count; // the corners that are due in the next round
     Triangle *output;
@@ -39,6 +42,7 @@ typedef struct Outline {
 typedef struct Ear {
     Vec2 points[3]; // the tip is in the middle, so side 2 is the new diagonal
     Node box;
+    int touches;
 } Ear;
 
 // Positive if `point` is left of the line from a to b.
@@ -60,8 +64,39 @@ static void box_include(Node *box, Vec2 point) {
     box->remaining++;
 }
 
-static uint32_t leaf_of(const Outline *outline, uint32_t corner) {
-    return outline->first_leaf + corner / LEAF_CORNERS;
+// The place of `value` in its range as 16 bits, with a gap after each.
+static uint64_t spread_bits(double value, double low, double high) {
+    uint32_t step = high > low ? (uint32_t)((value - low) / (high - low) * UINT16_MAX) : 0;
+    uint64_t spread = 0;
+    for (int bit = 0; bit < 16; bit++)
+        spread |= (uint64_t)(step >> bit & 1) << 2 * bit;
+    return spread;
+}
+
+static int compare_keys(const void *a, const void *b) {
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+static void sort_corners(Outline *outline) {
+    Node all = box_empty();
+    outline->order = memory_resize(NULL, outline->count, sizeof(uint64_t));
+    for (uint32_t i = 0; i < outline->count; i++) {
+        outline->order[i] = i;
+        box_include(&all, outline->corners[i].point);
+    }
+    if (outline->count <= LEAF_CORNERS)
+        return;
+    for (uint32_t i = 0; i < outline->count; i++) {
+        Vec2 p = outline->corners[i].point;
+        outline->order[i] |=
+            spread_bits(p.x, all.min.x, all.max.x) << 32 | spread_bits(p.y, all.min.y, all.max.y) << 33;
+    }
+    qsort(outline->order, outline->count, sizeof(uint64_t), compare_keys);
+}
+
+static Corner *corner_in_order(const Outline *outline, uint32_t place) {
+    return &outline->corners[(uint32_t)outline->order[place]];
 }
 
 static void build_tree(Outline *outline) {
@@ -71,9 +106,13 @@ static void build_tree(Outline *outline) {
     outline->nodes = memory_resize(NULL, 2 * outline->first_leaf, sizeof(Node));
     for (uint32_t node = 0; node < 2 * outline->first_leaf; node++)
         outline->nodes[node] = box_empty();
-    for (uint32_t i = 0; i < outline->count; i++)
-        for (uint32_t node = leaf_of(outline, i); node; node /= 2)
-            box_include(&outline->nodes[node], outline->corners[i].point);
+    sort_corners(outline);
+    for (uint32_t i = 0; i < outline->count; i++) {
+        Corner *corner = corner_in_order(outline, i);
+        corner->leaf = outline->first_leaf + i / LEAF_CORNERS;
+        for (uint32_t node = corner->leaf; node; node /= 2)
+            box_include(&outline->nodes[node], corner->point);
+    }
 }
 
 static bool ear_misses_box(const Ear *ear, const Node *box) {
@@ -89,7 +128,7 @@ static bool ear_misses_box(const Ear *ear, const Node *box) {
     return false;
 }
 
-static bool corner_intrudes(const Outline *outline, const Corner *corner, const Ear *ear) {
+static bool corner_intrudes(const Outline *outline, const Corner *corner, Ear *ear) {
     bool on[3];
     for (int side = 0; side < 3; side++) {
         double depth = side_of_ear(ear, side, corner->point);
@@ -97,7 +136,7 @@ static bool corner_intrudes(const Outline *outline, const Corner *corner, const 
             return false;
         on[side] = depth == 0;
     }
-    if (!on[0] && !on[1])
+    if ((!on[0] && !on[1]) || ++ear->touches > MAX_TOUCHES)
         return true;
     // A corner on the ear's old edges, as across a slit, is in the way only if one of its edges leads inside.
     for (int end = 0; end < 2; end++) {
@@ -111,14 +150,14 @@ static bool corner_intrudes(const Outline *outline, const Corner *corner, const 
     return false;
 }
 
-static bool node_intrudes(const Outline *outline, uint32_t node, const Ear *ear) {
+static bool node_intrudes(const Outline *outline, uint32_t node, Ear *ear) {
     if (!outline->nodes[node].remaining || ear_misses_box(ear, &outline->nodes[node]))
         return false;
     if (node < outline->first_leaf)
         return node_intrudes(outline, 2 * node, ear) || node_intrudes(outline, 2 * node + 1, ear);
     uint32_t first = (node - outline->first_leaf) * LEAF_CORNERS;
     for (uint32_t i = first; i < first + LEAF_CORNERS && i < outline->count; i++)
-        if (!outline->corners[i].cut && corner_intrudes(outline, &outline->corners[i], ear))
+        if (!corner_in_order(outline, i)->cut && corner_intrudes(outline, corner_in_order(outline, i), ear))
             return true;
     return false;
 }
@@ -133,7 +172,7 @@ static bool is_ear(const Outline *outline, uint32_t index) {
     if (turn_at(outline, index) <= 0)
         return false;
     const Corner *corners = outline->corners, *tip = &corners[index];
-    Ear ear = {{corners[tip->previous].point, tip->point, corners[tip->next].point}, box_empty()};
+    Ear ear = {{corners[tip->previous].point, tip->point, corners[tip->next].point}, box_empty(), 0};
     for (int i = 0; i < 3; i++)
         box_include(&ear.box, ear.points[i]);
     return !node_intrudes(outline, 1, &ear);
@@ -160,7 +199,7 @@ static void cut_corner(Outline *outline, uint32_t index) {
         *outline->output++ = (Triangle){{tip->previous, index, tip->next}};
         tip->cut = true;
         outline->remaining--;
-        for (uint32_t node = leaf_of(outline, index); node; node /= 2)
+        for (uint32_t node = tip->leaf; node; node /= 2)
             outline->nodes[node].remaining--;
         outline->corners[tip->previous].next = outline->cursor = tip->next;
         outline->corners[tip->next].previous = tip->previous;
@@ -250,5 +289,6 @@ void triangulate_polygon(const Vec2 *points, uint32_t count, Triangle *triangles
     cut_all(&outline);
     free(outline.corners);
     free(outline.nodes);
+    free(outline.order);
     free(outline.waiting);
 }

@@ -8,5 +8,6 @@ enum { TRIANGULATE_MAX_CORNERS = 65536 };
 
 // Writes count - 2 triangles of indices into `points`, which turn the way the polygon does. `count` is from 3
 // to the limit, and the points are finite. The polygon may be concave, may repeat points, and may touch
-// itself, as it does where a slit joins a hole to the outside. If it crosses itself, the triangles overlap.
+// itself, as it does where a slit joins a hole to the outside. Triangles overlap if it crosses itself, and
+// may if its parts are joined only by a corridor of no width.
 void triangulate_polygon(const Vec2 *points, uint32_t count, Triangle *triangles);
