@@ -6,6 +6,12 @@
 #include "support/expect.h"
 #include "support/scratch.h"
 
+// cmocka does not declare that a failure never returns, which the static analyser needs to know.
+static _Noreturn void fail_with(const Error *error) {
+    fail_msg("%s", error->message);
+    abort();
+}
+
 // Whatever a reader accepts must keep the promises of mesh.h.
 static void expect_sound(const Mesh *mesh) {
     for (size_t i = 0; i < mesh->vertex_count; i++) {
@@ -41,7 +47,7 @@ static Mesh parsed_bytes(PolygonParser *parse, const char *bytes, size_t length)
     Mesh mesh;
     Error error;
     if (!try_parse(parse, bytes, length, &mesh, &error))
-        fail_msg("%s", error.message);
+        fail_with(&error);
     return mesh;
 }
 
@@ -334,9 +340,10 @@ static Geometry built(void *values, bool smooth, double crease_angle) {
     Geometry geometry = {0};
     Complaint complaint;
     if (!SHAPE_MESH.params.check(values, &complaint) || !SHAPE_MESH.build(values, &geometry, &complaint))
-        fail_msg("%s", complaint.error.message);
+        fail_with(&complaint.error);
     expect_sound(&geometry.mesh);
-    assert_true(smooth == (geometry.mesh.normals != NULL));
+    if (smooth != (geometry.mesh.normals != NULL))
+        fail_with(&(Error){.message = "only smooth meshes should have normals"});
     return geometry;
 }
 
@@ -358,6 +365,8 @@ TEST(the_shape_checks_and_builds_lists) {
     assert_true(mesh.vertex_count == 7 && mesh.source_count == 5);
     assert_true(mesh.positions[4].x == 7 && mesh.uvs[5].y == 1 && mesh.uvs[6].y == 3);
     mesh_free(&mesh);
+    FIELD(values, List, "normals") = LIST_OF(Vec3, {0, 2, 0}, {0, 0, 0});
+    expect_complaint(values, "normals[1]", "cannot be zero");
     FIELD(values, List, "normals") = LIST_OF(Vec3, {0, 2, 0}, {0, 2, 0}, {0, 2, 0}, {0, 2, 0}, {0, 2, 0});
     mesh = built(values, true, 30).mesh;
     assert_true(mesh.vertex_count == 5 && mesh.normals[0].y == 1);

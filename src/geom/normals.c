@@ -7,8 +7,7 @@
 
 #define NONE UINT32_MAX
 
-// Faces that are tried across one edge. A surface has one; this bounds the work on meshes that are not
-// surfaces.
+// Faces that are tried across one edge. A surface has one; this bounds the work where many meet.
 enum { MAX_NEIGHBOURS = 8 };
 
 // A corner at the position in hand. The links are indices of such corners.

@@ -119,8 +119,7 @@ static bool unify_indices(Polygons *polygons, Mesh *mesh, Error *error) {
     return done;
 }
 
-// Drops the axis that the face is most nearly square to. Unlike a rotation, that keeps straight edges
-// straight.
+// Drops the axis that the face most nearly looks along. Unlike a rotation, that adds no rounding.
 static void flatten_face(const Float3 *positions, const uint32_t *corners, uint32_t size, Vec2 *points) {
     Vec3 first = vec3_from_float(positions[corners[0]]), last = vec3_all(0), normal = vec3_all(0);
     for (uint32_t i = 1; i < size; i++) {

@@ -1,5 +1,4 @@
-// Every format is encoded into memory first, so that one function deals with full disks and half-written
-// files.
+// Every format is encoded into memory first, so that file_write alone deals with full disks.
 #include "image/encode.h"
 
 #include "base/file.h"

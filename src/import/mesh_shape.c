@@ -47,8 +47,7 @@ static const Param PARAMS[] = {
     {PARAM(MeshShape, faces, LIST, NULL,
            "Polygons, as indices of vertices from 0, counter-clockwise from outside"),
      RANGE(0, MESH_MAX_TRIANGLES), ITEMS(LIST, RANGE(3, TRIANGULATE_MAX_CORNERS), ITEMS(INT, NOT_NEGATIVE))},
-    {PARAM(MeshShape, normals, LIST, NULL, "A normal for each of the vertices"),
-     ITEMS(VEC3, .flags = PARAM_NONZERO)},
+    {PARAM(MeshShape, normals, LIST, NULL, "A normal for each of the vertices"), ITEMS(VEC3, .flags = 0)},
     {PARAM(MeshShape, uvs, LIST, NULL, "Texture coordinates for each of the vertices"),
      ITEMS(VEC2, .flags = 0)},
     {PARAM(MeshShape, smooth, BOOL, "true", "Shade smoothly, with the mesh's own normals if it has any")},
@@ -84,6 +83,19 @@ static bool check_one_each(const MeshShape *shape, const char *key, List list, C
                           list.count, shape->vertices.count);
 }
 
+static bool check_normals(const MeshShape *shape, Complaint *complaint) {
+    const Vec3 *normals = shape->normals.items;
+    for (size_t i = 0; i < shape->normals.count; i++) {
+        if (vec3_length(normals[i]) > 0)
+            continue;
+        char key[sizeof complaint->key];
+        snprintf(key, sizeof key, "normals[%zu]", i);
+        return param_complain(complaint, key,
+                              "a normal cannot be zero; give the direction that the surface faces");
+    }
+    return check_one_each(shape, "normals", shape->normals, complaint);
+}
+
 static bool check(const void *values, Complaint *complaint) {
     const MeshShape *shape = values;
     const char *listed = shape->vertices.count  ? "vertices"
@@ -101,8 +113,8 @@ static bool check(const void *values, Complaint *complaint) {
     if (!shape->faces.count)
         return param_complain(complaint, "vertices",
                               "nothing joins the vertices; add \"faces\", such as [[0, 1, 2]]");
-    return check_one_each(shape, "normals", shape->normals, complaint) &&
-           check_one_each(shape, "uvs", shape->uvs, complaint) && check_faces(shape, complaint);
+    return check_normals(shape, complaint) && check_one_each(shape, "uvs", shape->uvs, complaint) &&
+           check_faces(shape, complaint);
 }
 
 static bool mesh_from_lists(const MeshShape *shape, Mesh *mesh, Error *error) {

@@ -144,8 +144,7 @@ static bool read_statement(ObjReader *reader, Error *error) {
                        word_show(keyword).text);
 }
 
-// Drops the normals or UVs that no face uses, and completes the lists that only some corners or vertices
-// have.
+// Drops normals or UVs if no face uses any, and completes the lists that are only partly filled.
 static void finish_lists(Polygons *polygons) {
     if (polygons->normal_indices.count)
         pad_indices(&polygons->normal_indices, polygons->corners.count);

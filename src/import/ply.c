@@ -233,17 +233,22 @@ static size_t copy_plain_triangles(PlyReader *reader, const PlyElement *element)
     return taken;
 }
 
+// Large blocks from memory_aligned come in huge pages. Faulting in small ones takes longer than the parsing.
+#define ALLOCATE(array, wanted)                                                                              \
+    ((array).items = memory_aligned((array).capacity = (wanted), sizeof *(array).items))
+
+// The header gives each role to one element at most, so the arrays are still empty.
 static void reserve_for(Polygons *polygons, const PlyElement *element) {
     if (ply_has(element, PLY_X))
-        ARRAY_RESERVE(polygons->positions, element->count);
+        ALLOCATE(polygons->positions, element->count);
     if (ply_has(element, PLY_NX))
-        ARRAY_RESERVE(polygons->normals, element->count);
+        ALLOCATE(polygons->normals, element->count);
     if (ply_has(element, PLY_RED))
-        ARRAY_RESERVE(polygons->colors, element->count);
+        ALLOCATE(polygons->colors, element->count);
     if (ply_has(element, PLY_U))
-        ARRAY_RESERVE(polygons->uvs, element->count);
+        ALLOCATE(polygons->uvs, element->count);
     if (ply_has(element, PLY_CORNERS))
-        ARRAY_RESERVE(polygons->corners, 3 * element->count);
+        ALLOCATE(polygons->corners, 3 * element->count);
 }
 
 static double white_of(const PlyElement *element) {

@@ -151,8 +151,7 @@ bool scanner_integer(Scanner *scanner, int64_t *number, Error *error) {
     return scanner_unexpected(scanner, "a whole number", error);
 }
 
-// Returns the end of the number, or NULL. Nearly all take one exact power of ten, at a fraction of strtod's
-// cost.
+// Returns the end of the number, or NULL. Most need one exact power of ten, which is far faster than strtod.
 static const char *parse_number(const char *start, double *number) {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
