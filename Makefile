@@ -14,7 +14,7 @@ LIBRARIES = libcjson libpng stb
 # Contraction into fused multiply-adds would make results depend on the instruction set.
 LANGUAGE = -std=c17 -D_GNU_SOURCE -Isrc -ffp-contract=off -fno-math-errno -pthread \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
-WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 $(WERROR)
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers -Wvla -Wformat=2 $(WERROR)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP
 LDLIBS = $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm -pthread
 

@@ -59,6 +59,10 @@ void *memory_aligned(size_t count, size_t size) {
     return require(block, bytes);
 }
 
+void *memory_aligned_zeroed(size_t count, size_t size) {
+    return memset(memory_aligned(count, size), 0, count * size);
+}
+
 void *memory_reserve(void *items, size_t *capacity, size_t wanted, size_t size) {
     if (items && wanted <= *capacity)
         return items;

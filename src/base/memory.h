@@ -17,6 +17,7 @@ void *memory_resize(void *block, size_t count, size_t size) __attribute__((retur
 void *memory_copy(const void *source, size_t count, size_t size) __attribute__((returns_nonnull));
 // Uninitialised, and aligned for any vector unit.
 void *memory_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_aligned_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 
 // A growable array. Zero is empty; release it with free(array.items).
 #define ARRAY(Type)                                                                                          \

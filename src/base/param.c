@@ -36,6 +36,8 @@ size_t param_size(const Param *param) {
         return sizeof(Variant);
     case PARAM_LIST:
         return sizeof(List);
+    case PARAM_MAP:
+        break;
     }
     return 0;
 }

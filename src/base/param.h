@@ -21,13 +21,14 @@ typedef enum {
     PARAM_VARIANT, // Variant: one of the types of `family`
     PARAM_ENTITY,  // int: a position in the scene's list for `family`, or NO_ENTITY
     PARAM_LIST,    // List, whose elements `item` describes
+    PARAM_MAP,     // no field: its members define the named entities of `family`
 } ParamKind;
 
 enum {
     PARAM_REQUIRED = 1 << 0,
     PARAM_FIXED = 1 << 1,     // cannot change with time; only numbers, vectors and colours ever can
     PARAM_ABOVE_MIN = 1 << 2, // the range leaves out its lower end
-    PARAM_UNIFORM = 1 << 3,   // one number may stand for all components of a vector
+    PARAM_UNIFORM = 1 << 3,   // one value may stand for all components of a vector, or all keys of a block
     PARAM_NONZERO = 1 << 4,   // a direction: not all components may be 0
     PARAM_BY_NAME = 1 << 5,   // an entity that must be named, not defined in place
     PARAM_INLINE = 1 << 6,    // an entity that must be defined in place
@@ -100,7 +101,7 @@ typedef struct ParamType {
     size_t size;
     const Param *params;
     size_t count;
-    // Optional. Runs when each value is right by itself, and sees animated ones as they are at time 0.
+    // Optional. Runs when each value is right by itself; for an entity that is animated, at every frame.
     bool (*check)(const void *values, Complaint *complaint);
 } ParamType;
 

@@ -51,16 +51,34 @@ bool affine_invert(const Affine *a, Affine *inverse) {
     return true;
 }
 
+bool affine_thicken(Affine *a) {
+    const double thinnest = 1e-9; // of the width
+    // When one direction collapses, the cofactors map just that direction to the normal of what is left.
+    Affine across = cofactors(a);
+    double area =
+        sqrt(vec3_dot(across.x, across.x) + vec3_dot(across.y, across.y) + vec3_dot(across.z, across.z));
+    double square = vec3_dot(a->x, a->x) + vec3_dot(a->y, a->y) + vec3_dot(a->z, a->z);
+    if (!(area > 1e-12 * square))
+        return false;
+    if (fabs(affine_determinant(a)) >= thinnest * area * sqrt(area))
+        return true;
+    double factor = 1e-6 / sqrt(area);
+    a->x = vec3_add_scaled(a->x, across.x, factor);
+    a->y = vec3_add_scaled(a->y, across.y, factor);
+    a->z = vec3_add_scaled(a->z, across.z, factor);
+    return true;
+}
+
 Vec3 affine_normal(const Affine *a, Vec3 normal) {
     Affine rows = cofactors(a);
     return vec3_normalize(vec3_scale(affine_vector(&rows, normal), affine_determinant(a) < 0 ? -1 : 1));
 }
 
-double affine_even_scale(const Affine *a) {
+bool affine_is_even(const Affine *a, double tolerance) {
     double square = vec3_dot(a->x, a->x);
-    double unevenness = fabs(vec3_dot(a->y, a->y) - square) + fabs(vec3_dot(a->z, a->z) - square);
-    double shear = fabs(vec3_dot(a->x, a->y)) + fabs(vec3_dot(a->y, a->z)) + fabs(vec3_dot(a->z, a->x));
-    return unevenness + shear <= 1e-9 * square ? sqrt(square) : 0;
+    Vec3 stretch = {0, vec3_dot(a->y, a->y) - square, vec3_dot(a->z, a->z) - square};
+    Vec3 shear = {vec3_dot(a->x, a->y), vec3_dot(a->y, a->z), vec3_dot(a->z, a->x)};
+    return vec3_largest(vec3_max(vec3_abs(stretch), vec3_abs(shear))) <= tolerance * square;
 }
 
 Bounds affine_bounds(const Affine *a, Bounds bounds) {
@@ -83,4 +101,9 @@ FloatAffine affine_to_float(const Affine *a) {
         {(float)a->x.y, (float)a->y.y, (float)a->z.y, (float)a->origin.y},
         {(float)a->x.z, (float)a->y.z, (float)a->z.z, (float)a->origin.z},
     }};
+}
+
+Affine affine_from_float(const FloatAffine *a) {
+    const float *x = a->rows[0], *y = a->rows[1], *z = a->rows[2];
+    return (Affine){{x[0], y[0], z[0]}, {x[1], y[1], z[1]}, {x[2], y[2], z[2]}, {x[3], y[3], z[3]}};
 }

@@ -40,11 +40,15 @@ Affine affine_place(Vec3 position, Vec3 degrees, Vec3 scale, Vec3 pivot);
 Affine affine_multiply(const Affine *outer, const Affine *inner);
 // Fails if the transform flattens space.
 bool affine_invert(const Affine *a, Affine *inverse);
+// Gives a transform that flattens one direction a hair of thickness, so that it can be inverted.
+// Fails if it leaves only a line or a point.
+bool affine_thicken(Affine *a);
 // The unit normal that a surface has after the transform; outward stays outward under a mirror.
 Vec3 affine_normal(const Affine *a, Vec3 normal);
-// The factor if the transform scales evenly in all directions, or else 0.
-double affine_even_scale(const Affine *a);
+// Whether it scales alike in all directions, to within a relative tolerance.
+bool affine_is_even(const Affine *a, double tolerance);
 Bounds affine_bounds(const Affine *a, Bounds bounds);
 // Tight round the image of a sphere about the origin.
 Bounds affine_sphere_bounds(const Affine *a, double radius);
 FloatAffine affine_to_float(const Affine *a);
+Affine affine_from_float(const FloatAffine *a);

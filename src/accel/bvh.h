@@ -1,0 +1,95 @@
+// An 8-wide bounding volume hierarchy over boxes, built by the surface area heuristic.
+// Nodes and leaves share one block of memory and refer to each other by offset.
+#pragma once
+
+#include "base/pool.h"
+
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { BVH_WIDTH = 8, BVH_MAX_DEPTH = 32 };
+
+typedef enum {
+    BVH_END, // refers to nothing
+    BVH_NODE,
+    BVH_TRIANGLES,
+    BVH_SPHERES,
+    BVH_INSTANCE, // has no leaf in memory: the reference holds the item's id
+} BvhKind;
+enum { BVH_KINDS = BVH_INSTANCE + 1 };
+
+// From the low bits up: the kind, whether it is in an instance's own space, and the offset or id.
+typedef uint32_t BvhRef;
+enum { BVH_KIND_MASK = 7, BVH_LOCAL = 8, BVH_OFFSET_SHIFT = 4, BVH_OFFSET_UNIT = 32 };
+
+static inline size_t bvh_offset(BvhRef ref) {
+    return (size_t)(ref >> BVH_OFFSET_SHIFT) * BVH_OFFSET_UNIT;
+}
+
+typedef struct BvhNode {
+    alignas(64) float planes[3][2][BVH_WIDTH]; // by axis, then lower and upper; inside out in an unused slot
+    BvhRef children[BVH_WIDTH];
+    // For each combination of a ray's signs (x in bit 0, set if negative): slots from far to near, 4 bits
+    // each.
+    uint32_t order[8];
+} BvhNode;
+
+// Says what each slot of a leaf holds. Slots are in order of instance and then primitive.
+typedef struct LeafIds {
+    int32_t primitive[BVH_WIDTH];
+    uint32_t
+        owner[BVH_WIDTH]; // the instance, with its flags above LEAF_FLAG_SHIFT; 0 in an instance's own tree
+} LeafIds;
+enum { LEAF_FLAG_SHIFT = 26 };
+
+// In both kinds of leaf an unused slot holds NaN.
+typedef struct TriangleLeaf {
+    alignas(32) float corners[3][3][BVH_WIDTH]; // by axis, then corner
+    LeafIds ids;
+} TriangleLeaf;
+
+typedef struct SphereLeaf {
+    alignas(32) float center[3][BVH_WIDTH];
+    float radius[BVH_WIDTH];
+    LeafIds ids;
+} SphereLeaf;
+
+typedef struct BvhItem {
+    alignas(16) float min[3];
+    uint32_t id;
+    float max[3];
+    uint32_t kind; // a BvhKind
+} BvhItem;
+
+typedef struct Bvh {
+    char *memory;
+    size_t bytes;
+    BvhRef root;
+} Bvh;
+
+// Writes the leaf for items of one kind, given in order of id. Called from many threads.
+typedef void BvhFill(const void *context, const BvhItem *items, size_t count, void *leaf);
+
+typedef struct BvhInput {
+    BvhItem *items; // with finite boxes; the build reorders them
+    size_t count;
+    bool local;
+    BvhFill *fill;
+    const void *context;
+} BvhInput;
+
+// The tree does not depend on the number of threads.
+Bvh bvh_build(const BvhInput *input, Pool *pool);
+void bvh_free(Bvh *bvh);
+
+// Widens a box by more than the rounding errors of the tests on what it holds.
+static inline void bvh_pad(BvhItem *item) {
+    float size = 0;
+    for (int axis = 0; axis < 3; axis++)
+        size += item->max[axis] - item->min[axis];
+    for (int axis = 0; axis < 3; axis++) {
+        item->min[axis] -= size * 0x1p-21F;
+        item->max[axis] += size * 0x1p-21F;
+    }
+}

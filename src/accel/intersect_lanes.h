@@ -1,0 +1,120 @@
+// The tests of one ray against a node or a leaf, and the preparation of rays for them.
+#pragma once
+
+#include "accel/row_lanes.h"
+#include "accel/tracer.h"
+#include "math/lanes_vec.h"
+
+typedef struct ViewLanes {
+    Floats3 origin, direction;
+    Floats time;
+    Ints ray, instance, ignore;
+} ViewLanes;
+
+// Takes the three axes in turn, ending on the one chosen; z where neither mask is set.
+LANES_INLINE Floats3 rotate_axes(Floats3 a, Mask end_on_x, Mask end_on_y) {
+    return v3_select(end_on_x, (Floats3){a.y, a.z, a.x}, v3_select(end_on_y, (Floats3){a.z, a.x, a.y}, a));
+}
+
+// Fills in all of the views but `tree`.
+LANES_INLINE void views_write(void *const views[LANES], const ViewLanes *lanes) {
+    const Floats3 o = lanes->origin, d = lanes->direction, size = v3_abs(d);
+    // A component of zero becomes a tiny one, which keeps NaN out of the box test.
+    Floats tiny = v3_largest(size) * 0x1p-60F;
+    Floats3 inverse = {vflip(1 / vmax(size.x, tiny), d.x), vflip(1 / vmax(size.y, tiny), d.y),
+                       vflip(1 / vmax(size.z, tiny), d.z)};
+    Uints signs = (Uints)d.x >> 31 | (Uints)d.y >> 31 << 1 | (Uints)d.z >> 31 << 2;
+    Floats3 bias = v3_negate(v3_mul(o, inverse)), margin = v3_scale(v3_abs(bias), vsplat(0x1p-21F));
+    vwrite(views, offsetof(RayView, inverse), inverse, (Floats)signs);
+    vwrite(views, offsetof(RayView, near_bias), v3_sub(bias, margin), (Floats)lanes->ray);
+    vwrite(views, offsetof(RayView, far_bias), v3_add(bias, margin), (Floats)lanes->instance);
+    vwrite(views, offsetof(RayView, origin), o, lanes->time);
+    vwrite(views, offsetof(RayView, direction), d, (Floats)lanes->ignore);
+
+    Mask on_x = (size.x > size.y) & (size.x > size.z), on_y = ~on_x & (size.y > size.z);
+    Floats3 turned = rotate_axes(d, on_x, on_y);
+    Floats scale = rotate_axes(inverse, on_x, on_y).z;
+    vwrite(views, offsetof(RayView, shear), (Floats3){turned.x * scale, turned.y * scale, scale},
+           (Floats)(2 + 2 * on_x + on_y));
+    vwrite(views, offsetof(RayView, sheared_origin), rotate_axes(o, on_x, on_y), 1 / v3_dot(d, d));
+}
+
+// The distances between which the ray is in each box. They err outwards by more than the errors of the
+// tests on primitives, so no hit depends on how this test rounds or on the order of the visits.
+LANES_INLINE void intersect_boxes(const RayView *view, float reach, const BvhNode *node,
+                                  float near[BVH_WIDTH], float far[BVH_WIDTH]) {
+    FOR_ROWS (first) {
+        Row enter = row_splat(0), leave = row_splat(reach);
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            const char *planes = (const char *)&node->planes[axis][0][first];
+            size_t near_side = view->signs << (5 - axis) & sizeof node->planes[0][0];
+            Row inverse = row_splat(view->inverse[axis]);
+            enter = row_max(
+                row_multiply_add(row_load(planes + near_side), inverse, row_splat(view->near_bias[axis])),
+                enter);
+            leave = row_min(row_multiply_add(row_load(planes + (near_side ^ sizeof node->planes[0][0])),
+                                             inverse, row_splat(view->far_bias[axis])),
+                            leave);
+        }
+        row_store(near + first, enter * (1 - 0x1p-19F));
+        row_store(far + first, leave);
+    }
+}
+
+// Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013. Neighbours compute their shared
+// edge from the same two products, so its sign cannot put a ray outside both; zero counts as inside.
+LANES_INLINE bool intersect_triangles(const RayView *view, float reach, const TriangleLeaf *leaf,
+                                      Candidate *found) {
+    static const uint8_t NEXT_AXIS[] = {1, 2, 0, 1};
+    const float(*xs)[BVH_WIDTH] = leaf->corners[NEXT_AXIS[view->depth_axis]];
+    const float(*ys)[BVH_WIDTH] = leaf->corners[NEXT_AXIS[view->depth_axis + 1]];
+    const float(*zs)[BVH_WIDTH] = leaf->corners[view->depth_axis];
+    unsigned bits = 0;
+    FOR_ROWS (first) {
+        Row x[3], y[3], z[3];
+#pragma GCC unroll 3
+        for (int corner = 0; corner < 3; corner++) {
+            z[corner] = row_load(zs[corner] + first) - view->sheared_origin[2];
+            x[corner] = row_load(xs[corner] + first) - view->sheared_origin[0] - view->shear[0] * z[corner];
+            y[corner] = row_load(ys[corner] + first) - view->sheared_origin[1] - view->shear[1] * z[corner];
+        }
+        Row a = x[1] * y[2] - y[1] * x[2], b = x[2] * y[0] - y[2] * x[0], c = x[0] * y[1] - y[0] * x[1];
+        Row total = a + b + c;
+        Row t = (a * z[0] + b * z[1] + c * z[2]) / total * view->shear[2];
+        RowInts inside = (row_min(row_min(a, b), c) >= 0) | (row_max(row_max(a, b), c) <= 0);
+        RowInts hit = inside & (t > 0) & (t <= reach);
+        row_store(found->distance + first, row_select(hit, t, row_splat(INFINITY)));
+        row_store(found->u + first, b);
+        row_store(found->v + first, c);
+        row_store(found->total + first, total);
+        bits |= row_bits(hit);
+    }
+    found->ids = &leaf->ids;
+    return bits != 0;
+}
+
+// Works from the ray's nearest point to the centre, which stays accurate far away
+// (Haines et al., "Precision Improvements for Ray/Sphere Intersection", 2019).
+LANES_INLINE bool intersect_spheres(const RayView *view, float reach, const SphereLeaf *leaf,
+                                    Candidate *found) {
+    const float *d = view->direction;
+    unsigned bits = 0;
+    FOR_ROWS (first) {
+        Row x = row_load(leaf->center[0] + first) - view->origin[0];
+        Row y = row_load(leaf->center[1] + first) - view->origin[1];
+        Row z = row_load(leaf->center[2] + first) - view->origin[2];
+        Row middle = (x * d[0] + y * d[1] + z * d[2]) * view->inverse_square;
+        x -= middle * d[0];
+        y -= middle * d[1];
+        z -= middle * d[2];
+        Row radius = row_load(leaf->radius + first);
+        Row half_chord = row_sqrt((radius * radius - (x * x + y * y + z * z)) * view->inverse_square);
+        Row t = row_select(middle > half_chord, middle - half_chord, middle + half_chord);
+        RowInts hit = (t > 0) & (t <= reach);
+        row_store(found->distance + first, row_select(hit, t, row_splat(INFINITY)));
+        bits |= row_bits(hit);
+    }
+    found->ids = &leaf->ids;
+    return bits != 0;
+}

@@ -1,0 +1,70 @@
+// The state of the rays in flight. Private to accel/.
+#pragma once
+
+#include "accel/trace.h"
+
+enum {
+    FLIGHT_SLOTS = 128,
+    // Two trees deep, with room for a last push. An odd number of cache lines spreads the stacks over the
+    // cache.
+    STACK_ROOM = 31 * 16,
+    QUEUE_ROOM = FLIGHT_SLOTS + 16,
+};
+_Static_assert(STACK_ROOM >= 2 * BVH_MAX_DEPTH * (BVH_WIDTH - 1) + 2 * BVH_WIDTH + 1, "stacks can overflow");
+
+// A ray as the tests need it, in the world's space or an instance's. The first cache line serves nodes.
+// Each line of this struct is four words, written together.
+typedef struct RayView {
+    // The ray crosses a plane at t = plane * inverse + bias; the two biases err early and late.
+    alignas(64) float inverse[3];
+    uint32_t signs;
+    float near_bias[3];
+    int32_t ray;
+    float far_bias[3];
+    int32_t instance; // 0 in the world's space
+    const char *tree;
+    uint32_t unused[2];
+
+    float origin[3];
+    float time;
+    float direction[3];
+    int32_t ignore;
+    // The triangle test looks along the direction's largest axis, `depth_axis`, and shears the next two.
+    float shear[3];
+    uint32_t depth_axis;
+    float sheared_origin[3]; // the origin, in that order of axes
+    float inverse_square;    // of the direction's length
+} RayView;
+
+typedef struct Stack {
+    BvhRef refs[STACK_ROOM]; // with BVH_END at the bottom
+    float near[STACK_ROOM];
+} Stack;
+
+// A ray that waits to visit something.
+typedef struct Visit {
+    uint32_t view; // twice the ray's slot, plus one inside an instance
+    BvhRef ref;
+} Visit;
+
+// A leaf in which a ray met something.
+typedef struct Candidate {
+    alignas(32) float distance[BVH_WIDTH];              // infinite where it met nothing
+    float u[BVH_WIDTH], v[BVH_WIDTH], total[BVH_WIDTH]; // a triangle's weights, and their divisor
+    const LeafIds *ids;
+    uint32_t view;
+} Candidate;
+
+struct Tracer {
+    RayView views[2 * FLIGHT_SLOTS + 1]; // the last takes what unused lanes write
+    Stack stacks[FLIGHT_SLOTS];
+    Candidate candidates[FLIGHT_SLOTS];
+    uint32_t heights[FLIGHT_SLOTS];
+    float reaches[FLIGHT_SLOTS];
+    Visit queues[BVH_KINDS][QUEUE_ROOM]; // the one for BVH_END holds the free slots
+    Visit *queue_ends[BVH_KINDS];
+    Isa isa;
+};
+
+typedef void Traversal(Tracer *tracer, const World *world, const Rays *rays, Hits *hits, bool any);
+ISA_DECLARE(Traversal, traverse);

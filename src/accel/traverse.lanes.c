@@ -1,0 +1,285 @@
+// Traversal with many rays in flight.
+//
+// A lone ray spends its time waiting: for the next node to arrive from memory, and on branches that no
+// processor can predict. Here each ray has a stack and waits in the queue for what it visits next. One
+// loop takes a whole queue one step on, without branching on any result, and asks for each ray's next
+// node long before its turn comes again. Children are pushed in an order stored for the signs of the
+// ray (Fuetterling et al., "Accelerated Single Ray Tracing for Wide Vector Units", 2017).
+#include "accel/intersect_lanes.h"
+#include "accel/pose_lanes.h"
+#include "accel/rays_lanes.h"
+
+// Squares of distances up to this still fit a float.
+static const float FARTHEST_PLANE_HIT = 1e15F;
+
+typedef struct Flight {
+    Tracer *tracer;
+    const World *world;
+    const Rays *rays;
+    Hits *hits;
+    size_t launched;
+} Flight;
+
+LANES_INLINE void enqueue(Tracer *tracer, uint32_t view, BvhRef ref) {
+    *tracer->queue_ends[ref & BVH_KIND_MASK]++ = (Visit){view, ref};
+}
+
+// Sends each ray to the queue for the top of its stack. The visits may be the queue that it refills.
+LANES_INLINE void advance(Tracer *tracer, const Visit *visits, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = visits[i].view / 2;
+        BvhRef ref = tracer->stacks[slot].refs[--tracer->heights[slot]];
+        uint32_t view = 2 * slot + (ref / BVH_LOCAL & 1);
+        // As an integer, since the reference to an instance is no offset and leads nowhere.
+        uintptr_t address = (uintptr_t)tracer->views[view].tree + bvh_offset(ref);
+#pragma GCC unroll 5
+        for (size_t line = 0; line < 4; line++)
+            __builtin_prefetch((const void *)(address + 64 * line)); // NOLINT(performance-no-int-to-ptr)
+        enqueue(tracer, view, ref);
+    }
+}
+
+LANES_INLINE void visit_nodes(Tracer *tracer, const Visit *visits, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const RayView *view = &tracer->views[visits[i].view];
+        const BvhNode *node = (const BvhNode *)(view->tree + bvh_offset(visits[i].ref));
+        uint32_t slot = visits[i].view / 2, height = tracer->heights[slot];
+        Stack *stack = &tracer->stacks[slot];
+        float near[BVH_WIDTH], far[BVH_WIDTH];
+        intersect_boxes(view, tracer->reaches[slot], node, near, far);
+        tracer->heights[slot] = height + row_push(stack->refs + height, stack->near + height, node->children,
+                                                  near, far, node->order[view->signs]);
+    }
+}
+
+// Drops what lies beyond a new hit, so that taking from the stack needs no test.
+LANES_INLINE void shorten(Tracer *tracer, uint32_t slot, float reach) {
+    Stack *stack = &tracer->stacks[slot];
+    uint32_t height = tracer->heights[slot], kept = 1, from = 1;
+    float far[BVH_WIDTH];
+    do {
+        FOR_ROWS (first) {
+            RowInts place = {0};
+            for (int i = 0; i < ROW_WIDTH; i++)
+                place[i] = first + i;
+            row_store(far + first,
+                      row_select(place < (int32_t)(height - from), row_splat(reach), row_splat(NAN)));
+        }
+        kept += row_push(stack->refs + kept, stack->near + kept, stack->refs + from, stack->near + from, far,
+                         ROW_SLOTS_IN_ORDER);
+        from += BVH_WIDTH;
+    } while (from < height);
+    tracer->heights[slot] = kept;
+    tracer->reaches[slot] = reach;
+}
+
+// The slot of the nearest hit that the ray does not pass through, or -1.
+LANES_INLINE int nearest_allowed(const Flight *flight, const RayView *view, Candidate *found, bool flat) {
+    const int32_t from_instance = flat ? flight->rays->from_instance[view->ray] : NO_HIT;
+    const int32_t from_primitive = flight->rays->from_primitive[view->ray];
+    const int32_t ignored_owners = (int32_t)((uint32_t)view->ignore << LEAF_FLAG_SHIFT);
+    FOR_ROWS (first) {
+        RowInts owner = (RowInts)row_load(found->ids->owner + first),
+                primitive = (RowInts)row_load(found->ids->primitive + first);
+        RowInts instance = (owner & (WORLD_MAX_INSTANCES - 1)) + view->instance;
+        RowInts passed =
+            ((instance == from_instance) & (primitive == from_primitive)) | ((owner & ignored_owners) != 0);
+        row_store(found->distance + first,
+                  row_select(passed, row_splat(INFINITY), row_load(found->distance + first)));
+    }
+    float least = row_least(found->distance);
+    if (least == INFINITY)
+        return -1;
+    unsigned bits = 0;
+    FOR_ROWS (first)
+        bits |= row_bits(row_load(found->distance + first) == least) << first;
+    return __builtin_ctz(bits);
+}
+
+// NO_HIT loses, being the largest when unsigned.
+LANES_INLINE bool wins_tie(const Hits *hits, int32_t ray, int32_t instance, int32_t primitive) {
+    return instance != hits->instance[ray] ? (uint32_t)instance < (uint32_t)hits->instance[ray]
+                                           : primitive < hits->primitive[ray];
+}
+
+LANES_INLINE void record_hit(const Flight *flight, Candidate *found, bool flat, bool any) {
+    Tracer *tracer = flight->tracer;
+    Hits *hits = flight->hits;
+    const RayView *view = &tracer->views[found->view];
+    const int i = nearest_allowed(flight, view, found, flat);
+    if (i < 0)
+        return;
+    const uint32_t slot = found->view / 2;
+    const int32_t ray = view->ray, primitive = found->ids->primitive[i];
+    const int32_t instance = (int32_t)(found->ids->owner[i] & (WORLD_MAX_INSTANCES - 1)) + view->instance;
+    if (any) {
+        hits->instance[ray] = instance;
+        tracer->heights[slot] = 1;
+        return;
+    }
+    const float distance = found->distance[i];
+    if (distance == tracer->reaches[slot] && !wins_tie(hits, ray, instance, primitive))
+        return;
+    hits->instance[ray] = instance;
+    hits->primitive[ray] = primitive;
+    hits->distance[ray] = distance;
+    hits->u[ray] = flat ? found->u[i] / found->total[i] : 0;
+    hits->v[ray] = flat ? found->v[i] / found->total[i] : 0;
+    shorten(tracer, slot, distance);
+}
+
+LANES_INLINE void visit_leaves(const Flight *flight, const Visit *visits, size_t count, bool flat, bool any) {
+    Tracer *tracer = flight->tracer;
+    Candidate *end = tracer->candidates;
+    for (size_t i = 0; i < count; i++) {
+        const RayView *view = &tracer->views[visits[i].view];
+        const void *leaf = view->tree + bvh_offset(visits[i].ref);
+        float reach = tracer->reaches[visits[i].view / 2];
+        end->view = visits[i].view;
+        end += flat ? intersect_triangles(view, reach, leaf, end) : intersect_spheres(view, reach, leaf, end);
+    }
+    for (Candidate *found = tracer->candidates; found < end; found++)
+        record_hit(flight, found, flat, any);
+}
+
+// Puts the root of each instance's tree on the ray's stack.
+static void visit_instances(const Flight *flight, const Visit *visits, size_t count) {
+    Tracer *tracer = flight->tracer;
+    for (size_t first = 0; first < count; first += LANES) {
+        Records outer, instances;
+        void *inner[LANES];
+        int32_t ids[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            bool used = first + lane < count;
+            Visit visit = visits[used ? first + lane : first];
+            ids[lane] = (int32_t)(visit.ref >> BVH_OFFSET_SHIFT);
+            instances.at[lane] = &flight->world->instances.items[ids[lane]];
+            outer.at[lane] = &tracer->views[visit.view];
+            inner[lane] = &tracer->views[used ? visit.view + 1 : 2 * FLIGHT_SLOTS];
+        }
+        Floats4 origin = vread(&outer, offsetof(RayView, origin)),
+                direction = vread(&outer, offsetof(RayView, direction));
+        Poses poses = poses_at(flight->world, &instances, origin.w);
+        views_write(inner, &(ViewLanes){.origin = poses_to_local(&poses, origin.xyz),
+                                        .direction = v3_transform(&poses.local_from_world, direction.xyz),
+                                        .time = origin.w,
+                                        .ray = (Ints)vread(&outer, offsetof(RayView, near_bias)).w,
+                                        .instance = vload_int(ids)});
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Instance *instance = &flight->world->instances.items[visits[i].ref >> BVH_OFFSET_SHIFT];
+        uint32_t view = visits[i].view, slot = view / 2;
+        tracer->views[view + 1].tree = instance->part->bvh.memory;
+        tracer->stacks[slot].refs[tracer->heights[slot]] = instance->part->bvh.root;
+        tracer->heights[slot] += !(instance->flags & tracer->views[view].ignore);
+    }
+}
+
+// Starts the hits with the planes, which are in no tree.
+LANES_INLINE Ints hit_planes(const Flight *flight, const RayLanes *ray, Floats *reach) {
+    const World *world = flight->world;
+    Ints nearest = vsplat_int(NO_HIT);
+    for (size_t i = world->planes.count; i-- > 0;) {
+        int32_t id = world->planes.items[i];
+        Records instances = VRECORDS(world->instances.items, vsplat_int(id));
+        Poses poses = poses_at(world, &instances, ray->time);
+        Floats t = -poses_to_local(&poses, ray->origin).y / v3_dot(poses.local_from_world.y, ray->direction);
+        Mask hit = (t > 0) & (t <= *reach) & (t < FARTHEST_PLANE_HIT) & (ray->from_instance != id) &
+                   ((ray->ignore & world->instances.items[id].flags) == 0);
+        *reach = vselect(hit, t, *reach);
+        nearest = vselect_int(hit, vsplat_int(id), nearest);
+    }
+    return nearest;
+}
+
+// Starts the next vector of rays in free slots, of which there must be enough.
+static void launch(Flight *flight, bool any) {
+    Tracer *tracer = flight->tracer;
+    Hits *hits = flight->hits;
+    const size_t first = flight->launched;
+    const RayLanes ray = rays_load(flight->rays, first);
+    flight->launched += LANES;
+
+    Floats reach = vmin(ray.reach, vsplat(RAY_ENDLESS));
+    Ints instance = hit_planes(flight, &ray, &reach);
+    vstore_int(hits->instance + first, instance);
+    vstore_int(hits->primitive + first, vsplat_int(0));
+    vstore(hits->distance + first, reach);
+
+    Mask sound =
+        v3_is_finite(ray.origin) & v3_is_finite(ray.direction) & (v3_largest(v3_abs(ray.direction)) > 0);
+    Mask settled = any ? instance != NO_HIT : vsplat_int(0);
+    unsigned flying = vbits(vfirst(flight->rays->count - first) & sound & ~settled);
+
+    void *views[LANES];
+    FOR_LANES (lane)
+        views[lane] = &tracer->views[2 * FLIGHT_SLOTS];
+    const BvhRef root = flight->world->bvh.root;
+    if (root == BVH_END)
+        return;
+    Visit *free_end = tracer->queue_ends[BVH_END], *root_end = tracer->queue_ends[root & BVH_KIND_MASK];
+    FOR_BITS (lane, flying) {
+        uint32_t view = (--free_end)->view;
+        views[lane] = &tracer->views[view];
+        tracer->heights[view / 2] = 1;
+        tracer->reaches[view / 2] = hits->distance[first + lane];
+        *root_end++ = (Visit){view, root};
+    }
+    tracer->queue_ends[BVH_END] = free_end;
+    tracer->queue_ends[root & BVH_KIND_MASK] = root_end;
+    views_write(views, &(ViewLanes){.origin = ray.origin,
+                                    .direction = ray.direction,
+                                    .time = ray.time,
+                                    .ray = vlane_numbers() + (int32_t)first,
+                                    .ignore = ray.ignore});
+}
+
+LANES_INLINE size_t queue_length(const Tracer *tracer, BvhKind kind) {
+    return (size_t)(tracer->queue_ends[kind] - tracer->queues[kind]);
+}
+
+// Long queues make the best use of each loop.
+LANES_INLINE BvhKind longest_queue(const Tracer *tracer) {
+    BvhKind longest = BVH_NODE;
+    for (BvhKind kind = BVH_TRIANGLES; kind <= BVH_INSTANCE; kind++)
+        longest = queue_length(tracer, kind) > queue_length(tracer, longest) ? kind : longest;
+    return longest;
+}
+
+void LANES_NAME(traverse)(Tracer *tracer, const World *world, const Rays *rays, Hits *hits, bool any) {
+    Flight flight = {tracer, world, rays, hits, 0};
+    for (int kind = 0; kind < BVH_KINDS; kind++)
+        tracer->queue_ends[kind] = tracer->queues[kind];
+    for (uint32_t slot = 0; slot < FLIGHT_SLOTS && slot < rays->count + LANES; slot++) {
+        tracer->views[2 * slot].tree = world->bvh.memory;
+        enqueue(tracer, 2 * slot, BVH_END);
+    }
+
+    for (;;) {
+        while (flight.launched < rays->count && queue_length(tracer, BVH_END) >= LANES)
+            launch(&flight, any);
+        const BvhKind kind = longest_queue(tracer);
+        const Visit *visits = tracer->queues[kind];
+        const size_t count = queue_length(tracer, kind);
+        if (!count)
+            return;
+        switch (kind) {
+        case BVH_NODE:
+            visit_nodes(tracer, visits, count);
+            break;
+        case BVH_TRIANGLES:
+            visit_leaves(&flight, visits, count, true, any);
+            break;
+        case BVH_SPHERES:
+            visit_leaves(&flight, visits, count, false, any);
+            break;
+        case BVH_INSTANCE:
+            visit_instances(&flight, visits, count);
+            break;
+        case BVH_END:
+            break;
+        }
+        tracer->queue_ends[kind] = tracer->queues[kind];
+        advance(tracer, visits, count);
+    }
+}

@@ -1,0 +1,33 @@
+// The upper level of the hierarchy: parts placed in the world.
+#pragma once
+
+#include "accel/part.h"
+#include "base/memory.h"
+#include "math/affine.h"
+
+enum { WORLD_MAX_INSTANCES = 1 << LEAF_FLAG_SHIFT, INSTANCE_FLAG_BITS = 32 - LEAF_FLAG_SHIFT };
+
+typedef struct Instance {
+    FloatAffine world_from_local; // invertible; as the shutter opens
+    const Part *part;
+    // One that moves has step_count + 1 transforms in the world's `poses`, evenly spread over the shutter,
+    // and is blended linearly between them. A turn needs enough steps to look round.
+    uint32_t first_pose;
+    uint16_t step_count;
+    uint16_t flags; // the caller's own, for Rays.ignore
+} Instance;
+
+// Fill in `instances` and `poses`, then call world_build. Zero is an empty world.
+typedef struct World {
+    ARRAY(Instance) instances;
+    ARRAY(FloatAffine) poses;
+
+    Bvh bvh;
+    ARRAY(int32_t) planes; // instances that no box can hold
+} World;
+
+void world_build(World *world, Pool *pool);
+void world_free(World *world);
+// Over the whole shutter. Empty for a plane.
+Bounds world_instance_bounds(const World *world, const Instance *instance);
+bool instance_equals(const Instance *a, const Instance *b);

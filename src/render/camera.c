@@ -1,0 +1,146 @@
+#include "render/camera.h"
+
+static const Param COMMON_PARAMS[] = {
+    {PARAM(CameraCommon, name, STRING, NULL, "For others to name as their parent")},
+    {PARAM(CameraCommon, parent, STRING, NULL,
+           "The name of something whose motion it follows, and in whose space it is placed")},
+    {PARAM(CameraCommon, position, VEC3, NULL,
+           "Where it is; by default, far enough away to see the whole scene"),
+     .unit = "m"},
+    {PARAM(CameraCommon, look_at, VEC3, NULL,
+           "The point in the middle of the picture; by default the scene's centre, or the parent's origin"),
+     .unit = "m"},
+    {PARAM(CameraCommon, up, VEC3, NULL,
+           "The direction that is upright in the picture; by default +Y, or -Z when looking straight down")},
+};
+
+static bool is_given(Vec3 value) {
+    return !isnan(value.x);
+}
+
+static bool are_parallel(Vec3 a, Vec3 b) {
+    return !(vec3_length(vec3_cross(vec3_normalize(a), vec3_normalize(b))) > 1e-9);
+}
+
+static bool check_common(const void *values, Complaint *complaint) {
+    const CameraCommon *camera = values;
+    if (camera->parent && !is_given(camera->position))
+        return param_complain(complaint, "parent",
+                              "a camera with a parent needs a \"position\" in the parent's space");
+    if (vec3_length(camera->up) == 0)
+        return param_complain(complaint, "up",
+                              "points nowhere; leave it out, or give a direction such as [0, 1, 0]");
+    Vec3 sight = vec3_sub(camera->look_at, camera->position);
+    if (vec3_length(sight) == 0)
+        return param_complain(complaint, "look_at", "is where the camera stands; move one of the two");
+    if (is_given(sight) && is_given(camera->up) && are_parallel(sight, camera->up))
+        return param_complain(complaint, "up",
+                              "lies along the line of sight; leave it out, or give a direction across it");
+    return true;
+}
+
+static const ParamType COMMON = {"camera", "The point of view", PARAM_TABLE(CameraCommon, COMMON_PARAMS),
+                                 .check = check_common};
+
+static const Param PERSPECTIVE_PARAMS[] = {
+    {PARAM(CameraParams, fov, NUMBER, "40", "Field of view from the bottom of the picture to the top"),
+     RANGE(0, 179), .flags = PARAM_ABOVE_MIN, .unit = "degrees"},
+};
+
+static const Param ORTHOGRAPHIC_PARAMS[] = {
+    {PARAM(CameraParams, height, NUMBER, NULL, "Of the view; by default, enough for the whole scene"),
+     POSITIVE, .unit = "m"},
+};
+
+static const ParamType PERSPECTIVE = {"perspective", "Sees from one point",
+                                      PARAM_TABLE(CameraParams, PERSPECTIVE_PARAMS)};
+static const ParamType ORTHOGRAPHIC = {"orthographic", "Sees along parallel lines",
+                                       PARAM_TABLE(CameraParams, ORTHOGRAPHIC_PARAMS)};
+
+// In the order of Projection.
+static const ParamType *const TYPES[] = {&PERSPECTIVE, &ORTHOGRAPHIC, NULL};
+
+const ParamFamily CAMERA_FAMILY = {"camera", TYPES, .default_type = "perspective", .common = &COMMON};
+
+bool camera_needs_subject(const ParamType *type, const CameraCommon *common, const CameraParams *params) {
+    return !is_given(common->position) || (!is_given(common->look_at) && !common->parent) ||
+           (type == &ORTHOGRAPHIC && isnan(params->height));
+}
+
+static double half_tangent(double degrees) {
+    return scalar_tan(scalar_radians(degrees / 2));
+}
+
+// Of the smallest view that holds the subject: its distance, or an orthographic one's half height.
+static double framing_size(const Camera *camera, Vec3 backward, Bounds subject, double aspect) {
+    const double margin = 1.15;
+    Camera trial = *camera;
+    trial.position = backward;
+    trial.look_at = vec3_all(0);
+    Affine frame = affine_identity();
+    camera_frame(&trial, &frame);
+    double size = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        Vec3 offset = vec3_sub(bounds_corner(subject, corner), camera->look_at);
+        double half =
+            margin * scalar_max(fabs(vec3_dot(offset, frame.x)) / aspect, fabs(vec3_dot(offset, frame.y)));
+        size = scalar_max(size, camera->projection == PROJECTION_ORTHOGRAPHIC
+                                    ? half
+                                    : vec3_dot(offset, frame.z) + half / half_tangent(camera->fov));
+    }
+    return size > 0 ? size : 1;
+}
+
+Camera camera_complete(const ParamType *type, const CameraCommon *common, const CameraParams *params,
+                       Bounds subject, double aspect) {
+    Camera camera = {param_type_index(&CAMERA_FAMILY, type),
+                     common->position,
+                     common->look_at,
+                     common->up,
+                     params->fov,
+                     params->height};
+    const bool parallel = camera.projection == PROJECTION_ORTHOGRAPHIC;
+    if (bounds_is_empty(subject))
+        subject = bounds_around(vec3_all(0), vec3_all(1));
+    if (!is_given(camera.up))
+        camera.up = (Vec3){0, 1, 0};
+    if (!is_given(camera.look_at)) {
+        camera.look_at = common->parent ? vec3_all(0) : bounds_center(subject);
+        if (vec3_distance(camera.look_at, camera.position) == 0)
+            camera.look_at.z -= 1;
+    }
+    if (!is_given(camera.position)) {
+        const Vec3 backward = vec3_normalize((Vec3){0.45, 0.4, 1});
+        double clear =
+            vec3_distance(camera.look_at, bounds_center(subject)) + vec3_length(bounds_size(subject));
+        camera.position =
+            vec3_add_scaled(camera.look_at, backward,
+                            parallel && clear > 0 ? clear : framing_size(&camera, backward, subject, aspect));
+    }
+    if (parallel && isnan(camera.height))
+        camera.height = 2 * framing_size(&camera, vec3_sub(camera.position, camera.look_at), subject, aspect);
+    return camera;
+}
+
+bool camera_frame(const Camera *camera, Affine *parent_from_camera) {
+    Vec3 backward = vec3_normalize(vec3_sub(camera->position, camera->look_at)), up = camera->up;
+    if (!(vec3_length(backward) > 0))
+        return false;
+    if (are_parallel(backward, up))
+        up = fabs(backward.y) > 0.5 ? (Vec3){0, 0, -backward.y} : (Vec3){0, 1, 0};
+    Vec3 right = vec3_normalize(vec3_cross(up, backward));
+    *parent_from_camera = (Affine){right, vec3_cross(backward, right), backward, camera->position};
+    return true;
+}
+
+CameraView camera_view(const Camera *camera, const Affine *world_from_camera, double aspect) {
+    // A parent's scale moves the camera but does not distort its picture.
+    Vec3 backward = vec3_normalize(world_from_camera->z);
+    Vec3 right = vec3_normalize(vec3_cross(world_from_camera->y, backward));
+    double half =
+        camera->projection == PROJECTION_ORTHOGRAPHIC ? camera->height / 2 : half_tangent(camera->fov);
+    return (CameraView){camera->projection, vec3_to_float(world_from_camera->origin),
+                        vec3_to_float(vec3_scale(backward, -1)),
+                        vec3_to_float(vec3_scale(right, half * aspect)),
+                        vec3_to_float(vec3_scale(vec3_cross(backward, right), half))};
+}

@@ -1,0 +1,44 @@
+// Cameras: their parameters, and the flat form that the renderer reads.
+#pragma once
+
+#include "base/param.h"
+#include "math/affine.h"
+
+typedef enum { PROJECTION_PERSPECTIVE, PROJECTION_ORTHOGRAPHIC } Projection;
+
+extern const ParamFamily CAMERA_FAMILY;
+
+// The keys that every type has.
+typedef struct CameraCommon {
+    const char *name, *parent;
+    Vec3 position, look_at, up;
+} CameraCommon;
+
+// Each type's table names the fields that it uses; the rest stay zero.
+typedef struct CameraParams {
+    double fov, height;
+} CameraParams;
+
+// A camera with nothing left to default.
+typedef struct Camera {
+    Projection projection;
+    Vec3 position, look_at, up;
+    double fov;    // vertical, in degrees
+    double height; // of an orthographic view
+} Camera;
+
+// Whatever the scene left out is chosen so that `subject` fills a picture of this width over height.
+Camera camera_complete(const ParamType *type, const CameraCommon *common, const CameraParams *params,
+                       Bounds subject, double aspect);
+bool camera_needs_subject(const ParamType *type, const CameraCommon *common, const CameraParams *params);
+
+// X is to the right, Y up, and the camera looks along -Z. Fails if it looks at its own position.
+bool camera_frame(const Camera *camera, Affine *parent_from_camera);
+
+typedef struct CameraView {
+    Projection projection;
+    Float3 position, forward;
+    Float3 right, up; // from the picture's centre to its edges, at distance 1
+} CameraView;
+
+CameraView camera_view(const Camera *camera, const Affine *world_from_camera, double aspect);

@@ -1,0 +1,51 @@
+#include "math/lanes_math.h"
+#include "render/paths_lanes.h"
+
+// From the pixel's centre.
+LANES_INLINE Floats filter_offset(const FrameJob *job, Uints random) {
+    if (job->image->filter == FILTER_BOX)
+        return vunit(random) - 0.5F;
+    Floats place = vunit(random) * (float)FILTER_STEPS;
+    Ints step = vto_int(place);
+    return vlerp(vgather(job->filter.offsets, step), vgather(job->filter.offsets + 1, step),
+                 place - vto_float(step));
+}
+
+// `x` and `y` run from -1 to 1, to the right and up.
+LANES_INLINE void aim(const CameraView *camera, Floats x, Floats y, RayLanes *ray) {
+    Floats3 across = v3_add_scaled(v3_scale(v3_splat(camera->right), x), v3_splat(camera->up), y);
+    ray->origin = v3_splat(camera->position);
+    ray->direction = v3_splat(camera->forward);
+    switch (camera->projection) {
+    case PROJECTION_PERSPECTIVE:
+        ray->direction = v3_normalize(v3_add(ray->direction, across));
+        break;
+    case PROJECTION_ORTHOGRAPHIC:
+        ray->origin = v3_add(ray->origin, across);
+        break;
+    }
+}
+
+void paths_begin(const FrameJob *job, Batch *batch) {
+    const float width = (float)job->image->width, height = (float)job->image->height;
+    batch->rays.count = 0;
+    for (size_t first = 0; first < batch->count; first += LANES) {
+        Ints x = vload_int(batch->x + first), y = vload_int(batch->y + first);
+        PathLanes path = {
+            .throughput = v3_all(vsplat(1)),
+            .sample = vlane_numbers() + (int32_t)first,
+            .seed = (Ints)vhash(vhash((Uints)y << 16 | (Uints)x) ^ job->seed),
+            .reversed_index = (Ints)vreverse_bits((Uints)vload_int(batch->index + first)),
+            .medium = vsplat_int(NO_MEDIUM),
+        };
+        RayLanes ray = {.reach = vsplat(RAY_ENDLESS),
+                        .ignore = vsplat_int(HIDDEN_FROM_CAMERA),
+                        .from_instance = vsplat_int(NO_HIT)};
+        SobolPoint random = paths_random(&path, 0, RANDOM_PIXEL);
+        aim(&job->snapshot->camera,
+            (vto_float(x) + 0.5F * (1 - width) + filter_offset(job, random.x)) * (2 / width),
+            (vto_float(y) + 0.5F * (1 - height) + filter_offset(job, random.y)) * (-2 / height), &ray);
+        paths_append(batch, vbits(vfirst(batch->count - first)), &ray, &path);
+        column_store(&batch->radiance, first, v3_all(vsplat(0)));
+    }
+}

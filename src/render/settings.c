@@ -1,0 +1,68 @@
+#include "render/settings.h"
+
+#include <limits.h>
+
+enum { MOST_PIXELS = 1 << 28, LONGEST_SIDE = 32768 };
+
+static const Param IMAGE_PARAMS[] = {
+    {PARAM(ImageSettings, width, INT, "960", "Of the picture"), RANGE(1, LONGEST_SIDE), .unit = "pixels"},
+    {PARAM(ImageSettings, height, INT, "540", "Of the picture"), RANGE(1, LONGEST_SIDE), .unit = "pixels"},
+    {PARAM(ImageSettings, filter, ENUM, "\"blackman_harris\"",
+           "How a pixel weighs the light around its centre"),
+     CHOICES("box", "tent", "gaussian", "blackman_harris")},
+    {PARAM(ImageSettings, exposure, NUMBER, "0", "Brightens PNG and JPEG files; each stop doubles the light"),
+     RANGE(-64, 64), .unit = "stops"},
+    {PARAM(ImageSettings, tonemap, ENUM, "\"filmic\"",
+           "How PNG and JPEG files fit in bright light: like film, keeping colours true, or by clipping"),
+     CHOICES("filmic", "neutral", "none")},
+    {PARAM(ImageSettings, background, COLOR, NULL,
+           "What the camera sees behind the objects, in place of the lights")},
+    {PARAM(ImageSettings, bit_depth, INT, "8", "Bits per channel in PNG files: 8 or 16"), RANGE(8, 16)},
+    {PARAM(ImageSettings, dither, BOOL, "true", "Hides the bands in smooth gradients")},
+    {PARAM(ImageSettings, jpeg_quality, INT, "92", "Higher gives larger and truer JPEG files"),
+     RANGE(1, 100)},
+};
+
+static bool check_image(const void *values, Complaint *complaint) {
+    const ImageSettings *image = values;
+    if (image->bit_depth != 8 && image->bit_depth != 16)
+        return param_complain(complaint, "bit_depth", "must be 8 or 16");
+    if ((long)image->width * image->height > MOST_PIXELS)
+        return param_complain(complaint, "width",
+                              "%d x %d is past the limit of %d pixels; make the picture smaller",
+                              image->width, image->height, MOST_PIXELS);
+    return true;
+}
+
+const ParamType IMAGE_SETTINGS_TYPE = {"image", "The picture, and how it is stored",
+                                       PARAM_TABLE(ImageSettings, IMAGE_PARAMS), .check = check_image};
+
+static const Param RENDER_PARAMS[] = {
+    {PARAM(RenderSettings, integrator, ENUM, "\"path\"", "How light is followed"), CHOICES("path")},
+    {PARAM(RenderSettings, spp, INT, "64", "Samples per pixel; four times as many halve the noise"),
+     RANGE(1, 1 << 24)},
+    {PARAM(RenderSettings, max_bounces, INT, "16", "Scatterings on a path; 1 is direct light only"),
+     RANGE(0, 10000)},
+    {PARAM(RenderSettings, roulette, BOOL, "true", "Ends dim paths early at random, without bias")},
+    {PARAM(RenderSettings, seed, INT, "0", "Chooses the noise"), RANGE(0, INT_MAX)},
+    {PARAM(RenderSettings, accelerator, ENUM, "\"bvh\"", "The structure that finds what a ray hits"),
+     CHOICES("bvh")},
+    {PARAM(RenderSettings, noise_threshold, NUMBER, "0", "Only 0: every pixel gets all its samples"),
+     NOT_NEGATIVE, .flags = PARAM_FIXED},
+    {PARAM(RenderSettings, clamp, NUMBER, "0", "Only 0: bright samples count in full"), NOT_NEGATIVE,
+     .flags = PARAM_FIXED},
+    {PARAM(RenderSettings, denoise, ENUM, "\"none\"", "The filter that removes noise"), CHOICES("none")},
+};
+
+static bool check_render(const void *values, Complaint *complaint) {
+    const RenderSettings *render = values;
+    if (render->noise_threshold != 0)
+        return param_complain(complaint, "noise_threshold",
+                              "adaptive sampling is not supported; set it to 0");
+    if (render->clamp != 0)
+        return param_complain(complaint, "clamp", "clamping is not supported; set it to 0");
+    return true;
+}
+
+const ParamType RENDER_SETTINGS_TYPE = {"render", "How much work goes into a frame",
+                                        PARAM_TABLE(RenderSettings, RENDER_PARAMS), .check = check_render};

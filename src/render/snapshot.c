@@ -1,0 +1,9 @@
+#include "render/snapshot.h"
+
+void snapshot_free(Snapshot *snapshot) {
+    world_free(&snapshot->world);
+    free(snapshot->appearances.items);
+    free(snapshot->materials.items);
+    light_set_free(&snapshot->lights);
+    *snapshot = (Snapshot){0};
+}

@@ -1,0 +1,32 @@
+// All that the renderer sees of one frame: flat, and read-only while it is rendered.
+// Its space is the scene's, shifted to be centred near the camera.
+#pragma once
+
+#include "accel/world.h"
+#include "geom/shape.h"
+#include "render/camera.h"
+#include "shade/light.h"
+#include "shade/material.h"
+
+// The flags of instances: the kinds of ray that pass through. Scattered rays look for light just as shadow
+// rays do, so what casts no shadow is hidden from both, and shows only to the camera and in mirrors.
+enum { HIDDEN_FROM_CAMERA = 1, HIDDEN_FROM_SHADOWS = 2 };
+
+// What shading needs to know of an instance.
+typedef struct Appearance {
+    alignas(16) int32_t material;
+    int32_t first_light; // of the lights that its primitives are, or -1
+    int32_t kind;        // a GeometryKind
+    float radius;
+    const Mesh *mesh;
+} Appearance;
+
+typedef struct Snapshot {
+    World world;
+    ARRAY(Appearance) appearances; // one for each instance
+    ARRAY(Material) materials;
+    LightSet lights;
+    CameraView camera;
+} Snapshot;
+
+void snapshot_free(Snapshot *snapshot);

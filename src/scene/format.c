@@ -1,0 +1,115 @@
+#include "scene/format.h"
+
+#include "import/mesh_shape.h"
+#include "render/camera.h"
+#include "shade/light.h"
+#include "shade/material.h"
+
+static const Param GROUP_PARAMS[] = {
+    {PARAM(Group, children, LIST, "[]", "Objects that share its transform and material"),
+     ITEMS(ENTITY, .family = &OBJECT_FAMILY, .flags = PARAM_INLINE)},
+};
+
+const ParamType GROUP_TYPE = {"group", "Objects that move as one", PARAM_TABLE(Group, GROUP_PARAMS)};
+
+static const Param INSTANCE_PARAMS[] = {
+    {PARAM(Reuse, of, ENTITY, NULL, "The name of a prototype"), .family = &OBJECT_FAMILY,
+     .flags = PARAM_REQUIRED | PARAM_BY_NAME},
+};
+
+const ParamType INSTANCE_TYPE = {"instance", "A copy of a prototype, which shares its geometry",
+                                 PARAM_TABLE(Reuse, INSTANCE_PARAMS)};
+
+static const ParamType *const OBJECT_TYPES[] = {
+    &GROUP_TYPE,        &INSTANCE_TYPE,      &SHAPE_SPHERE.params, &SHAPE_BOX.params,
+    &SHAPE_QUAD.params, &SHAPE_PLANE.params, &SHAPE_MESH.params,   NULL,
+};
+
+const ShapeType *format_shape(const ParamType *object_type) {
+    return object_type == &GROUP_TYPE || object_type == &INSTANCE_TYPE ? NULL
+                                                                       : (const ShapeType *)object_type;
+}
+
+static const Param VISIBILITY_PARAMS[] = {
+    {PARAM(Visibility, camera, BOOL, "true", "Whether the camera sees it directly")},
+    {PARAM(Visibility, shadow, BOOL, "true",
+           "Whether it blocks light; if not, it bounces none on to matte surfaces either")},
+};
+
+static const ParamType VISIBILITY = {"visible",
+                                     "Where an object and its children show. With both false, it is gone",
+                                     PARAM_TABLE(Visibility, VISIBILITY_PARAMS)};
+
+static const Param OBJECT_PARAMS[] = {
+    {PARAM(ObjectCommon, name, STRING, NULL, "For inspect, and for others to name as their parent")},
+    {PARAM(ObjectCommon, parent, STRING, NULL,
+           "The name of something whose motion it follows, in place of its group's")},
+    {PARAM(ObjectCommon, position, VEC3, "[0, 0, 0]", "Applied last"), .unit = "m"},
+    {PARAM(ObjectCommon, rotation, VEC3, "[0, 0, 0]",
+           "About the fixed X, then Y, then Z axes; keyed angles may pass 360"),
+     .unit = "degrees"},
+    {PARAM(ObjectCommon, scale, VEC3, "1", "Applied first; a negative factor mirrors"),
+     .flags = PARAM_UNIFORM},
+    {PARAM(ObjectCommon, pivot, VEC3, "[0, 0, 0]",
+           "The point of the object that scale and rotation leave in place"),
+     .unit = "m"},
+    {PARAM(ObjectCommon, material, ENTITY, NULL, "By default its group's, or a matte light grey"),
+     .family = &MATERIAL_FAMILY},
+    {PARAM(ObjectCommon, visible, BLOCK, "true", "As a whole, or to the camera and in shadows apart"),
+     .block = &VISIBILITY, .flags = PARAM_UNIFORM},
+};
+
+static const ParamType OBJECT_COMMON = {"object", "Something in the scene",
+                                        PARAM_TABLE(ObjectCommon, OBJECT_PARAMS)};
+
+const ParamFamily OBJECT_FAMILY = {"object", OBJECT_TYPES, .common = &OBJECT_COMMON, .map = "prototypes"};
+
+static const Param TIMELINE_PARAMS[] = {
+    {PARAM(Timeline, fps, NUMBER, "24", "Frames per second; frame n shows the time n / fps"),
+     RANGE(1e-6, 1e6), .flags = PARAM_FIXED},
+    {PARAM(Timeline, duration, NUMBER, NULL,
+           "There are round(duration * fps) frames; by default it lasts until the last key, or 1 s"),
+     NOT_NEGATIVE, .flags = PARAM_FIXED | PARAM_ABOVE_MIN, .unit = "s"},
+};
+
+static const ParamType TIMELINE = {"timeline", "Which frames there are. Without it the scene is one still",
+                                   PARAM_TABLE(Timeline, TIMELINE_PARAMS)};
+
+#define STUDIO_LIGHTS                                                                                        \
+    "[{\"type\": \"environment\", \"intensity\": 0.35}, {\"type\": \"sun\", \"direction\": [0.5, -1, "       \
+    "-0.6], \"angle\": 20, \"intensity\": 2.5}]"
+
+// Keys are read in this order, and keyframes need the frame rate.
+static const Param SCENE_PARAMS[] = {
+    {PARAM(SceneRoot, version, INT, "1", "Of the scene format"), RANGE(1, 1)},
+    {PARAM(SceneRoot, timeline, BLOCK, "{}", "Frame rate and length"), .block = &TIMELINE},
+    {PARAM(SceneRoot, image, BLOCK, "{}", "Size, filter and tone map"), .block = &IMAGE_SETTINGS_TYPE},
+    {PARAM(SceneRoot, render, BLOCK, "{}", "Samples and bounces"), .block = &RENDER_SETTINGS_TYPE},
+    {PARAM(SceneRoot, camera, ENTITY, "{}", "By default, one that frames the scene"),
+     .family = &CAMERA_FAMILY, .flags = PARAM_INLINE},
+    {.name = "materials",
+     .kind = PARAM_MAP,
+     .help = "Materials that objects can name",
+     .family = &MATERIAL_FAMILY},
+    {.name = "prototypes",
+     .kind = PARAM_MAP,
+     .help = "Objects that instances can name",
+     .family = &OBJECT_FAMILY},
+    {PARAM(SceneRoot, objects, LIST, "[]", "What is in the scene"),
+     ITEMS(ENTITY, .family = &OBJECT_FAMILY, .flags = PARAM_INLINE)},
+    {PARAM(SceneRoot, lights, LIST, STUDIO_LIGHTS,
+           "By default a neutral studio light; [] leaves only what glows"),
+     ITEMS(ENTITY, .family = &LIGHT_FAMILY, .flags = PARAM_INLINE)},
+};
+
+const ParamType SCENE_TYPE = {"scene", "The top level of a scene file", PARAM_TABLE(SceneRoot, SCENE_PARAMS)};
+
+const ParamFamily *const SCENE_FAMILIES[FAMILY_COUNT] = {&OBJECT_FAMILY, &MATERIAL_FAMILY, &LIGHT_FAMILY,
+                                                         &CAMERA_FAMILY};
+
+Family format_family(const ParamFamily *family) {
+    Family index = FAMILY_OBJECT;
+    while (index + 1 < FAMILY_COUNT && SCENE_FAMILIES[index] != family)
+        index++;
+    return index;
+}

@@ -1,0 +1,148 @@
+// Blocks of keys, with and without a "type".
+#include "scene/reader.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum { MOST_KEYS = 64 }; // in one table
+
+// One table's share of a block's members.
+typedef struct Section {
+    const ParamType *type;
+    Target *target;
+    size_t offset;
+    const Json *members[MOST_KEYS];
+} Section;
+
+bool is_ignored_key(const char *key) {
+    return key[0] == '_' || strcmp(key, "comment") == 0 || strcmp(key, "$schema") == 0;
+}
+
+static bool report_unknown_key(Reader *reader, const Json *member, const Section *sections, size_t count,
+                               bool typed) {
+    Choices choices = {.guess.typed = member->string};
+    for (size_t s = count; s-- > 0;)
+        for (size_t i = 0; i < sections[s].type->count; i++)
+            choices_offer(&choices, sections[s].type->params[i].name);
+    if (typed)
+        choices_offer(&choices, "type");
+    Text lead = {0};
+    text_printf(&lead, "\"%s\" takes", sections[count - 1].type->name);
+    choices_report(&choices, reader, member, lead.bytes, "unknown key");
+    text_free(&lead);
+    return false;
+}
+
+static bool sort_members(Reader *reader, const Json *json, Section *sections, size_t count, bool typed) {
+    const Json *type_member = NULL;
+    bool sound = true;
+    JSON_FOR_EACH (member, json) {
+        const Json **place = typed && strcmp(member->string, "type") == 0 ? &type_member : NULL;
+        for (size_t s = 0; s < count && !place; s++) {
+            const Param *param = param_find(sections[s].type, member->string);
+            place = param ? &sections[s].members[param - sections[s].type->params] : NULL;
+        }
+        if (place && *place)
+            sound = report_add(reader->report, member, "this key is given twice; remove one");
+        else if (place)
+            *place = member;
+        else if (!is_ignored_key(member->string))
+            sound = report_unknown_key(reader, member, sections, count, typed);
+    }
+    return sound;
+}
+
+static bool read_section(Reader *reader, const Json *json, const Section *section, bool keys_known) {
+    const ParamType *type = section->type;
+    for (size_t i = 0; i < type->count; i++)
+        if (type->params[i].kind == PARAM_MAP && section->members[i])
+            declare_entities(reader, type->params[i].family, section->members[i]);
+
+    bool sound = keys_known;
+    for (size_t i = 0; i < type->count; i++) {
+        const Param *param = &type->params[i];
+        const size_t offset = section->offset + param->offset;
+        if (section->members[i]) {
+            sound &= read_param(reader, param, section->members[i], section->target, offset);
+            continue;
+        }
+        read_default(reader, param, section->target, offset);
+        if (param->flags & PARAM_REQUIRED && keys_known) // or else it is most likely the mistyped key
+            sound = report_add(reader->report, json, "add the key \"%s\" (%s)", param->name, param->help);
+    }
+    Complaint complaint;
+    if (sound && type->check && !type->check(section->target->values + section->offset, &complaint)) {
+        report_complaint(reader->report, json, &complaint);
+        return false;
+    }
+    return sound;
+}
+
+static bool read_sections(Reader *reader, const Json *json, Section *sections, size_t count, bool typed) {
+    for (size_t s = 0; s < count; s++)
+        assert(sections[s].type->count <= MOST_KEYS);
+    const bool keys_known = sort_members(reader, json, sections, count, typed);
+    bool sound = true;
+    for (size_t s = 0; s < count; s++)
+        sound &= read_section(reader, json, &sections[s], keys_known);
+    return sound;
+}
+
+bool read_block(Reader *reader, const ParamType *type, const Json *json, Target *target, size_t offset) {
+    if (!cJSON_IsObject(json))
+        return report_wrong_kind(reader, json, "a {...} block");
+    return read_sections(reader, json, &(Section){type, target, offset}, 1, false);
+}
+
+static const ParamType *find_type(Reader *reader, const ParamFamily *family, const Json *json) {
+    const Json *member = cJSON_IsString(json) ? json : json_member(json, "type");
+    const char *name = member ? cJSON_GetStringValue(member) : family->default_type;
+    const ParamType *type = name ? param_find_type(family, name) : NULL;
+    if (type)
+        return type;
+    Choices choices = {.guess.typed = name ? name : ""};
+    for (const ParamType *const *other = family->types; *other; other++)
+        choices_offer(&choices, (*other)->name);
+    if (name)
+        choices_report(&choices, reader, member, "choose from", "unknown %s type \"%.60s\"", family->name,
+                       name);
+    else if (member)
+        choices_report(&choices, reader, member, "choose from", "expected a word in quotes, but found %s",
+                       json_kind_name(member));
+    else
+        choices_report(&choices, reader, json, "choose from", "this %s needs a \"type\"", family->name);
+    return NULL;
+}
+
+// With the type unknown, the shared keys still give the name that others refer to, and their own mistakes.
+static void read_common_alone(Reader *reader, const ParamType *type, const Json *json, Target *common) {
+    Section section = {type, common, 0};
+    for (size_t i = 0; i < type->count; i++)
+        section.members[i] = json_member(json, type->params[i].name);
+    read_section(reader, json, &section, false);
+}
+
+bool read_typed(Reader *reader, const ParamFamily *family, const Json *json, const ParamType **type,
+                Target *common, Target *own) {
+    *type = find_type(reader, family, json);
+    if (!*type) {
+        if (family->common)
+            read_common_alone(reader, family->common, json, common);
+        return false;
+    }
+    *own = target_create(reader, 1, (*type)->size, own->fixed);
+    Section sections[] = {{family->common, common, 0}, {*type, own, 0}};
+    return family->common ? read_sections(reader, json, sections, 2, true)
+                          : read_sections(reader, json, sections + 1, 1, true);
+}
+
+// The type's name alone stands for a block with all its defaults.
+bool read_variant(Reader *reader, const ParamFamily *family, const Json *json, Target *target,
+                  size_t offset) {
+    if (!cJSON_IsObject(json) && !cJSON_IsString(json))
+        return report_wrong_kind(reader, json, "a {...} block with a \"type\"");
+    Target own = {.fixed = target->fixed};
+    bool sound = read_typed(reader, family, json, &((Variant *)(target->values + offset))->type, NULL, &own);
+    target_link(reader, target, offset + offsetof(Variant, values), &own);
+    return sound;
+}

@@ -1,0 +1,178 @@
+#include "scene/schema.h"
+
+#include "scene/format.h"
+#include "scene/topics.h"
+#include "value/keys.h"
+
+#include <string.h>
+
+static void add_label(Topic topic, Text *text) {
+    text_printf(text, "%s%s%s", topic.family ? topic.family->name : "block", topic.type ? "." : "",
+                topic.type ? topic.type->name : "");
+}
+
+static void add_reference(const ParamFamily *family, const ParamType *type, Text *text) {
+    text_add(text, "{\"$ref\": \"#/definitions/");
+    add_label((Topic){family, type}, text);
+    text_add(text, "\"}");
+}
+
+static void add_limits(const Param *param, const char *low, const char *high, Text *text) {
+    double min, max;
+    param_range(param, &min, &max);
+    text_printf(text, ", \"%s\": %.15g, \"%s\": %.15g}", low, min, high, max);
+}
+
+// The next functions write the forms that a value may take, with commas between them.
+
+static void add_number_forms(const Param *param, bool fixed, Text *text) {
+    text_printf(text, "{\"type\": \"%s\"", param->kind == PARAM_INT ? "integer" : "number");
+    add_limits(param, param->flags & PARAM_ABOVE_MIN ? "exclusiveMinimum" : "minimum", "maximum", text);
+    if (!fixed && param_can_animate(param)) {
+        text_add(text, ", ");
+        add_reference(NULL, &KEYS_TYPE, text);
+    }
+}
+
+static void add_vector_forms(const Param *param, bool fixed, Text *text) {
+    text_printf(text, "{\"type\": \"array\", \"minItems\": %d, \"maxItems\": %d, \"items\": {\"anyOf\": [",
+                param_dimensions(param), param_dimensions(param));
+    add_number_forms(param, fixed, text);
+    text_add(text, param->kind == PARAM_COLOR ? "]}}, {\"type\": \"string\"}" : "]}}");
+    if (param->kind == PARAM_COLOR || param->flags & PARAM_UNIFORM) {
+        text_add(text, ", ");
+        add_number_forms(param, fixed, text);
+    } else if (!fixed && param_can_animate(param)) {
+        text_add(text, ", ");
+        add_reference(NULL, &KEYS_TYPE, text);
+    }
+}
+
+static void add_forms(const Param *param, bool fixed, Text *text) {
+    switch (param->kind) {
+    case PARAM_BOOL:
+        text_add(text, "{\"type\": \"boolean\"}");
+        break;
+    case PARAM_INT:
+    case PARAM_NUMBER:
+        add_number_forms(param, fixed, text);
+        break;
+    case PARAM_VEC2:
+    case PARAM_VEC3:
+    case PARAM_COLOR:
+        if (param == KEY_VALUE)
+            text_add(text, "{\"type\": [\"number\", \"array\", \"string\"]}");
+        else
+            add_vector_forms(param, fixed, text);
+        break;
+    case PARAM_ENUM:
+        text_add(text, "{\"enum\": [");
+        for (size_t i = 0; param->choices[i]; i++)
+            text_printf(text, "%s\"%s\"", i ? ", " : "", param->choices[i]);
+        text_add(text, "]}");
+        break;
+    case PARAM_STRING:
+    case PARAM_FILE:
+        text_add(text, "{\"type\": \"string\"}");
+        break;
+    case PARAM_BLOCK:
+        add_reference(NULL, param->block, text);
+        if (param->flags & PARAM_UNIFORM) {
+            text_add(text, ", ");
+            add_forms(&param->block->params[0], fixed, text);
+        }
+        break;
+    case PARAM_VARIANT:
+    case PARAM_ENTITY:
+        if (!(param->flags & PARAM_INLINE))
+            text_add(text,
+                     param->flags & PARAM_BY_NAME ? "{\"type\": \"string\"}" : "{\"type\": \"string\"}, ");
+        if (!(param->flags & PARAM_BY_NAME))
+            add_reference(param->family, NULL, text);
+        break;
+    case PARAM_LIST:
+        text_add(text, "{\"type\": \"array\", \"items\": {\"anyOf\": [");
+        add_forms(param->item, fixed || param->flags & PARAM_FIXED, text);
+        text_add(text, "]}");
+        add_limits(param, "minItems", "maxItems", text);
+        break;
+    case PARAM_MAP:
+        text_add(text, "{\"type\": \"object\", \"patternProperties\": {\"^(_|comment$)\": {}}, "
+                       "\"additionalProperties\": ");
+        add_reference(param->family, NULL, text);
+        text_add(text, "}");
+        break;
+    }
+}
+
+static void add_properties(const ParamType *type, Text *text, Text *required) {
+    for (size_t i = 0; type && i < type->count; i++) {
+        const Param *param = &type->params[i];
+        Text description = {0};
+        text_add(&description, param->help);
+        if (param->unit)
+            text_printf(&description, " (%s)", param->unit);
+        text_printf(text, ",\n    \"%s\": {\"description\": ", param->name);
+        text_add_quoted(text, description.bytes);
+        text_free(&description);
+        if (param->initial)
+            text_printf(text, ", \"default\": %s", param->initial);
+        text_add(text, ", \"anyOf\": [");
+        add_forms(param, false, text);
+        text_add(text, "]}");
+        if (param->flags & PARAM_REQUIRED)
+            text_printf(required, "%s\"%s\"", required->length ? ", " : "", param->name);
+    }
+}
+
+static void add_block(Topic topic, Text *text) {
+    Text required = {0};
+    text_add(text, "\"type\": \"object\", \"description\": ");
+    text_add_quoted(text, topic.type->help);
+    text_add(text, ", \"additionalProperties\": false, \"patternProperties\": {\"^_\": {}}, \"properties\": "
+                   "{\n    \"$schema\": {}, \"comment\": {}");
+    if (topic.family)
+        text_add(text, ", \"type\": {}");
+    add_properties(topic.type, text, &required);
+    add_properties(topic.family ? topic.family->common : NULL, text, &required);
+    text_printf(text, "}, \"required\": [%s]", text_string(&required));
+    text_free(&required);
+}
+
+static void add_family(const ParamFamily *family, Text *text) {
+    text_printf(text, "\"type\": \"object\", \"required\": [%s], \"properties\": {\"type\": {\"enum\": [",
+                family->default_type ? "" : "\"type\"");
+    for (size_t i = 0; family->types[i]; i++)
+        text_printf(text, "%s\"%s\"", i ? ", " : "", family->types[i]->name);
+    text_add(text, "]}}, \"allOf\": [");
+    for (size_t i = 0; family->types[i]; i++) {
+        const char *name = family->types[i]->name;
+        bool is_default = family->default_type && strcmp(name, family->default_type) == 0;
+        text_printf(text, "%s\n    {\"if\": {\"properties\": {\"type\": {\"const\": \"%s\"}}%s}, \"then\": ",
+                    i ? "," : "", name, is_default ? "" : ", \"required\": [\"type\"]");
+        add_reference(family, family->types[i], text);
+        text_add(text, "}");
+    }
+    text_add(text, "]");
+}
+
+void schema_write(Text *text) {
+    Topics topics = topics_collect();
+    text_add(text,
+             "{\"$schema\": \"http://json-schema.org/draft-07/schema#\", \"title\": \"animrender scene\", "
+             "\"allowComments\": true, \"allowTrailingCommas\": true,\n\"allOf\": [");
+    add_reference(NULL, &SCENE_TYPE, text);
+    text_add(text, "],\n\"definitions\": {");
+    for (size_t i = 0; i < topics.count; i++) {
+        text_add(text, i ? ",\n  \"" : "\n  \"");
+        add_label(topics.items[i], text);
+        text_add(text, "\": {");
+        if (topics.items[i].type)
+            add_block(topics.items[i], text);
+        else
+            add_family(topics.items[i].family, text);
+        text_add(text, "}");
+    }
+    text_add(text, "\n}}\n");
+    free(topics.items);
+}

@@ -1,0 +1,104 @@
+#include "shade/light.h"
+
+#include "math/color.h"
+#include "shade/light_lanes.h"
+
+enum { MOST_LIGHTS = 1 << 23 };
+
+static const Param COMMON_PARAMS[] = {
+    {PARAM(LightCommon, name, STRING, NULL, "For others to name as their parent")},
+    {PARAM(LightCommon, parent, STRING, NULL,
+           "The name of something whose motion it follows, and in whose space it is placed")},
+    {PARAM(LightCommon, color, COLOR, "1", "Multiplies the intensity")},
+    {PARAM(LightCommon, intensity, NUMBER, "1", "How strong it is; each type says in what sense"),
+     NOT_NEGATIVE},
+};
+
+static const ParamType COMMON = {
+    "light", "A source of light. Objects whose material has an emission light the scene too",
+    PARAM_TABLE(LightCommon, COMMON_PARAMS)};
+
+#define PARAMS_OF(name) &LANES_NAME(light_##name).params,
+static const ParamType *const TYPES[] = {LIGHT_TYPES(PARAMS_OF) NULL};
+
+const ParamFamily LIGHT_FAMILY = {"light", TYPES, .common = &COMMON};
+
+void light_set_clear(LightSet *set) {
+    set->lights.count = set->distant.count = 0;
+}
+
+// Until the set is finished, `chance` holds the light's importance.
+static void add(LightSet *set, Light light, double importance) {
+    light.chance = (float)scalar_min(importance * color_luminance(vec3_from_float(light.strength)), 1e38);
+    if (light_types[light.kind]->escape)
+        ARRAY_PUSH(set->distant, (int32_t)set->lights.count);
+    ARRAY_PUSH(set->lights, light);
+}
+
+void light_set_add(LightSet *set, const ParamType *type, const LightCommon *common, const LightParams *params,
+                   const Affine *world_from_local) {
+    Light light = {.strength = vec3_to_float(vec3_scale(common->color, common->intensity)),
+                   .kind = param_type_index(&LIGHT_FAMILY, type)};
+    double importance = light_types[light.kind]->place(params, world_from_local, &light);
+    add(set, light, importance);
+}
+
+int light_set_add_emitter(LightSet *set, const World *world, int32_t instance, Float3 radiance, bool hidden) {
+    const Part *part = world->instances.items[instance].part;
+    const Affine place = affine_from_float(&world->instances.items[instance].world_from_local);
+    const int first = (int)set->lights.count;
+    Light light = {.strength = radiance, .hidden = hidden, .instance = instance};
+    if (set->lights.count + part->triangle_count > MOST_LIGHTS)
+        return -1;
+    switch (part->kind) {
+    case PART_TRIANGLES:
+        light.kind = LIGHT_triangle;
+        for (size_t i = 0; i < part->triangle_count; i++) {
+            Float3 corners[3];
+            part_triangle(part, i, corners);
+            light.a = corners[0], light.b = corners[1], light.c = corners[2];
+            Vec3 ab = affine_vector(&place, vec3_sub(vec3_from_float(light.b), vec3_from_float(light.a)));
+            Vec3 ac = affine_vector(&place, vec3_sub(vec3_from_float(light.c), vec3_from_float(light.a)));
+            add(set, light, PI * vec3_length(vec3_cross(ab, ac))); // both sides
+        }
+        return first;
+    case PART_SPHERE:
+        light.kind = LIGHT_ball;
+        light.size = part->radius;
+        add(set, light,
+            4 * PI * PI * part->radius * part->radius *
+                scalar_pow(fabs(affine_determinant(&place)), 2.0 / 3));
+        return first;
+    case PART_PLANE: // it fills half the sky, where scattered rays find it well
+        break;
+    }
+    return -1;
+}
+
+// Nearby and distant lights have no common measure, so each group gets half of the picks.
+void light_set_finish(LightSet *set) {
+    double totals[2] = {0, 0};
+    for (size_t i = 0; i < set->lights.count; i++)
+        totals[light_types[set->lights.items[i].kind]->escape != NULL] += set->lights.items[i].chance;
+    const int groups = (totals[0] > 0) + (totals[1] > 0);
+    set->any_sampled = groups > 0;
+
+    ARRAY_RESERVE(set->thresholds, set->lights.count);
+    set->thresholds.count = set->lights.count;
+    double sum = 0;
+    for (size_t i = 0; i < set->lights.count; i++) {
+        Light *light = &set->lights.items[i];
+        double start = floor(scalar_min(sum, 1) * UINT32_MAX);
+        if (light->chance > 0)
+            sum += light->chance / (groups * totals[light_types[light->kind]->escape != NULL]);
+        set->thresholds.items[i] = (uint32_t)start;
+        light->chance = (float)((floor(scalar_min(sum, 1) * UINT32_MAX) - start) * 0x1p-32);
+    }
+}
+
+void light_set_free(LightSet *set) {
+    free(set->lights.items);
+    free(set->distant.items);
+    free(set->thresholds.items);
+    *set = (LightSet){0};
+}

@@ -1,0 +1,60 @@
+// Lights: their parameters, and the flat form that the renderer reads.
+#pragma once
+
+#include "accel/world.h"
+#include "base/param.h"
+
+// One line for each type. Its file defines its parameters and how it is sampled.
+#define LIGHT_TYPES(X) X(point) X(sun) X(environment)
+// The lights that glowing objects become.
+#define EMITTER_TYPES(X) X(triangle) X(ball)
+
+#define LIGHT_KIND(name) LIGHT_##name,
+typedef enum { LIGHT_TYPES(LIGHT_KIND) EMITTER_TYPES(LIGHT_KIND) } LightKind;
+#undef LIGHT_KIND
+
+extern const ParamFamily LIGHT_FAMILY;
+
+// The keys that every type has.
+typedef struct LightCommon {
+    const char *name, *parent;
+    Vec3 color;
+    double intensity;
+} LightCommon;
+
+// Each type's table names the fields that it uses; the rest stay zero.
+typedef struct LightParams {
+    Vec3 position, direction, attenuation;
+    double angle;
+} LightParams;
+
+// In groups of four words, which the vector units read together.
+typedef struct Light {
+    alignas(16) Float3 strength; // colour times intensity, or an emitter's radiance
+    uint16_t kind;
+    uint16_t hidden; // scattered rays pass through it, so only sampling finds it
+    // A triangle's corners in its instance's space, or else whatever the type needs.
+    Float3 a;
+    float size;
+    Float3 b;
+    int32_t instance; // of an emitter
+    Float3 c;
+    float chance; // of being picked
+} Light;
+
+// Add the lights, then call light_set_finish. Zero is an empty set.
+typedef struct LightSet {
+    ARRAY(Light) lights;
+    ARRAY(int32_t) distant;     // the lights that a ray can meet by leaving the scene
+    ARRAY(uint32_t) thresholds; // light i is picked by random numbers from thresholds[i] to the next
+    bool any_sampled;
+} LightSet;
+
+void light_set_clear(LightSet *set);
+void light_set_add(LightSet *set, const ParamType *type, const LightCommon *common, const LightParams *params,
+                   const Affine *world_from_local);
+// Adds a light for each primitive of the instance and returns the first. Returns -1 if it is endless or the
+// set is full; scattered rays still find it then.
+int light_set_add_emitter(LightSet *set, const World *world, int32_t instance, Float3 radiance, bool hidden);
+void light_set_finish(LightSet *set);
+void light_set_free(LightSet *set);

@@ -1,0 +1,82 @@
+// What a light type provides. All is in the world's space.
+#pragma once
+
+#include "accel/pose_lanes.h"
+#include "shade/light.h"
+
+// Lights, and the points that they are to light.
+typedef struct LightQuery {
+    const World *world;
+    Records lights;
+    Floats3 point;
+    Floats time;
+} LightQuery;
+
+typedef struct LightSample {
+    Floats3 direction; // of unit length, towards the light
+    Floats3 weight;    // radiance over pdf; zero if there is no sample
+    Floats pdf;        // per unit solid angle; zero if no scattered ray can find the light
+    Floats3 end;       // just short of the light, for the shadow ray
+    Mask distant;      // there is no end
+} LightSample;
+
+// Where a ray from the query's point met an emitter.
+typedef struct LightHit {
+    Floats3 direction, normal;
+    Floats distance;
+} LightHit;
+
+// The functions run on all lanes, whatever their kind, and must come to no harm there.
+typedef struct LightType {
+    ParamType params;
+    // Fills in the light's place and shape. Returns how much it matters beside others like it, per unit of
+    // strength: power for one nearby, irradiance for a distant one. With 0 it is never sampled.
+    double (*place)(const LightParams *params, const Affine *world_from_local, Light *light);
+    void (*sample)(const LightQuery *query, Floats u, Floats v, LightSample *result);
+    // For emitters: the pdf with which `sample` finds the hit.
+    void (*hit_pdf)(const LightQuery *query, const LightHit *hit, Floats *pdf);
+    // For distant lights: the radiance that a ray meets when it leaves the scene, and the pdf of its
+    // direction.
+    void (*escape)(const Light *light, const Floats3 *direction, Floats3 *radiance, Floats *pdf);
+} LightType;
+
+#define DECLARE_LIGHT(name) extern const LightType LANES_NAME(light_##name);
+LIGHT_TYPES(DECLARE_LIGHT)
+EMITTER_TYPES(DECLARE_LIGHT)
+#undef DECLARE_LIGHT
+
+#define light_types LANES_NAME(light_types)
+#define light_set_sample LANES_NAME(light_set_sample)
+#define light_set_hit_pdf LANES_NAME(light_set_hit_pdf)
+#define light_set_escape LANES_NAME(light_set_escape)
+
+extern const LightType *const light_types[]; // by LightKind
+
+// Picks a light for each lane and samples it; the weights and pdfs allow for the pick. The random numbers
+// are fractions of 2^32. It fills in the query's lights.
+void light_set_sample(const LightSet *set, LightQuery *query, Mask active, Uints pick, Uints spread,
+                      LightSample *result);
+// The pdf with which light_set_sample finds hits on the given lights. Zero outside `active`.
+Floats light_set_hit_pdf(const LightSet *set, LightQuery *query, Mask active, Ints light,
+                         const LightHit *hit);
+// The light that rays meet when they leave the scene, weighted against light sampling.
+void light_set_escape(const LightSet *set, const Floats3 *direction, Floats ray_pdf, Floats3 *radiance);
+
+// The share that belongs to a strategy with `pdf` beside one with `other`, by Veach's power heuristic.
+// A `pdf` of 0 stands for a direction that the other cannot find.
+LANES_INLINE Floats light_mis_weight(Floats pdf, Floats other) {
+    Floats ratio = other / pdf;
+    return vselect(pdf > 0, 1 / (1 + ratio * ratio), vsplat(1));
+}
+
+// Uniform over the directions within a cone about the axis, whose cosine is 1 - `depth`.
+// Gives the direction's squared sine too, which stays accurate in a narrow cone.
+LANES_INLINE Floats3 light_cone_direction(Floats3 axis, Floats depth, Floats u, Floats v,
+                                          Floats *sine_squared) {
+    Floats drop = u * depth, sine, cosine;
+    *sine_squared = drop * (2 - drop);
+    Floats radius = vsqrt_safe(*sine_squared);
+    vsincos_turns(v, &sine, &cosine);
+    Matrices basis = v3_basis(axis);
+    return v3_transform_transposed(&basis, (Floats3){radius * cosine, radius * sine, 1 - drop});
+}

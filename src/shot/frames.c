@@ -1,0 +1,54 @@
+#include "shot/frames.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool take_number(const char **at, long *number) {
+    *at += strspn(*at, " ");
+    if (!isdigit((unsigned char)**at))
+        return false;
+    char *end = NULL;
+    *number = strtol(*at, &end, 10);
+    *at = end + strspn(end, " ");
+    return true;
+}
+
+static bool take_char(const char **at, char wanted) {
+    bool found = **at == wanted;
+    *at += found;
+    return found;
+}
+
+static bool mark_ranges(const char *at, int frame_count, bool *chosen, Error *error) {
+    do {
+        long first = 0, step = 1;
+        bool sound = take_number(&at, &first);
+        long last = first;
+        if (sound && take_char(&at, '-'))
+            sound = take_number(&at, &last) && (!take_char(&at, ':') || take_number(&at, &step));
+        if (!sound || step < 1 || (*at && *at != ','))
+            return error_input(error, "write frames like 12, 0-99, 0-99:4 or 1,5,9-12");
+        if (last < first)
+            return error_input(error, "the range runs backwards; write %ld-%ld", last, first);
+        if (last >= frame_count && frame_count == 1)
+            return error_input(error, "the scene has only frame 0; give it a longer \"timeline\"");
+        if (last >= frame_count)
+            return error_input(error, "there is no frame %ld; the timeline has 0 to %d", last,
+                               frame_count - 1);
+        for (long frame = first; frame <= last; frame += step < frame_count ? step : frame_count)
+            chosen[frame] = true;
+    } while (take_char(&at, ','));
+    return true;
+}
+
+bool frames_select(const char *list, int frame_count, Frames *frames, Error *error) {
+    bool *chosen = memory_zeroed((size_t)frame_count, sizeof *chosen);
+    bool sound = !list || mark_ranges(list, frame_count, chosen, error);
+    for (int frame = 0; sound && frame < frame_count; frame++)
+        if (!list || chosen[frame])
+            ARRAY_PUSH(*frames, frame);
+    free(chosen);
+    if (!sound)
+        error_prefix(error, "--frames %.200s: ", list);
+    return sound;
+}

@@ -1,0 +1,97 @@
+#include "shot/inspect.h"
+
+static void add_numbers(Text *text, const double *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        text_add(text, i ? ", " : "[");
+        text_add_number(text, numbers[i]);
+    }
+    text_add(text, "]");
+}
+
+static void add_point(Text *text, const char *lead, Vec3 point) {
+    text_add(text, lead);
+    add_numbers(text, (const double[]){point.x, point.y, point.z}, 3);
+}
+
+static void add_pose(Text *text, const Affine *a) {
+    const double rows[] = {a->x.x, a->y.x, a->z.x, a->origin.x, a->x.y, a->y.y, a->z.y, a->origin.y,
+                           a->x.z, a->y.z, a->z.z, a->origin.z, 0,      0,      0,      1};
+    add_point(text, "{\"position\": ", a->origin);
+    text_add(text, ", \"matrix\": ");
+    add_numbers(text, rows, COUNT_OF(rows));
+}
+
+static void add_camera(const Stage *stage, Text *text) {
+    const Affine parent =
+        stage_parent_transform(stage, &stage->scene->nodes.items[stage->scene->camera_node]);
+    const bool parallel = stage->camera.projection == PROJECTION_ORTHOGRAPHIC;
+    add_pose(text, &stage->world_from_node[stage->scene->camera_node]);
+    add_point(text, ", \"look_at\": ", affine_point(&parent, stage->camera.look_at));
+    text_add(text, parallel ? ", \"height\": " : ", \"fov\": ");
+    text_add_number(text, parallel ? stage->camera.height : stage->camera.fov);
+    text_add(text, "}");
+}
+
+// Of the node and its children, if any of them is a mesh.
+static void add_points(const Stage *stage, int node, Text *text) {
+    const char *lead = ", \"points\": [";
+    bool any = false;
+    for (int i = node; i < stage->scene->nodes.items[node].end; i++) {
+        const Shape *shape = shapes_of_node(&stage->shapes, &stage->scene->nodes.items[i]);
+        if (!shape)
+            continue;
+        const Mesh *mesh = &shape->geometry.mesh;
+        for (size_t k = 0; k < (mesh->source_count ? mesh->source_count : mesh->vertex_count); k++) {
+            add_point(text, any ? ", " : lead,
+                      affine_point(&stage->world_from_node[i], vec3_from_float(mesh->positions[k])));
+            any = true;
+        }
+    }
+    text_add(text, any ? "]" : "");
+}
+
+static void add_object(const Stage *stage, int node, bool points, Text *text) {
+    const Bounds bounds = stage_bounds(stage, node);
+    add_pose(text, &stage->world_from_node[node]);
+    if (bounds_is_empty(bounds)) {
+        text_add(text, ", \"bounds\": null");
+    } else {
+        add_point(text, ", \"bounds\": [", bounds.min);
+        add_point(text, ", ", bounds.max);
+        text_add(text, "]");
+    }
+    if (points)
+        add_points(stage, node, text);
+    text_add(text, "}");
+}
+
+static void add_named(const Stage *stage, Family family, bool points, Text *text) {
+    const char *separator = "";
+    for (int i = 0; i < (int)stage->scene->nodes.count; i++) {
+        const Node *node = &stage->scene->nodes.items[i];
+        if (!node->name || node->family != family)
+            continue;
+        text_add(text, separator);
+        text_add_quoted(text, node->name);
+        if (family == FAMILY_OBJECT) {
+            text_add(text, ": ");
+            add_object(stage, i, points, text);
+        } else {
+            add_point(text, ": {\"position\": ", stage->world_from_node[i].origin);
+            text_add(text, "}");
+        }
+        separator = ", ";
+    }
+}
+
+void inspect_frame(const Stage *stage, int frame, bool points, Text *text) {
+    text_printf(text, "{\"frame\": %d, \"time\": ", frame);
+    text_add_number(text, stage->time);
+    text_add(text, ", \"camera\": ");
+    add_camera(stage, text);
+    text_add(text, ", \"objects\": {");
+    add_named(stage, FAMILY_OBJECT, points, text);
+    text_add(text, "}, \"lights\": {");
+    add_named(stage, FAMILY_LIGHT, points, text);
+    text_add(text, "}, \"simulators\": {}}\n");
+}

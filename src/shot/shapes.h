@@ -1,0 +1,32 @@
+// The geometry of a scene's objects, with its acceleration structure, kept for as long as it stays the same.
+#pragma once
+
+#include "accel/part.h"
+#include "scene/scene.h"
+
+// Shared by all instances of an object, and by objects with equal parameters.
+typedef struct Shape {
+    const Entity *entity;
+    Text signature; // of the parameters that it was built from
+    bool built, has_part;
+    Geometry geometry;
+    Part part;
+} Shape;
+
+typedef struct Shapes {
+    const Scene *scene;
+    ARRAY(Shape) list; // never moves after shapes_open
+    int *of_entity;    // a place in the list, or -1
+    size_t builds;     // of geometry so far; while it stands still, no shape has changed
+} Shapes;
+
+void shapes_open(Shapes *shapes, const Scene *scene);
+void shapes_close(Shapes *shapes);
+
+// Rebuilds the geometry whose parameters differ at this time.
+bool shapes_update(Shapes *shapes, double time, Report *report);
+
+// NULL for a node that has no geometry of its own.
+Shape *shapes_of_node(const Shapes *shapes, const Node *node);
+// Built when it is first asked for, since only rendering needs it.
+const Part *shape_part(Shape *shape, Pool *pool);

@@ -1,0 +1,31 @@
+// A struct of parameters, some of which change with time. Its users only ever see the plain struct.
+#pragma once
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "value/keys.h"
+
+// One field that changes: either numbers, or a pointer to memory in which something changes.
+typedef struct Track {
+    size_t offset;
+    int dimensions;
+    const Keys *keys;
+    const struct Animated *pointee;
+} Track;
+
+typedef struct Animated {
+    const void *values; // as at time 0
+    size_t size;
+    const Track *tracks;
+    size_t track_count;
+} Animated;
+
+static inline bool animated_changes(const Animated *animated) {
+    return animated->track_count != 0;
+}
+
+// The struct at a time: a copy in the arena, unless nothing in it changes.
+const void *animated_at(const Animated *animated, double time, Arena *arena);
+
+// Appends the numbers that change. Two times with the same signature have the same struct.
+void animated_signature(const Animated *animated, double time, Text *signature);

@@ -1,0 +1,247 @@
+// Builds a million triangles and traces the same rays through them with our BVH and with Embree, on one
+// thread.
+#include "accel/trace.h"
+#include "math/random.h"
+#include "workload.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#if __has_include(<embree4/rtcore.h>)
+#include <embree4/rtcore.h>
+#else
+#include <embree3/rtcore.h>
+#endif
+
+enum { WIDTH = 1024, HEIGHT = 768, TILE = 16, ROUNDS = 5, PACKET = 16 };
+
+typedef struct Ray {
+    Float3 origin, direction;
+    float reach;
+} Ray;
+
+typedef ARRAY(Ray) RayList;
+
+typedef struct Ours {
+    Part part;
+    World world;
+    Tracer *tracer;
+    Rays *rays;
+    Hits *hits;
+} Ours;
+
+// What a ray met: a distance, 1 for a blocked shadow ray, or 0 for nothing.
+typedef struct Outcome {
+    float distance;
+    int32_t triangle;
+} Outcome;
+
+static void build_ours(Ours *ours, const Mesh *mesh) {
+    part_free(&ours->part);
+    ours->part = part_of_triangles(mesh->positions, mesh->triangles[0].corners, mesh->triangle_count, NULL);
+    Affine identity = affine_identity();
+    ours->world.instances.count = 0;
+    ARRAY_PUSH(ours->world.instances,
+               (Instance){.world_from_local = affine_to_float(&identity), .part = &ours->part});
+    world_build(&ours->world, NULL);
+}
+
+static RTCScene build_embree(RTCDevice device, const Mesh *mesh) {
+    RTCScene scene = rtcNewScene(device);
+    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    memcpy(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Float3),
+                                   mesh->vertex_count),
+           mesh->positions, mesh->vertex_count * sizeof(Float3));
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->triangles, 0,
+                               sizeof(Triangle), mesh->triangle_count);
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometry(scene, geometry);
+    rtcReleaseGeometry(geometry);
+    rtcCommitScene(scene);
+    return scene;
+}
+
+static void trace_ours(const Ours *ours, const RayList *list, bool any, Outcome *outcomes) {
+    Rays *rays = ours->rays;
+    for (size_t first = 0; first < list->count; first += BATCH_SIZE) {
+        rays->count = list->count - first < BATCH_SIZE ? list->count - first : BATCH_SIZE;
+        for (size_t i = 0; i < rays->count; i++) {
+            const Ray *ray = &list->items[first + i];
+            column_set(&rays->origin, i, ray->origin);
+            column_set(&rays->direction, i, ray->direction);
+            rays->reach[i] = ray->reach;
+            rays->from_instance[i] = NO_HIT;
+        }
+        (any ? trace_any : trace_closest)(ours->tracer, &ours->world, rays, ours->hits);
+        for (size_t i = 0; i < rays->count; i++) {
+            float distance = any ? 1 : ours->hits->distance[i];
+            outcomes[first + i] =
+                (Outcome){ours->hits->instance[i] == NO_HIT ? 0 : distance, ours->hits->primitive[i]};
+        }
+    }
+}
+
+#if RTC_VERSION_MAJOR >= 4
+#define EMBREE_QUERY(scene, query) scene, query, NULL
+#else
+#define EMBREE_QUERY(scene, query)                                                                           \
+    scene, &(struct RTCIntersectContext){.instID = {RTC_INVALID_GEOMETRY_ID}}, query
+#endif
+
+static void trace_embree_singly(RTCScene scene, const RayList *list, bool any, Outcome *outcomes) {
+    for (size_t i = 0; i < list->count; i++) {
+        const Ray *ray = &list->items[i];
+        struct RTCRayHit query = {.ray = {.org_x = ray->origin.x,
+                                          .org_y = ray->origin.y,
+                                          .org_z = ray->origin.z,
+                                          .dir_x = ray->direction.x,
+                                          .dir_y = ray->direction.y,
+                                          .dir_z = ray->direction.z,
+                                          .tfar = ray->reach,
+                                          .mask = ~0U},
+                                  .hit = {.geomID = RTC_INVALID_GEOMETRY_ID}};
+        if (any)
+            rtcOccluded1(EMBREE_QUERY(scene, &query.ray));
+        else
+            rtcIntersect1(EMBREE_QUERY(scene, &query));
+        outcomes[i].distance = query.ray.tfar == ray->reach ? 0 : any ? 1 : query.ray.tfar;
+    }
+}
+
+static void trace_embree_packets(RTCScene scene, const RayList *list, bool any, Outcome *outcomes) {
+    for (size_t first = 0; first < list->count; first += PACKET) {
+        alignas(64) int valid[PACKET] = {0};
+        struct RTCRayHit16 query = {0};
+        size_t count = list->count - first < PACKET ? list->count - first : PACKET;
+        for (size_t i = 0; i < count; i++) {
+            const Ray *ray = &list->items[first + i];
+            valid[i] = -1;
+            query.ray.org_x[i] = ray->origin.x, query.ray.org_y[i] = ray->origin.y,
+            query.ray.org_z[i] = ray->origin.z;
+            query.ray.dir_x[i] = ray->direction.x, query.ray.dir_y[i] = ray->direction.y,
+            query.ray.dir_z[i] = ray->direction.z;
+            query.ray.tfar[i] = ray->reach;
+            query.ray.mask[i] = ~0U;
+            query.hit.geomID[i] = RTC_INVALID_GEOMETRY_ID;
+        }
+        if (any)
+            rtcOccluded16(valid, EMBREE_QUERY(scene, &query.ray));
+        else
+            rtcIntersect16(valid, EMBREE_QUERY(scene, &query));
+        for (size_t i = 0; i < count; i++)
+            outcomes[first + i].distance = query.ray.tfar[i] == list->items[first + i].reach ? 0
+                                           : any                                             ? 1
+                                                 : query.ray.tfar[i];
+    }
+}
+
+static RayList camera_rays(void) {
+    const Vec3 eye = {0, 5, 6}, forward = vec3_normalize(vec3_scale(eye, -1));
+    const Vec3 right = {1, 0, 0}, up = vec3_cross(right, forward);
+    RayList list = {0};
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        int tile = i / (TILE * TILE), x = tile % (WIDTH / TILE) * TILE + i % TILE,
+            y = tile / (WIDTH / TILE) * TILE + i / TILE % TILE;
+        Vec3 direction = vec3_add_scaled(forward, right, 0.7 * (x - WIDTH / 2.0) / HEIGHT);
+        direction = vec3_add_scaled(direction, up, 0.7 * (y - HEIGHT / 2.0) / HEIGHT);
+        ARRAY_PUSH(list, (Ray){vec3_to_float(eye), vec3_to_float(vec3_normalize(direction)), RAY_ENDLESS});
+    }
+    return list;
+}
+
+// From each point that the camera sees: a diffuse bounce, and a shadow ray to a large lamp.
+static void secondary_rays(const Mesh *mesh, const RayList *camera, const Outcome *seen, RayList *bounce,
+                           RayList *shadow) {
+    Random random = {1};
+    for (size_t i = 0; i < camera->count; i++) {
+        if (seen[i].distance == 0)
+            continue;
+        size_t triangle = (size_t)seen[i].triangle;
+        Vec3 a = mesh_corner(mesh, triangle, 0), direction = vec3_from_float(camera->items[i].direction);
+        Vec3 normal = vec3_normalize(vec3_cross(vec3_sub(mesh_corner(mesh, triangle, 1), a),
+                                                vec3_sub(mesh_corner(mesh, triangle, 2), a)));
+        normal = vec3_scale(normal, vec3_dot(normal, direction) > 0 ? -1 : 1);
+        Vec3 point = vec3_add_scaled(vec3_from_float(camera->items[i].origin), direction, seen[i].distance);
+        point = vec3_add_scaled(point, normal, 1e-4);
+        Vec3 scattered = vec3_normalize(vec3_add(normal, random_direction(&random)));
+        Vec3 to_lamp = vec3_sub(vec3_add((Vec3){4, 6, 2}, random_in_cube(&random, 1.5)), point);
+        ARRAY_PUSH(*bounce, (Ray){vec3_to_float(point), vec3_to_float(scattered), RAY_ENDLESS});
+        if (vec3_dot(to_lamp, normal) > 0)
+            ARRAY_PUSH(*shadow, (Ray){vec3_to_float(point), vec3_to_float(to_lamp), 1});
+    }
+}
+
+#define KEEP_BEST_TIME(best, work)                                                                           \
+    do {                                                                                                     \
+        double start = workload_cpu_seconds();                                                               \
+        work;                                                                                                \
+        (best) = scalar_min(best, workload_cpu_seconds() - start);                                           \
+    } while (0)
+
+// Fails if the two disagree on more rays than their different rounding explains.
+static bool race(const char *name, const Ours *ours, RTCScene scene, const RayList *list, bool any) {
+    Outcome *mine = memory_zeroed(list->count, sizeof *mine),
+            *theirs = memory_zeroed(list->count, sizeof *theirs);
+    double our_time = INFINITY, single_time = INFINITY, packet_time = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        KEEP_BEST_TIME(our_time, trace_ours(ours, list, any, mine));
+        KEEP_BEST_TIME(packet_time, trace_embree_packets(scene, list, any, theirs));
+        KEEP_BEST_TIME(single_time, trace_embree_singly(scene, list, any, theirs));
+    }
+    size_t differing = 0;
+    for (size_t i = 0; i < list->count; i++)
+        differing += !(fabsf(mine[i].distance - theirs[i].distance) < 1e-3F);
+    double millions = (double)list->count / 1e6;
+    printf("%-9s %6.2f M rays/s   Embree %6.2f singly, %6.2f in packets   ratio to its best %.2f   %zu of "
+           "%zu differ\n",
+           name, millions / our_time, millions / single_time, millions / packet_time,
+           scalar_min(single_time, packet_time) / our_time, differing, list->count);
+    free(mine);
+    free(theirs);
+    return differing * 10000 < list->count;
+}
+
+int main(void) {
+    Isa isa;
+    Error error;
+    if (!cpu_choose_isa(&isa, &error)) {
+        fprintf(stderr, "%s\n", error.message);
+        return error.kind;
+    }
+    Mesh mesh = workload_knot(2500, 200);
+    Ours ours = {.tracer = tracer_create(isa),
+                 .rays = memory_aligned_zeroed(1, sizeof(Rays)),
+                 .hits = memory_aligned_zeroed(1, sizeof(Hits))};
+    build_ours(&ours, &mesh);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%zu triangles, one thread, %s, Embree %s, best of %d\n", mesh.triangle_count, cpu_isa_name(isa),
+           RTC_VERSION_STRING, ROUNDS);
+    printf("memory    %6.1f MB in the tree, %.1f MB at the process's peak\n",
+           (double)ours.part.bvh.bytes / 1e6, (double)usage.ru_maxrss * 1024 / 1e6);
+
+    RTCDevice device = rtcNewDevice("threads=1");
+    RTCScene scene = build_embree(device, &mesh);
+    double our_time = INFINITY, their_time = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        KEEP_BEST_TIME(our_time, build_ours(&ours, &mesh));
+        rtcReleaseScene(scene);
+        KEEP_BEST_TIME(their_time, scene = build_embree(device, &mesh));
+    }
+    printf("build     %6.3f s          Embree %6.3f s   ratio %.2f\n", our_time, their_time,
+           their_time / our_time);
+
+    RayList camera = camera_rays(), bounce = {0}, shadow = {0};
+    Outcome *seen = memory_zeroed(camera.count, sizeof *seen);
+    trace_ours(&ours, &camera, false, seen);
+    secondary_rays(&mesh, &camera, seen, &bounce, &shadow);
+    free(seen);
+    bool agree = race("coherent", &ours, scene, &camera, false);
+    agree &= race("bounce", &ours, scene, &bounce, false);
+    agree &= race("shadow", &ours, scene, &shadow, true);
+    free(camera.items);
+    free(bounce.items);
+    free(shadow.items);
+    return !agree;
+}
