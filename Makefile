@@ -23,7 +23,7 @@ ISAS = $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
 FLAGS_avx2 = -DLANES=8 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 FLAGS_avx512 = -DLANES=16 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mavx512f -mavx512dq -mavx512bw -mavx512vl
 
-SOURCES = $(wildcard src/*/*.c)
+SOURCES = $(wildcard src/*/*.c src/*/*/*.c)
 objects_of = $(1:%.c=$(BUILD)/%.o) \
 	$(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/%.$(isa).o,$(filter %.lanes.c,$(1))))
 LIBRARY = $(BUILD)/libanimrender.a

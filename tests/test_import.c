@@ -339,7 +339,8 @@ static Geometry built(void *values, bool smooth, double crease_angle) {
     FIELD(values, double, "crease_angle") = crease_angle;
     Geometry geometry = {0};
     Complaint complaint;
-    if (!SHAPE_MESH.params.check(values, &complaint) || !SHAPE_MESH.build(values, &geometry, &complaint))
+    if (!SHAPE_MESH.params.check(values, &complaint) ||
+        !SHAPE_MESH.build(&(ShapeInput){.values = values}, &geometry, &complaint))
         fail_with(&complaint.error);
     expect_sound(&geometry.mesh);
     if (smooth != (geometry.mesh.normals != NULL))

@@ -57,6 +57,7 @@ typedef struct FileKind {
 typedef struct Param {
     const char *name;
     ParamKind kind;
+    unsigned flags;
     size_t offset;
     // The default, as JSON. Without one, an absent number or vector is NaN, an absent int or enum -1,
     // and anything else zero.
@@ -65,7 +66,6 @@ typedef struct Param {
     const char *unit;
     // The range of a number or of each component, or of a list's length. Both 0: no range of its own.
     double min, max;
-    unsigned flags;
 
     const char *const *choices; // ends with NULL
     const FileKind *file;

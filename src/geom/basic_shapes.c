@@ -10,9 +10,9 @@ static const Param SPHERE_PARAMS[] = {
      .unit = "m"},
 };
 
-static bool build_sphere(const void *values, Geometry *geometry, Complaint *complaint) {
+static bool build_sphere(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {
     (void)complaint;
-    const Sphere *sphere = values;
+    const Sphere *sphere = input->values;
     if ((float)sphere->radius > 0)
         *geometry = (Geometry){.kind = GEOMETRY_SPHERE, .radius = sphere->radius};
     return true;
@@ -61,9 +61,9 @@ static const Param BOX_PARAMS[] = {
     {PARAM(Box, size, VEC3, "1", "Full edge lengths"), NOT_NEGATIVE, .flags = PARAM_UNIFORM, .unit = "m"},
 };
 
-static bool build_box(const void *values, Geometry *geometry, Complaint *complaint) {
+static bool build_box(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {
     (void)complaint;
-    geometry->mesh = mesh_of_faces(BOX_FACES, COUNT_OF(BOX_FACES), ((const Box *)values)->size);
+    geometry->mesh = mesh_of_faces(BOX_FACES, COUNT_OF(BOX_FACES), ((const Box *)input->values)->size);
     return true;
 }
 
@@ -79,9 +79,9 @@ static const Param QUAD_PARAMS[] = {
      .unit = "m"},
 };
 
-static bool build_quad(const void *values, Geometry *geometry, Complaint *complaint) {
+static bool build_quad(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {
     (void)complaint;
-    const Quad *quad = values;
+    const Quad *quad = input->values;
     geometry->mesh = mesh_of_faces(BOX_FACES, 1, (Vec3){quad->size.x, 0, quad->size.y});
     return true;
 }
@@ -90,8 +90,8 @@ const ShapeType SHAPE_QUAD = {
     .params = {"quad", "A rectangle in y = 0, facing +Y", PARAM_TABLE(Quad, QUAD_PARAMS)},
     .build = build_quad};
 
-static bool build_plane(const void *values, Geometry *geometry, Complaint *complaint) {
-    (void)values, (void)complaint;
+static bool build_plane(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {
+    (void)input, (void)complaint;
     geometry->kind = GEOMETRY_PLANE;
     return true;
 }

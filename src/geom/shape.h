@@ -2,30 +2,48 @@
 #pragma once
 
 #include "base/param.h"
-#include "geom/mesh.h"
+#include "geom/geometry.h"
 
+// For the tables of shapes that hold other objects. scene/ defines it, since it lists every shape type.
+extern const ParamFamily OBJECT_FAMILY;
+
+// What becomes of the objects in a shape's one parameter of that family, which may be a list.
 typedef enum {
-    GEOMETRY_MESH,
-    GEOMETRY_SPHERE, // about the origin
-    GEOMETRY_PLANE,  // y = 0, facing +Y
-} GeometryKind;
+    CHILDREN_NONE,
+    CHILDREN_OPERANDS, // they are handed to `build`, and not drawn themselves
+    CHILDREN_COPIED,   // they are drawn at each of the geometry's `copies`
+} ChildRole;
 
-// In the shape's own space. Zero is an empty mesh.
-typedef struct Geometry {
-    GeometryKind kind;
-    Mesh mesh;
-    bool borrowed; // the mesh's arrays belong to a loaded file, which outlives the geometry
-    double radius;
-} Geometry;
+// The geometry of a child, or of something inside a child that is a group or an instance.
+// It outlives the shape that is built from it.
+typedef struct Operand {
+    const Geometry *geometry;
+    Affine shape_from_operand; // invertible
+    int child;                 // the position in the list of the child that it is, or is inside; ascending
+    int piece;                 // added to the operand's own SurfacePoint.piece, so that it keeps its material
+} Operand;
+
+typedef struct ShapeInput {
+    const void *values;
+    // For a tessellated shape: a mesh that strays no further than this looks smooth in every frame.
+    // Infinite when only its rough size is wanted. The shape keeps its own floor and limit on detail.
+    double tolerance;
+    const Operand *operands;
+    size_t operand_count;
+    size_t child_count; // some may have no operands, being hidden or empty
+} ShapeInput;
 
 typedef struct ShapeType {
     ParamType params; // first, so that the two types convert
-    // Fills in a zeroed geometry. A complaint is about the values, as from `params.check`.
-    bool (*build)(const void *values, Geometry *geometry, Complaint *complaint);
+    // Fills in a zeroed geometry, which must not point into the values. It is freed even after a failure.
+    // A complaint is about the values, as from `params.check`.
+    bool (*build)(const ShapeInput *input, Geometry *geometry, Complaint *complaint);
+    bool tessellated;
+    ChildRole children;
 } ShapeType;
 
-extern const ShapeType SHAPE_SPHERE, SHAPE_BOX, SHAPE_QUAD, SHAPE_PLANE;
+// Each family of shapes lists its types in a macro like this one.
+#define BASIC_SHAPES(X) X(SPHERE) X(BOX) X(QUAD) X(PLANE)
 
-void geometry_free(Geometry *geometry);
-// Tight round the transformed geometry. Empty for what is endless.
-Bounds geometry_bounds(const Geometry *geometry, const Affine *transform);
+#define DECLARE_SHAPE(name) extern const ShapeType SHAPE_##name;
+BASIC_SHAPES(DECLARE_SHAPE)

@@ -139,7 +139,8 @@ static bool mesh_from_lists(const MeshShape *shape, Mesh *mesh, Error *error) {
     return polygons_to_mesh(&polygons, mesh, error);
 }
 
-static bool build(const void *values, Geometry *geometry, Complaint *complaint) {
+static bool build(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {
+    const void *values = input->values;
     const MeshShape *shape = values;
     const Mesh *file = shape->file;
     Mesh *mesh = &geometry->mesh;

@@ -3,4 +3,6 @@
 
 #include "geom/shape.h"
 
-extern const ShapeType SHAPE_MESH;
+#define IMPORTED_SHAPES(X) X(MESH)
+
+IMPORTED_SHAPES(DECLARE_SHAPE)

@@ -1,5 +1,10 @@
 #include "scene/format.h"
 
+#include "geom/exact/shapes.h"
+#include "geom/fields/shapes.h"
+#include "geom/plants/shapes.h"
+#include "geom/poly/shapes.h"
+#include "geom/swept/shapes.h"
 #include "import/mesh_shape.h"
 #include "render/camera.h"
 #include "shade/light.h"
@@ -20,10 +25,11 @@ static const Param INSTANCE_PARAMS[] = {
 const ParamType INSTANCE_TYPE = {"instance", "A copy of a prototype, which shares its geometry",
                                  PARAM_TABLE(Reuse, INSTANCE_PARAMS)};
 
-static const ParamType *const OBJECT_TYPES[] = {
-    &GROUP_TYPE,        &INSTANCE_TYPE,      &SHAPE_SPHERE.params, &SHAPE_BOX.params,
-    &SHAPE_QUAD.params, &SHAPE_PLANE.params, &SHAPE_MESH.params,   NULL,
-};
+#define ALL_SHAPES(X)                                                                                        \
+    BASIC_SHAPES(X)                                                                                          \
+    EXACT_SHAPES(X) IMPORTED_SHAPES(X) POLY_SHAPES(X) SWEPT_SHAPES(X) FIELD_SHAPES(X) PLANT_SHAPES(X)
+#define PARAMS_OF(name) &SHAPE_##name.params,
+static const ParamType *const OBJECT_TYPES[] = {&GROUP_TYPE, &INSTANCE_TYPE, ALL_SHAPES(PARAMS_OF) NULL};
 
 const ShapeType *format_shape(const ParamType *object_type) {
     return object_type == &GROUP_TYPE || object_type == &INSTANCE_TYPE ? NULL

@@ -39,7 +39,6 @@ typedef struct Reuse {
 } Reuse;
 
 extern const ParamType SCENE_TYPE, GROUP_TYPE, INSTANCE_TYPE;
-extern const ParamFamily OBJECT_FAMILY;
 
 // The families whose members are entities.
 typedef enum { FAMILY_OBJECT, FAMILY_MATERIAL, FAMILY_LIGHT, FAMILY_CAMERA } Family;

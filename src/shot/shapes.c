@@ -56,7 +56,8 @@ static bool build(Shape *shape, double time, Report *report) {
     Complaint complaint;
     discard(shape);
     shape->built = format_shape(entity->type)
-                       ->build(animated_at(&entity->own, time, &scratch), &shape->geometry, &complaint);
+                       ->build(&(ShapeInput){animated_at(&entity->own, time, &scratch), 0.002},
+                               &shape->geometry, &complaint);
     arena_free(&scratch);
     if (shape->built)
         return true;
@@ -103,7 +104,7 @@ const Part *shape_part(Shape *shape, Pool *pool) {
     case GEOMETRY_SPHERE:
         shape->part = part_of_sphere((float)shape->geometry.radius);
         break;
-    case GEOMETRY_PLANE:
+    default:
         shape->part = part_of_plane();
         break;
     }
