@@ -115,6 +115,7 @@ typedef struct ParamFamily {
     const char *default_type;      // NULL if "type" is required
     const ParamType *common;       // keys that every entity of the family has, in a struct of their own
     const char *map;               // the top-level key whose members define named entities
+    const ParamType *list_type;    // of a variant: a plain list stands for this type, as its first key
 } ParamFamily;
 
 // The size of the field.

@@ -68,6 +68,8 @@ static void add_kind(const Param *param, Text *text) {
         else
             text_printf(text, "{%s}%s", param->family->name,
                         param->kind == PARAM_ENTITY && !(param->flags & PARAM_INLINE) ? " or name" : "");
+        if (param->family->list_type)
+            text_printf(text, " or a list of %s", param->family->list_type->params[0].name);
         break;
     case PARAM_LIST:
         text_add(text, "list of (");

@@ -136,13 +136,32 @@ bool read_typed(Reader *reader, const ParamFamily *family, const Json *json, con
                           : read_sections(reader, json, sections + 1, 1, true);
 }
 
+static bool read_plain_list(Reader *reader, const ParamType *type, const Json *json, Target *own) {
+    *own = target_create(reader, 1, type->size, own->fixed);
+    for (size_t i = 1; i < type->count; i++)
+        read_default(reader, &type->params[i], own, type->params[i].offset);
+    if (!read_param(reader, &type->params[0], json, own, type->params[0].offset))
+        return false;
+    Complaint complaint;
+    if (!type->check || type->check(own->values, &complaint))
+        return true;
+    const char *item = strchr(complaint.key, '['); // the key itself was never written
+    return report_add(reader->report, item ? json_follow(json, item) : json, "%s", complaint.error.message);
+}
+
 // The type's name alone stands for a block with all its defaults.
 bool read_variant(Reader *reader, const ParamFamily *family, const Json *json, Target *target,
                   size_t offset) {
-    if (!cJSON_IsObject(json) && !cJSON_IsString(json))
-        return report_wrong_kind(reader, json, "a {...} block with a \"type\"");
+    const bool plain_list = family->list_type && cJSON_IsArray(json);
+    if (!plain_list && !cJSON_IsObject(json) && !cJSON_IsString(json))
+        return report_wrong_kind(reader, json,
+                                 family->list_type ? "a list in [...] or a {...} block with a \"type\""
+                                                   : "a {...} block with a \"type\"");
     Target own = {.fixed = target->fixed};
-    bool sound = read_typed(reader, family, json, &((Variant *)(target->values + offset))->type, NULL, &own);
+    const ParamType **type = &((Variant *)(target->values + offset))->type;
+    *type = family->list_type;
+    bool sound = plain_list ? read_plain_list(reader, *type, json, &own)
+                            : read_typed(reader, family, json, type, NULL, &own);
     target_link(reader, target, offset + offsetof(Variant, values), &own);
     return sound;
 }
