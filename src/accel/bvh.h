@@ -1,4 +1,4 @@
-// An 8-wide bounding volume hierarchy over boxes, built by the surface area heuristic.
+// A tree of boxes with eight children to a node: a bounding volume hierarchy, an octree or a BSP tree.
 // Nodes and leaves share one block of memory and refer to each other by offset.
 #pragma once
 
@@ -15,6 +15,7 @@ typedef enum {
     BVH_NODE,
     BVH_TRIANGLES,
     BVH_SPHERES,
+    BVH_CUSTOM,   // the root of a part that does its own intersection
     BVH_INSTANCE, // has no leaf in memory: the reference holds the item's id
 } BvhKind;
 enum { BVH_KINDS = BVH_INSTANCE + 1 };
@@ -71,12 +72,17 @@ typedef struct Bvh {
 // Writes the leaf for items of one kind, given in order of id. Called from many threads.
 typedef void BvhFill(const void *context, const BvhItem *items, size_t count, void *leaf);
 
+// How a tree divides its items. The last two cut up space itself, and list an item in each cell that it
+// touches.
+typedef enum { ACCELERATOR_BVH, ACCELERATOR_OCTREE, ACCELERATOR_BSP } Accelerator;
+
 typedef struct BvhInput {
     BvhItem *items; // with finite boxes; the build reorders them
     size_t count;
     bool local;
     BvhFill *fill;
     const void *context;
+    Accelerator accelerator;
 } BvhInput;
 
 // The tree does not depend on the number of threads.

@@ -11,15 +11,22 @@ typedef struct Boxing {
     Bounds *bounds; // one for each task
 } Boxing;
 
-static void box_triangles(void *context, size_t task, int worker) {
+static BvhItem item_of(const Part *part, size_t index) {
+    if (part->kind == PART_SPHERES)
+        return leaf_box_item(
+            (uint32_t)index, BVH_SPHERES,
+            bounds_around(vec3_from_float(part_center(part, index)), vec3_all(part_radius(part, index))));
+    Float3 corners[3];
+    part_triangle(part, index, corners);
+    return leaf_triangle_item((uint32_t)index, corners);
+}
+
+static void box_items(void *context, size_t task, int worker) {
     (void)worker;
     const Boxing *boxing = context;
     Bounds bounds = bounds_empty();
-    for (size_t i = task * ITEMS_PER_TASK;
-         i < (task + 1) * ITEMS_PER_TASK && i < boxing->part->triangle_count; i++) {
-        Float3 corners[3];
-        part_triangle(boxing->part, i, corners);
-        BvhItem item = leaf_triangle_item((uint32_t)i, corners);
+    for (size_t i = task * ITEMS_PER_TASK; i < (task + 1) * ITEMS_PER_TASK && i < boxing->part->count; i++) {
+        BvhItem item = item_of(boxing->part, i);
         bounds = bounds_union(bounds, (Bounds){{item.min[0], item.min[1], item.min[2]},
                                                {item.max[0], item.max[1], item.max[2]}});
         boxing->items[i] = item;
@@ -27,49 +34,57 @@ static void box_triangles(void *context, size_t task, int worker) {
     boxing->bounds[task] = bounds;
 }
 
-static void fill_triangles(const void *part, const BvhItem *items, size_t count, void *leaf) {
-    leaf_clear(leaf, BVH_TRIANGLES);
+static void fill_leaf(const void *context, const BvhItem *items, size_t count, void *leaf) {
+    const Part *part = context;
+    leaf_clear(leaf, items[0].kind);
     for (size_t slot = 0; slot < count; slot++) {
-        Float3 corners[3];
-        part_triangle(part, items[slot].id, corners);
-        leaf_set_triangle(leaf, slot, corners, items[slot].id, 0);
+        const uint32_t id = items[slot].id;
+        if (part->kind == PART_SPHERES) {
+            const float radius = part_radius(part, id);
+            leaf_set_sphere(leaf, slot, part_center(part, id), radius > 0 ? radius : NAN, id, 0);
+        } else {
+            Float3 corners[3];
+            part_triangle(part, id, corners);
+            leaf_set_triangle(leaf, slot, corners, id, 0);
+        }
     }
 }
 
-Part part_of_triangles(const Float3 *positions, const uint32_t *corners, size_t triangle_count, Pool *pool) {
-    Part part = {.kind = PART_TRIANGLES,
-                 .positions = positions,
-                 .corners = corners,
-                 .triangle_count = triangle_count,
-                 .bounds = bounds_empty()};
-    size_t tasks = (triangle_count + ITEMS_PER_TASK - 1) / ITEMS_PER_TASK;
-    Boxing boxing = {&part, memory_aligned(triangle_count, sizeof(BvhItem)),
+static void build_tree(Part *part, Accelerator accelerator, Pool *pool) {
+    size_t tasks = (part->count + ITEMS_PER_TASK - 1) / ITEMS_PER_TASK;
+    Boxing boxing = {part, memory_aligned(part->count, sizeof(BvhItem)),
                      memory_zeroed(tasks, sizeof(Bounds))};
-    pool_for(pool, tasks, box_triangles, &boxing);
+    pool_for(pool, tasks, box_items, &boxing);
+    part->bounds = bounds_empty();
     for (size_t task = 0; task < tasks; task++)
-        part.bounds = bounds_union(part.bounds, boxing.bounds[task]);
-    part.bvh = bvh_build(&(BvhInput){boxing.items, triangle_count, true, fill_triangles, &part}, pool);
+        part->bounds = bounds_union(part->bounds, boxing.bounds[task]);
+    part->bvh = bvh_build(&(BvhInput){boxing.items, part->count, true, fill_leaf, part, accelerator}, pool);
     free(boxing.items);
     free(boxing.bounds);
+}
+
+void part_build(Part *part, Accelerator accelerator, Pool *pool) {
+    switch (part->kind) {
+    case PART_TRIANGLES:
+    case PART_SPHERES:
+        build_tree(part, accelerator, pool);
+        break;
+    case PART_PLANE:
+        part->endless = true;
+        break;
+    case PART_CUSTOM:
+        part->bvh.root = BVH_CUSTOM | BVH_LOCAL;
+        part->endless = !bounds_is_empty(part->bounds) && !vec3_is_finite(bounds_size(part->bounds));
+        break;
+    }
+    if (part->endless)
+        part->bounds = bounds_empty();
+}
+
+Part part_of_triangles(const Float3 *positions, const uint32_t *corners, size_t triangle_count, Pool *pool) {
+    Part part = {.kind = PART_TRIANGLES, .count = triangle_count, .positions = positions, .corners = corners};
+    part_build(&part, ACCELERATOR_BVH, pool);
     return part;
-}
-
-static void fill_sphere(const void *part, const BvhItem *items, size_t count, void *leaf) {
-    (void)items, (void)count;
-    leaf_clear(leaf, BVH_SPHERES);
-    leaf_set_sphere(leaf, 0, (Float3){0, 0, 0}, ((const Part *)part)->radius, 0, 0);
-}
-
-Part part_of_sphere(float radius) {
-    Part part = {
-        .kind = PART_SPHERE, .radius = radius, .bounds = bounds_around(vec3_all(0), vec3_all(radius))};
-    BvhItem item = leaf_box_item(0, BVH_SPHERES, part.bounds);
-    part.bvh = bvh_build(&(BvhInput){&item, 1, true, fill_sphere, &part}, NULL);
-    return part;
-}
-
-Part part_of_plane(void) {
-    return (Part){.kind = PART_PLANE, .bounds = bounds_empty()};
 }
 
 void part_free(Part *part) {

@@ -42,9 +42,21 @@ typedef struct Rays {
     size_t count;
 } Rays;
 
+// The surface where a ray met a part that does its own intersection, in the part's space.
+typedef struct CustomHit {
+    Float3 point, normal;
+    Float3 shading_normal; // zero if it is the same
+    Float3 color;
+    Float2 uv;
+    int32_t primitive;
+} CustomHit;
+
 typedef struct Hits {
     alignas(64) int32_t instance[BATCH_ROOM]; // or NO_HIT, and then the rest mean nothing
     int32_t primitive[BATCH_ROOM];
-    float distance[BATCH_ROOM];         // t
-    float u[BATCH_ROOM], v[BATCH_ROOM]; // on a triangle, the weights of the second and third corners
+    float distance[BATCH_ROOM]; // t
+    // On a triangle, the weights of the second and third corners. On a custom part, u is the place in
+    // `customs`.
+    float u[BATCH_ROOM], v[BATCH_ROOM];
+    CustomHit customs[BATCH_ROOM];
 } Hits;

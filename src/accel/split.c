@@ -7,37 +7,18 @@ enum {
     SAMPLE_SIZE = 1024, // more items than this say little more about the best plane
 };
 
-LANES_INLINE Box empty_box(void) {
-    return (Box){vsplat(INFINITY), vsplat(-INFINITY)};
-}
-
-// The spare lanes are cleared: as floats, the id and kind would be slow denormal numbers.
-LANES_INLINE Box box_of(const BvhItem *item) {
-    const float *words = (const float *)item;
-    return (Box){vkeep(vfirst(3), vload(words)), vkeep(vfirst(3), vload(words + 4))};
-}
-
-LANES_INLINE Box merge(Box a, Box b) {
-    return (Box){vmin(a.min, b.min), vmax(a.max, b.max)};
-}
-
-LANES_INLINE float area_of(Box box) {
-    Floats size = box.max - box.min;
-    return size[0] * (size[1] + size[2]) + size[1] * size[2];
-}
-
 LANES_INLINE uint32_t weight_of(const BvhItem *item) {
     return item->kind == BVH_INSTANCE ? BVH_WIDTH : 1;
 }
 
 Span span_measure(const BvhItem *items, uint32_t first, uint32_t count) {
-    Box all = empty_box(), centers = empty_box();
+    Box all = box_empty(), centers = box_empty();
     uint32_t weight = 0, kinds = 0;
     for (const BvhItem *item = items + first; item < items + first + count; item++) {
         Box box = box_of(item);
         Floats center = box.min + box.max;
-        all = merge(all, box);
-        centers = merge(centers, (Box){center, center});
+        all = box_merge(all, box);
+        centers = box_merge(centers, (Box){center, center});
         weight += weight_of(item);
         kinds |= 1U << item->kind;
     }
@@ -45,7 +26,7 @@ Span span_measure(const BvhItem *items, uint32_t first, uint32_t count) {
 }
 
 float span_area(const Span *span) {
-    return area_of(span->box);
+    return box_area(span->box);
 }
 
 static bool is_mixed(const Span *span) {
@@ -79,7 +60,7 @@ static void fill_bins(Bins *bins, const BvhItem *items, const Span *span) {
     bins->scale = vkeep(extent > 1e-30F, (float)bins->count * 0.9999F / extent);
     for (int axis = 0; axis < 3; axis++) {
         for (int bin = 0; bin < bins->count; bin++) {
-            bins->boxes[axis][bin] = empty_box();
+            bins->boxes[axis][bin] = box_empty();
             bins->weights[axis][bin] = 0;
         }
     }
@@ -92,7 +73,7 @@ static void fill_bins(Bins *bins, const BvhItem *items, const Span *span) {
         Ints bin = vto_int((box.min + box.max - bins->start) * bins->scale);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
-            bins->boxes[axis][bin[axis]] = merge(bins->boxes[axis][bin[axis]], box);
+            bins->boxes[axis][bin[axis]] = box_merge(bins->boxes[axis][bin[axis]], box);
             bins->weights[axis][bin[axis]] += weight_of(item);
         }
     }
@@ -101,7 +82,7 @@ static void fill_bins(Bins *bins, const BvhItem *items, const Span *span) {
 // A leaf costs the same however full it is. An empty side gives NaN, which never wins.
 LANES_INLINE float cost_of(Box box, uint32_t weight) {
     uint32_t leaves = (weight + BVH_WIDTH - 1) / BVH_WIDTH;
-    return area_of(box) * (float)leaves;
+    return box_area(box) * (float)leaves;
 }
 
 typedef struct Plane {
@@ -114,17 +95,17 @@ static Plane cheapest_plane(const Bins *bins) {
     float least = INFINITY;
     for (int axis = 0; axis < 3; axis++) {
         float above[MOST_BINS] = {0};
-        Box box = empty_box();
+        Box box = box_empty();
         uint32_t weight = 0;
         for (int bin = bins->count - 1; bin > 0; bin--) {
-            box = merge(box, bins->boxes[axis][bin]);
+            box = box_merge(box, bins->boxes[axis][bin]);
             weight += bins->weights[axis][bin];
             above[bin] = cost_of(box, weight);
         }
-        box = empty_box();
+        box = box_empty();
         weight = 0;
         for (int bin = 1; bin < bins->count; bin++) {
-            box = merge(box, bins->boxes[axis][bin - 1]);
+            box = box_merge(box, bins->boxes[axis][bin - 1]);
             weight += bins->weights[axis][bin - 1];
             float cost = cost_of(box, weight) + above[bin];
             best = cost < least ? (Plane){axis, bin} : best;

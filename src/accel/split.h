@@ -5,10 +5,31 @@
 #include "accel/bvh.h"
 #include "math/lanes.h"
 
+#include <math.h>
+
 // Built for the baseline alone, where a vector holds x, y, z and a spare lane.
 typedef struct Box {
     Floats min, max;
 } Box;
+
+LANES_INLINE Box box_empty(void) {
+    return (Box){vsplat(INFINITY), vsplat(-INFINITY)};
+}
+
+// The spare lanes are cleared: as floats, the id and kind would be slow denormal numbers.
+LANES_INLINE Box box_of(const BvhItem *item) {
+    const float *words = (const float *)item;
+    return (Box){vkeep(vfirst(3), vload(words)), vkeep(vfirst(3), vload(words + 4))};
+}
+
+LANES_INLINE Box box_merge(Box a, Box b) {
+    return (Box){vmin(a.min, b.min), vmax(a.max, b.max)};
+}
+
+LANES_INLINE float box_area(Box box) {
+    Floats size = box.max - box.min;
+    return size[0] * (size[1] + size[2]) + size[1] * size[2];
+}
 
 typedef struct Span {
     Box box;

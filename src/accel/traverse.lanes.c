@@ -10,7 +10,7 @@
 #include "accel/rays_lanes.h"
 
 // Squares of distances up to this still fit a float.
-static const float FARTHEST_PLANE_HIT = 1e15F;
+static const float FARTHEST_HIT = 1e15F;
 
 typedef struct Flight {
     Tracer *tracer;
@@ -142,6 +142,45 @@ LANES_INLINE void visit_leaves(const Flight *flight, const Visit *visits, size_t
         record_hit(flight, found, flat, any);
 }
 
+// Records a hit on a custom part if it is the nearest so far, and returns its distance or else 0.
+static float hit_custom(const Flight *flight, int32_t ray, int32_t instance, Float3 origin, Float3 direction,
+                        float reach, bool any) {
+    Hits *hits = flight->hits;
+    const Part *part = flight->world->instances.items[instance].part;
+    if (!vec3_is_finite(vec3_from_float(origin)) || !vec3_is_finite(vec3_from_float(direction)) ||
+        vec3_length(vec3_from_float(direction)) == 0)
+        return 0;
+    CustomHit found = {0};
+    // A little further than the reach, since what rounds to it is a tie.
+    const double t = part->intersect(part->custom, vec3_from_float(origin), vec3_from_float(direction),
+                                     reach * (1 + 0x1p-22), any ? NULL : &found);
+    const float distance = t < FARTHEST_HIT ? (float)t : 0;
+    if (!(distance > 0 && distance <= reach) ||
+        (distance == reach && !wins_tie(hits, ray, instance, found.primitive)))
+        return 0;
+    hits->instance[ray] = instance;
+    hits->primitive[ray] = found.primitive;
+    hits->distance[ray] = distance;
+    hits->u[ray] = (float)ray;
+    hits->customs[ray] = found;
+    return distance;
+}
+
+static void visit_customs(const Flight *flight, const Visit *visits, size_t count, bool any) {
+    Tracer *tracer = flight->tracer;
+    for (size_t i = 0; i < count; i++) {
+        const RayView *view = &tracer->views[visits[i].view];
+        const uint32_t slot = visits[i].view / 2;
+        const float *o = view->origin, *d = view->direction;
+        float distance = hit_custom(flight, view->ray, view->instance, (Float3){o[0], o[1], o[2]},
+                                    (Float3){d[0], d[1], d[2]}, tracer->reaches[slot], any);
+        if (distance > 0 && any)
+            tracer->heights[slot] = 1;
+        else if (distance > 0)
+            shorten(tracer, slot, distance);
+    }
+}
+
 // Puts the root of each instance's tree on the ray's stack.
 static void visit_instances(const Flight *flight, const Visit *visits, size_t count) {
     Tracer *tracer = flight->tracer;
@@ -175,21 +214,32 @@ static void visit_instances(const Flight *flight, const Visit *visits, size_t co
     }
 }
 
-// Starts the hits with the planes, which are in no tree.
-LANES_INLINE Ints hit_planes(const Flight *flight, const RayLanes *ray, Floats *reach) {
+// Starts the hits with the instances that are in no tree. The last goes first, so that ties fall to the
+// first.
+LANES_INLINE void hit_endless(const Flight *flight, size_t first, const RayLanes *ray, Mask sound, bool any) {
     const World *world = flight->world;
-    Ints nearest = vsplat_int(NO_HIT);
-    for (size_t i = world->planes.count; i-- > 0;) {
-        int32_t id = world->planes.items[i];
+    Hits *hits = flight->hits;
+    for (size_t i = world->endless.count; i-- > 0;) {
+        const int32_t id = world->endless.items[i];
+        const Instance *instance = &world->instances.items[id];
         Records instances = VRECORDS(world->instances.items, vsplat_int(id));
         Poses poses = poses_at(world, &instances, ray->time);
-        Floats t = -poses_to_local(&poses, ray->origin).y / v3_dot(poses.local_from_world.y, ray->direction);
-        Mask hit = (t > 0) & (t <= *reach) & (t < FARTHEST_PLANE_HIT) & (ray->from_instance != id) &
-                   ((ray->ignore & world->instances.items[id].flags) == 0);
-        *reach = vselect(hit, t, *reach);
-        nearest = vselect_int(hit, vsplat_int(id), nearest);
+        Floats3 origin = poses_to_local(&poses, ray->origin),
+                direction = v3_transform(&poses.local_from_world, ray->direction);
+        Mask meets = sound & ((ray->ignore & instance->flags) == 0);
+        if (instance->part->kind == PART_CUSTOM) {
+            FOR_BITS (lane, vbits(meets))
+                hit_custom(flight, (int32_t)(first + lane), id, v3_lane(origin, lane),
+                           v3_lane(direction, lane), hits->distance[first + lane], any);
+            continue;
+        }
+        Floats t = -origin.y / direction.y, reach = vload(hits->distance + first);
+        meets &= (t > 0) & (t <= reach) & (t < FARTHEST_HIT) & (ray->from_instance != id);
+        vstore(hits->distance + first, vselect(meets, t, reach));
+        vstore_int(hits->instance + first,
+                   vselect_int(meets, vsplat_int(id), vload_int(hits->instance + first)));
+        vstore_int(hits->primitive + first, ~meets & vload_int(hits->primitive + first));
     }
-    return nearest;
 }
 
 // Starts the next vector of rays in free slots, of which there must be enough.
@@ -200,16 +250,13 @@ static void launch(Flight *flight, bool any) {
     const RayLanes ray = rays_load(flight->rays, first);
     flight->launched += LANES;
 
-    Floats reach = vmin(ray.reach, vsplat(RAY_ENDLESS));
-    Ints instance = hit_planes(flight, &ray, &reach);
-    vstore_int(hits->instance + first, instance);
+    vstore_int(hits->instance + first, vsplat_int(NO_HIT));
     vstore_int(hits->primitive + first, vsplat_int(0));
-    vstore(hits->distance + first, reach);
-
-    Mask sound =
-        v3_is_finite(ray.origin) & v3_is_finite(ray.direction) & (v3_largest(v3_abs(ray.direction)) > 0);
-    Mask settled = any ? instance != NO_HIT : vsplat_int(0);
-    unsigned flying = vbits(vfirst(flight->rays->count - first) & sound & ~settled);
+    vstore(hits->distance + first, vmin(ray.reach, vsplat(RAY_ENDLESS)));
+    Mask sound = vfirst(flight->rays->count - first) & v3_is_finite(ray.origin) &
+                 v3_is_finite(ray.direction) & (v3_largest(v3_abs(ray.direction)) > 0);
+    hit_endless(flight, first, &ray, sound, any);
+    unsigned flying = vbits(any ? sound & (vload_int(hits->instance + first) == NO_HIT) : sound);
 
     void *views[LANES];
     FOR_LANES (lane)
@@ -272,6 +319,9 @@ void LANES_NAME(traverse)(Tracer *tracer, const World *world, const Rays *rays, 
             break;
         case BVH_SPHERES:
             visit_leaves(&flight, visits, count, false, any);
+            break;
+        case BVH_CUSTOM:
+            visit_customs(&flight, visits, count, any);
             break;
         case BVH_INSTANCE:
             visit_instances(&flight, visits, count);

@@ -46,26 +46,30 @@ static void fill_copies(const void *context, const BvhItem *items, size_t count,
     }
 }
 
+static bool is_one_sphere(const Part *part) {
+    return part->kind == PART_SPHERES && part->count == 1 && !part->positions;
+}
+
 Bounds world_instance_bounds(const World *world, const Instance *instance) {
     const Part *part = instance->part;
     Bounds bounds = bounds_empty();
     for (size_t step = 0; step <= instance->step_count; step++) {
         Affine place = affine_from_float(step ? &world->poses.items[instance->first_pose + step]
                                               : &instance->world_from_local);
-        bounds = bounds_union(bounds, part->kind == PART_SPHERE ? affine_sphere_bounds(&place, part->radius)
-                                                                : affine_bounds(&place, part->bounds));
+        bounds = bounds_union(bounds, is_one_sphere(part) ? affine_sphere_bounds(&place, part->radius)
+                                                          : affine_bounds(&place, part->bounds));
     }
     return bounds;
 }
 
 static bool is_small_mesh(const Instance *instance) {
     return !instance->step_count && instance->part->kind == PART_TRIANGLES &&
-           instance->part->triangle_count <= SMALL_MESH;
+           instance->part->count <= SMALL_MESH;
 }
 
 static bool is_round_sphere(const Instance *instance) {
     Affine place = affine_from_float(&instance->world_from_local);
-    return !instance->step_count && instance->part->kind == PART_SPHERE && affine_is_even(&place, 0x1p-22);
+    return !instance->step_count && is_one_sphere(instance->part) && affine_is_even(&place, 0x1p-22);
 }
 
 static uint32_t add_copy(Gathering *gathering, uint32_t instance, uint32_t primitive) {
@@ -73,17 +77,17 @@ static uint32_t add_copy(Gathering *gathering, uint32_t instance, uint32_t primi
     return (uint32_t)gathering->copies.count - 1;
 }
 
-void world_build(World *world, Pool *pool) {
+void world_build(World *world, Accelerator accelerator, Pool *pool) {
     Gathering gathering = {.world = world};
     size_t copied = 0;
-    world->planes.count = 0;
+    world->endless.count = 0;
     for (uint32_t i = 0; i < world->instances.count; i++) {
         const Instance *instance = &world->instances.items[i];
-        if (instance->part->kind == PART_PLANE) {
-            ARRAY_PUSH(world->planes, (int32_t)i);
+        if (instance->part->endless) {
+            ARRAY_PUSH(world->endless, (int32_t)i);
         } else if (is_small_mesh(instance) && copied < COPIED_TRIANGLES) {
-            copied += instance->part->triangle_count;
-            for (uint32_t primitive = 0; primitive < instance->part->triangle_count; primitive++) {
+            copied += instance->part->count;
+            for (uint32_t primitive = 0; primitive < instance->part->count; primitive++) {
                 Float3 corners[3];
                 copied_triangle(instance, primitive, corners);
                 ARRAY_PUSH(gathering.items, leaf_triangle_item(add_copy(&gathering, i, primitive), corners));
@@ -97,8 +101,9 @@ void world_build(World *world, Pool *pool) {
         }
     }
     bvh_free(&world->bvh);
-    world->bvh = bvh_build(
-        &(BvhInput){gathering.items.items, gathering.items.count, false, fill_copies, &gathering}, pool);
+    world->bvh = bvh_build(&(BvhInput){gathering.items.items, gathering.items.count, false, fill_copies,
+                                       &gathering, accelerator},
+                           pool);
     free(gathering.items.items);
     free(gathering.copies.items);
 }
@@ -107,7 +112,7 @@ void world_free(World *world) {
     bvh_free(&world->bvh);
     free(world->instances.items);
     free(world->poses.items);
-    free(world->planes.items);
+    free(world->endless.items);
     *world = (World){0};
 }
 

@@ -23,11 +23,11 @@ typedef struct World {
     ARRAY(FloatAffine) poses;
 
     Bvh bvh;
-    ARRAY(int32_t) planes; // instances that no box can hold
+    ARRAY(int32_t) endless; // instances that no box can hold
 } World;
 
-void world_build(World *world, Pool *pool);
+void world_build(World *world, Accelerator accelerator, Pool *pool);
 void world_free(World *world);
-// Over the whole shutter. Empty for a plane.
+// Over the whole shutter. Empty for an endless one.
 Bounds world_instance_bounds(const World *world, const Instance *instance);
 bool instance_equals(const Instance *a, const Instance *b);

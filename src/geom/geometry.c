@@ -39,3 +39,49 @@ Bounds geometry_bounds(const Geometry *geometry, const Affine *transform) {
     }
     return bounds_empty();
 }
+
+static double intersect_solid(const void *custom, Vec3 origin, Vec3 direction, double reach, CustomHit *hit) {
+    const Solid *solid = custom;
+    const Line line = {origin, direction};
+    Crossing crossing;
+    if (!solid->type->cross(solid->data, &line, 0, reach, &crossing, 1))
+        return INFINITY;
+    if (hit) {
+        SurfacePoint point = {.color = vec3_all(1)};
+        solid->type->describe(solid->data, &line, &crossing, &point);
+        *hit = (CustomHit){vec3_to_float(line_at(&line, crossing.t)),
+                           vec3_to_float(vec3_normalize(point.normal)),
+                           vec3_to_float(vec3_normalize(point.shading_normal)),
+                           vec3_to_float(point.color),
+                           {(float)point.uv.x, (float)point.uv.y},
+                           point.piece};
+    }
+    return crossing.t;
+}
+
+Part geometry_part(const Geometry *geometry) {
+    const Mesh *mesh = &geometry->mesh;
+    switch (geometry->kind) {
+    case GEOMETRY_MESH:
+        return (Part){.kind = PART_TRIANGLES,
+                      .count = mesh->triangle_count,
+                      .positions = mesh->positions,
+                      .corners = (const uint32_t *)mesh->triangles};
+    case GEOMETRY_SPHERE:
+        return (Part){.kind = PART_SPHERES, .count = 1, .radius = (float)geometry->radius};
+    case GEOMETRY_POINTS:
+        return (Part){.kind = PART_SPHERES,
+                      .count = mesh->vertex_count,
+                      .positions = mesh->positions,
+                      .radii = geometry->radii,
+                      .radius = (float)geometry->radius};
+    case GEOMETRY_SOLID:
+        return (Part){.kind = PART_CUSTOM,
+                      .bounds = geometry->solid.bounds,
+                      .intersect = intersect_solid,
+                      .custom = &geometry->solid};
+    case GEOMETRY_PLANE:
+        break;
+    }
+    return (Part){.kind = PART_PLANE};
+}

@@ -1,6 +1,7 @@
 // What a shape is, in its own space, once its parameters are known.
 #pragma once
 
+#include "accel/part.h"
 #include "geom/solid.h"
 
 typedef enum {
@@ -29,3 +30,5 @@ typedef struct Geometry {
 void geometry_free(Geometry *geometry);
 // Tight round the transformed geometry, or round the centres of points. Empty for what is endless.
 Bounds geometry_bounds(const Geometry *geometry, const Affine *transform);
+// What rays are traced against, ready for part_build. It refers to the geometry.
+Part geometry_part(const Geometry *geometry);

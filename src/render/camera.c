@@ -144,3 +144,10 @@ CameraView camera_view(const Camera *camera, const Affine *world_from_camera, do
                         vec3_to_float(vec3_scale(right, half * aspect)),
                         vec3_to_float(vec3_scale(vec3_cross(backward, right), half))};
 }
+
+double camera_view_height(const Camera *camera, Vec3 position, Bounds bounds, double least) {
+    if (camera->projection == PROJECTION_ORTHOGRAPHIC)
+        return camera->height;
+    const double distance = vec3_distance(position, vec3_min(vec3_max(position, bounds.min), bounds.max));
+    return 2 * half_tangent(camera->fov) * scalar_max(distance, least);
+}

@@ -42,3 +42,7 @@ typedef struct CameraView {
 } CameraView;
 
 CameraView camera_view(const Camera *camera, const Affine *world_from_camera, double aspect);
+
+// The height of the view, in metres, at the point of `bounds` that is nearest to the camera but no nearer
+// than `least`.
+double camera_view_height(const Camera *camera, Vec3 position, Bounds bounds, double least);

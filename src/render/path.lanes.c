@@ -60,7 +60,10 @@ LANES_INLINE HitLanes load_hits(const Hits *hits, size_t first, Mask active) {
     return (HitLanes){
         vselect_int(active, vload_int(hits->instance + first), vsplat_int(hits->instance[first])),
         vselect_int(active, vload_int(hits->primitive + first), vsplat_int(hits->primitive[first])),
-        vload(hits->distance + first), vload(hits->u + first), vload(hits->v + first)};
+        vload(hits->distance + first),
+        vselect(active, vload(hits->u + first), vsplat(hits->u[first])),
+        vload(hits->v + first),
+        hits->customs};
 }
 
 // Absorption in xyz and the index of refraction in w.
@@ -88,7 +91,7 @@ static void read_material(const Snapshot *snapshot, Vertex *vertex) {
     vertex->bsdf = (Bsdf){
         .type = (Ints)emission.w,
         .to_viewer = v3_transform(&vertex->shading_from_world, v3_negate(vertex->ray.direction)),
-        .color = color.xyz,
+        .color = v3_mul(color.xyz, surface->color),
         .roughness = color.w,
         .eta = vselect(surface->from_inside, 1 / ior, ior),
     };
@@ -105,9 +108,12 @@ static void gather_emission(const Snapshot *snapshot, Batch *batch, const Vertex
     const Mask contested = glows & (vertex->path.pdf > 0) & (vertex->surface.light >= 0);
     Floats light_pdf = {0};
     if (vany(contested)) {
-        LightQuery query = {.world = &snapshot->world, .point = vertex->ray.origin, .time = vertex->ray.time};
+        LightQuery query = {.world = &snapshot->world,
+                            .set = &snapshot->lights,
+                            .point = vertex->ray.origin,
+                            .time = vertex->ray.time};
         LightHit hit = {vertex->ray.direction, vertex->surface.normal, vertex->hit.distance};
-        light_pdf = light_set_hit_pdf(&snapshot->lights, &query, contested, vertex->surface.light, &hit);
+        light_pdf = light_set_hit_pdf(&query, contested, vertex->surface.light, &hit);
     }
     Floats3 light = v3_scale(v3_mul(vertex->path.throughput, vertex->emission),
                              light_mis_weight(vertex->path.pdf, light_pdf));
@@ -134,10 +140,10 @@ LANES_INLINE RayLanes leaving_ray(const Vertex *vertex, Floats3 direction, Mask 
 // Queues a shadow ray, with the light that it brings if nothing blocks it.
 static void sample_light(const Snapshot *snapshot, Batch *batch, const Vertex *vertex) {
     SobolPoint random = paths_random(&vertex->path, vertex->bounce, RANDOM_LIGHT);
-    LightQuery query = {.world = &snapshot->world, .time = vertex->ray.time};
+    LightQuery query = {.world = &snapshot->world, .set = &snapshot->lights, .time = vertex->ray.time};
     query.point = v3_add_scaled(vertex->surface.point, vertex->surface.normal, vertex->surface.clearance);
     LightSample sample;
-    light_set_sample(&snapshot->lights, &query, vertex->active, random.x, random.y, &sample);
+    light_set_sample(&query, vertex->active, random.x, random.y, &sample);
 
     Floats3 local = v3_transform(&vertex->shading_from_world, sample.direction);
     Mask useful =

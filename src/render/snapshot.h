@@ -14,16 +14,17 @@ enum { HIDDEN_FROM_CAMERA = 1, HIDDEN_FROM_SHADOWS = 2 };
 
 // What shading needs to know of an instance.
 typedef struct Appearance {
-    alignas(16) int32_t material;
-    int32_t first_light; // of the lights that its primitives are, or -1
-    int32_t kind;        // a GeometryKind
-    float radius;
-    const Mesh *mesh;
+    alignas(16) int32_t first_piece; // in the snapshot's `piece_materials`; only a solid has more than one
+    int32_t material;                // of the first piece
+    int32_t first_light;             // of the lights that its primitives are, or -1
+    int32_t kind;                    // a GeometryKind
+    const Geometry *geometry;
 } Appearance;
 
 typedef struct Snapshot {
     World world;
     ARRAY(Appearance) appearances; // one for each instance
+    ARRAY(int32_t) piece_materials;
     ARRAY(Material) materials;
     LightSet lights;
     CameraView camera;

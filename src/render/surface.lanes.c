@@ -7,6 +7,7 @@ typedef struct LocalSurface {
     Floats3 point, normal, shading_normal;
     Floats extent;       // of the primitive, which the error of a later test on it grows with
     Floats world_extent; // the same for a triangle that was copied into the world's tree
+    Floats precision;    // of a solid
     Mask smooth;
 } LocalSurface;
 
@@ -21,16 +22,25 @@ LANES_INLINE void read_corners(float padded[3][LANES][4], Floats3 corners[3]) {
     }
 }
 
+static Float3 blend_colors(const Float3 *colors, const uint32_t *corners, float u, float v) {
+    Vec3 color = vec3_scale(vec3_from_float(colors[corners[0]]), 1 - u - v);
+    color = vec3_add_scaled(color, vec3_from_float(colors[corners[1]]), u);
+    return vec3_to_float(vec3_add_scaled(color, vec3_from_float(colors[corners[2]]), v));
+}
+
 static void on_triangles(const Records *appearances, const Poses *poses, const HitLanes *hit, Mask active,
-                         LocalSurface *local) {
+                         LocalSurface *local, Surface *surface) {
     float positions[3][LANES][4] = {0}, normals[3][LANES][4];
     unsigned smooth = 0;
     FOR_BITS (lane, vbits(active)) {
-        const Mesh *mesh = ((const Appearance *)appearances->at[lane])->mesh;
+        const Mesh *mesh = &((const Appearance *)appearances->at[lane])->geometry->mesh;
         const uint32_t *corners = mesh->triangles[hit->primitive[lane]].corners;
 #pragma GCC unroll 3
         for (int corner = 0; corner < 3; corner++)
             memcpy(positions[corner][lane], &mesh->positions[corners[corner]], sizeof(Float3));
+        if (mesh->colors)
+            v3_set_lane(&surface->color, lane,
+                        blend_colors(mesh->colors, corners, hit->u[lane], hit->v[lane]));
         if (!mesh->normals)
             continue;
         if (!smooth)
@@ -57,11 +67,41 @@ static void on_triangles(const Records *appearances, const Poses *poses, const H
     }
 }
 
-LANES_INLINE void on_sphere(Floats3 rough_point, Floats radius, Mask active, LocalSurface *local) {
-    Floats3 outward = v3_normalize_any(rough_point);
-    local->point = v3_select(active, v3_scale(outward, radius), local->point);
+static void on_spheres(const Records *appearances, const HitLanes *hit, Floats3 rough_point, Mask active,
+                       LocalSurface *local, Surface *surface) {
+    Floats3 center = {0};
+    Floats radius = {0};
+    FOR_BITS (lane, vbits(active)) {
+        const Geometry *geometry = ((const Appearance *)appearances->at[lane])->geometry;
+        radius[lane] = geometry->radii ? geometry->radii[hit->primitive[lane]] : (float)geometry->radius;
+        if (geometry->kind == GEOMETRY_POINTS)
+            v3_set_lane(&center, lane, geometry->mesh.positions[hit->primitive[lane]]);
+        if (geometry->mesh.colors)
+            v3_set_lane(&surface->color, lane, geometry->mesh.colors[hit->primitive[lane]]);
+    }
+    Floats3 outward = v3_sub(rough_point, center);
+    // From very far away, rounding can put the point on the centre itself.
+    outward =
+        v3_select(v3_largest(v3_abs(outward)) > 0, v3_normalize_any(outward), v3_splat((Float3){0, 1, 0}));
+    local->point = v3_select(active, v3_add_scaled(center, outward, radius), local->point);
     local->normal = v3_select(active, outward, local->normal);
     local->extent = vselect(active, radius, local->extent);
+}
+
+static void on_solids(const Snapshot *snapshot, const Records *appearances, const HitLanes *hit, Mask active,
+                      LocalSurface *local, Surface *surface) {
+    FOR_BITS (lane, vbits(active)) {
+        const Appearance *appearance = appearances->at[lane];
+        const CustomHit *found = &hit->customs[(size_t)hit->u[lane]];
+        v3_set_lane(&local->point, lane, found->point);
+        v3_set_lane(&local->normal, lane, found->normal);
+        v3_set_lane(&local->shading_normal, lane, found->shading_normal);
+        v3_set_lane(&surface->color, lane, found->color);
+        local->precision[lane] = (float)appearance->geometry->solid.precision;
+        surface->material[lane] = snapshot->piece_materials.items[appearance->first_piece + found->primitive];
+    }
+    local->extent = vselect(active, v3_largest(v3_abs(local->point)), local->extent);
+    local->smooth |= active & (v3_largest(v3_abs(local->shading_normal)) > 0);
 }
 
 LANES_INLINE void on_plane(Floats3 rough_point, Mask active, LocalSurface *local) {
@@ -83,7 +123,7 @@ LANES_INLINE Floats3 keep_reflection_above(Floats3 shading_normal, Floats3 norma
 LANES_INLINE Floats clearance(const Poses *poses, const LocalSurface *local, Floats3 normal) {
     const Matrices *m = &poses->world_from_local;
     Matrices sizes = {v3_abs(m->x), v3_abs(m->y), v3_abs(m->z)};
-    Floats3 reach = v3_add(v3_abs(local->point), v3_all(0.25F * local->extent));
+    Floats3 reach = v3_add(v3_abs(local->point), v3_all(0.25F * local->extent + 0x1p21F * local->precision));
     Floats along_normal = v3_dot(v3_abs(normal), v3_add(v3_transform(&sizes, reach), v3_abs(poses->origin)));
     return 0x1p-20F * along_normal + 0x1p-22F * local->world_extent;
 }
@@ -93,16 +133,21 @@ void surface_find(const Snapshot *snapshot, const RayLanes *ray, const HitLanes 
     Records appearances = VRECORDS(snapshot->appearances.items, hit->instance);
     const Poses poses = poses_at(&snapshot->world, &instances, ray->time);
     const Floats4 appearance = vread(&appearances, 0);
-    const Ints first_light = (Ints)appearance.xyz.y, kind = (Ints)appearance.xyz.z;
+    const Ints first_light = (Ints)appearance.xyz.z, kind = (Ints)appearance.w;
+    const Mask mesh = kind == GEOMETRY_MESH, plane = kind == GEOMETRY_PLANE, solid = kind == GEOMETRY_SOLID;
+    surface->material = (Ints)appearance.xyz.y;
+    surface->color = v3_all(vsplat(1));
 
     LocalSurface local = {0};
-    if (vany(kind == GEOMETRY_MESH))
-        on_triangles(&appearances, &poses, hit, kind == GEOMETRY_MESH, &local);
-    if (vany(kind != GEOMETRY_MESH)) {
+    if (vany(mesh))
+        on_triangles(&appearances, &poses, hit, mesh, &local, surface);
+    if (vany(solid))
+        on_solids(snapshot, &appearances, hit, solid, &local, surface);
+    if (vany(~mesh & ~solid)) {
         Floats3 rough_point =
             poses_to_local(&poses, v3_add_scaled(ray->origin, ray->direction, hit->distance));
-        on_sphere(rough_point, appearance.w, kind == GEOMETRY_SPHERE, &local);
-        on_plane(rough_point, kind == GEOMETRY_PLANE, &local);
+        on_spheres(&appearances, hit, rough_point, ~mesh & ~solid & ~plane, &local, surface);
+        on_plane(rough_point, plane, &local);
     }
 
     Floats3 normal = v3_normalize_any(v3_transform_transposed(&poses.local_from_world, local.normal));
@@ -119,7 +164,6 @@ void surface_find(const Snapshot *snapshot, const RayLanes *ray, const HitLanes 
     }
     surface->point = poses_to_world(&poses, local.point);
     surface->clearance = clearance(&poses, &local, normal);
-    surface->flat = kind != GEOMETRY_SPHERE;
-    surface->material = (Ints)appearance.xyz.x;
-    surface->light = vselect_int(first_light < 0, first_light, first_light + hit->primitive);
+    surface->flat = mesh | plane;
+    surface->light = vselect_int((first_light < 0) | solid, first_light, first_light + hit->primitive);
 }

@@ -7,12 +7,14 @@
 typedef struct HitLanes {
     Ints instance, primitive;
     Floats distance, u, v;
+    const CustomHit *customs;
 } HitLanes;
 
 // Both normals are of unit length, and on the side from which the ray came.
 typedef struct Surface {
     Floats3 point, normal, shading_normal;
     Floats clearance; // a ray that starts this far along the normal is clear of all rounding errors
+    Floats3 color;    // multiplies the material's
     Mask from_inside;
     Mask flat; // a ray that leaves cannot meet the same primitive again
     Ints material;

@@ -25,15 +25,43 @@ static const Param INSTANCE_PARAMS[] = {
 const ParamType INSTANCE_TYPE = {"instance", "A copy of a prototype, which shares its geometry",
                                  PARAM_TABLE(Reuse, INSTANCE_PARAMS)};
 
+static const Param LOD_PARAMS[] = {
+    {PARAM(Lod, children, LIST, "[]", "Versions of one thing, the finest first"),
+     ITEMS(ENTITY, .family = &OBJECT_FAMILY, .flags = PARAM_INLINE)},
+    {PARAM(Lod, sizes, LIST, NULL,
+           "For each child, the least share of the picture's height at which it is used; the last may have "
+           "none. By default 1/4, 1/16, ..."),
+     ITEMS(NUMBER, NOT_NEGATIVE)},
+};
+
+static bool check_lod(const void *values, Complaint *complaint) {
+    const Lod *lod = values;
+    const double *sizes = lod->sizes.items;
+    if (sizes && lod->sizes.count != lod->children.count && lod->sizes.count + 1 != lod->children.count)
+        return param_complain(complaint, "sizes",
+                              "has %zu sizes for %zu children; give one for each, or leave out the last",
+                              lod->sizes.count, lod->children.count);
+    for (size_t i = 1; sizes && i < lod->sizes.count; i++)
+        if (sizes[i] > sizes[i - 1])
+            return param_complain(complaint, "sizes",
+                                  "must fall from the finest child to the coarsest; put the largest first");
+    return true;
+}
+
+const ParamType LOD_TYPE = {"lod", "Shows one of its children, chosen by its size in the picture",
+                            PARAM_TABLE(Lod, LOD_PARAMS), .check = check_lod};
+
 #define ALL_SHAPES(X)                                                                                        \
     BASIC_SHAPES(X)                                                                                          \
     EXACT_SHAPES(X) IMPORTED_SHAPES(X) POLY_SHAPES(X) SWEPT_SHAPES(X) FIELD_SHAPES(X) PLANT_SHAPES(X)
 #define PARAMS_OF(name) &SHAPE_##name.params,
-static const ParamType *const OBJECT_TYPES[] = {&GROUP_TYPE, &INSTANCE_TYPE, ALL_SHAPES(PARAMS_OF) NULL};
+static const ParamType *const OBJECT_TYPES[] = {&GROUP_TYPE, &INSTANCE_TYPE, &LOD_TYPE,
+                                                ALL_SHAPES(PARAMS_OF) NULL};
 
 const ShapeType *format_shape(const ParamType *object_type) {
-    return object_type == &GROUP_TYPE || object_type == &INSTANCE_TYPE ? NULL
-                                                                       : (const ShapeType *)object_type;
+    return object_type == &GROUP_TYPE || object_type == &INSTANCE_TYPE || object_type == &LOD_TYPE
+               ? NULL
+               : (const ShapeType *)object_type;
 }
 
 static const Param VISIBILITY_PARAMS[] = {

@@ -34,11 +34,16 @@ typedef struct Group {
     List children; // of entities
 } Group;
 
+typedef struct Lod {
+    List children; // of entities
+    List sizes;    // of doubles
+} Lod;
+
 typedef struct Reuse {
     int of;
 } Reuse;
 
-extern const ParamType SCENE_TYPE, GROUP_TYPE, INSTANCE_TYPE;
+extern const ParamType SCENE_TYPE, GROUP_TYPE, INSTANCE_TYPE, LOD_TYPE;
 
 // The families whose members are entities.
 typedef enum { FAMILY_OBJECT, FAMILY_MATERIAL, FAMILY_LIGHT, FAMILY_CAMERA } Family;

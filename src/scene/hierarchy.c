@@ -37,10 +37,15 @@ static const Entity *object_entity(const Layout *layout, int index) {
 
 // The entities below an object, some of which may be NO_ENTITY.
 static List children_of(const Entity *entity) {
-    if (entity->type == &INSTANCE_TYPE)
-        return (List){&((const Reuse *)entity->own.values)->of, 1};
-    const Param *children = param_find(entity->type, "children");
-    return children ? *(const List *)((const char *)entity->own.values + children->offset) : (List){0};
+    for (size_t i = 0; entity->type && i < entity->type->count; i++) {
+        const Param *param = &entity->type->params[i];
+        const void *field = (const char *)entity->own.values + param->offset;
+        if (param->family == &OBJECT_FAMILY)
+            return (List){field, 1};
+        if (param->item && param->item->family == &OBJECT_FAMILY)
+            return *(const List *)field;
+    }
+    return (List){0};
 }
 
 static bool measure(Layout *layout, int index, int depth) {
@@ -74,7 +79,7 @@ static bool measure(Layout *layout, int index, int depth) {
 }
 
 static bool measure_all(Layout *layout, List top) {
-    // Prototypes come first in the list, so a loop is always met at an instance's "of".
+    // Prototypes come first in the list, so a loop always closes on one of them.
     for (size_t i = 0; i < layout->scene->entities[FAMILY_OBJECT].count; i++)
         if (!measure(layout, (int)i, 0))
             return false;
@@ -137,7 +142,28 @@ static const char *inner_scope(Layout *layout, const Node *node, const char *sco
     return inner;
 }
 
-static void add_objects(Layout *layout, List entities, Node inherited, const char *scope) {
+// A shape that is built from its children, or copies them, takes them as they stand in its own space.
+static void check_part_of(Layout *layout, const Entity *entity, const ParamType *owner) {
+    const ObjectCommon *common = entity->common.values;
+    const ShapeType *shape = entity->type ? format_shape(entity->type) : NULL;
+    if (common->parent)
+        report_format(layout->report, json_member(entity->source, "parent"),
+                      "a part of this \"%s\" cannot have a parent; animate it directly, or move it out",
+                      owner->name);
+    if (format_shape(owner)->children != CHILDREN_OPERANDS)
+        return;
+    if (common->visible.camera != common->visible.shadow)
+        report_format(layout->report, json_member(entity->source, "visible"),
+                      "a part of this \"%s\" is there or not as a whole; write true or false", owner->name);
+    if (entity->type == &LOD_TYPE || (shape && shape->children == CHILDREN_COPIED))
+        report_format(layout->report, entity->source,
+                      "\"%s\" is not one solid, so it cannot be a part of this \"%s\"; move it out",
+                      entity->type->name, owner->name);
+}
+
+// `owner` is the nearest shape around the objects, or NULL.
+static void add_objects(Layout *layout, List entities, Node inherited, const char *scope,
+                        const ParamType *owner) {
     Scene *scene = layout->scene;
     for (size_t i = 0; i < entities.count; i++) {
         const int entity = ((const int *)entities.items)[i];
@@ -150,12 +176,15 @@ static void add_objects(Layout *layout, List entities, Node inherited, const cha
         node.material = common->material == NO_ENTITY ? inherited.material : common->material;
         node.visible.camera &= common->visible.camera;
         node.visible.shadow &= common->visible.shadow;
+        if (owner)
+            check_part_of(layout, node.entity, owner);
         const int index = add_node(layout, node, scope, common->name, common->parent);
         const List children = children_of(node.entity);
         if (!children.count)
             continue;
         node.parent = index;
-        add_objects(layout, children, node, inner_scope(layout, &scene->nodes.items[index], scope));
+        add_objects(layout, children, node, inner_scope(layout, &scene->nodes.items[index], scope),
+                    format_shape(node.entity->type) ? node.entity->type : owner);
         scene->nodes.items[index].end = (int)scene->nodes.count;
     }
 }
@@ -278,7 +307,7 @@ void hierarchy_build(Scene *scene, Report *report) {
                            .parent = NO_NODE,
                            .material = scene->default_material,
                            .visible = {true, true}},
-                    "");
+                    "", NULL);
         add_lights_and_camera(&layout, root);
         for (Node *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++)
             node->name = node->name ? names_shortest(&layout.names, node->name) : NULL;

@@ -59,8 +59,8 @@ static void triangle_pdf(const LightQuery *query, const LightHit *hit, Floats *p
 
 const LightType LANES_NAME(light_triangle) = {.sample = sample_triangle, .hit_pdf = triangle_pdf};
 
-// A sphere of radius `size`, seen from the query's point in the instance's space. Directions are chosen
-// there, so that an uneven scale makes an ellipsoid with no further work.
+// A sphere about `a` of radius `size`, seen from the query's point in the instance's space. Directions are
+// chosen there, so that an uneven scale makes an ellipsoid with no further work.
 typedef struct BallView {
     Floats3 point; // in radii from the centre
     Floats square; // of that distance
@@ -68,8 +68,8 @@ typedef struct BallView {
     Floats depth; // 1 - cos of the cone that holds it; 2 from inside
 } BallView;
 
-LANES_INLINE BallView ball_view(const LightQuery *query, const Poses *poses, Floats radius) {
-    Floats3 point = v3_scale(poses_to_local(poses, query->point), 1 / radius);
+LANES_INLINE BallView ball_view(const LightQuery *query, const Poses *poses, Floats4 ball) {
+    Floats3 point = v3_scale(v3_sub(poses_to_local(poses, query->point), ball.xyz), 1 / ball.w);
     Floats square = v3_dot(point, point), sine_squared = 1 / square;
     Mask outside = square > 1;
     return (BallView){point, square, outside,
@@ -83,8 +83,9 @@ LANES_INLINE Floats ball_density(const BallView *view, const Poses *poses, Float
 
 static void sample_ball(const LightQuery *query, Floats u, Floats v, LightSample *result) {
     Poses poses = emitter_poses(query);
-    Floats radius = vread(&query->lights, offsetof(Light, a)).w, sine_squared;
-    BallView view = ball_view(query, &poses, radius);
+    Floats4 ball = vread(&query->lights, offsetof(Light, a));
+    Floats radius = ball.w, sine_squared;
+    BallView view = ball_view(query, &poses, ball);
     Floats3 axis =
         v3_select(view.square > 1e-12F, v3_normalize(v3_negate(view.point)), v3_splat((Float3){0, 0, 1}));
     Floats3 local = light_cone_direction(axis, view.depth, u, v, &sine_squared);
@@ -98,15 +99,100 @@ static void sample_ball(const LightQuery *query, Floats u, Floats v, LightSample
     result->direction = v3_scale(direction, 1 / stretch);
     result->pdf = ball_density(&view, &poses, stretch);
     result->weight = v3_scale(vread(&query->lights, offsetof(Light, strength)).xyz, 1 / result->pdf);
-    result->end = just_short(query, &poses, poses_to_world(&poses, v3_scale(on_sphere, radius)), normal,
-                             radius * v3_length(v3_transform_transposed(&poses.world_from_local, normal)));
+    result->end =
+        just_short(query, &poses, poses_to_world(&poses, v3_add_scaled(ball.xyz, on_sphere, radius)), normal,
+                   radius * v3_length(v3_transform_transposed(&poses.world_from_local, normal)));
     result->distant = vsplat_int(0);
 }
 
 static void ball_pdf(const LightQuery *query, const LightHit *hit, Floats *pdf) {
     Poses poses = emitter_poses(query);
-    BallView view = ball_view(query, &poses, vread(&query->lights, offsetof(Light, a)).w);
+    BallView view = ball_view(query, &poses, vread(&query->lights, offsetof(Light, a)));
     *pdf = ball_density(&view, &poses, 1 / v3_length(v3_transform(&poses.local_from_world, hit->direction)));
 }
 
 const LightType LANES_NAME(light_ball) = {.sample = sample_ball, .hit_pdf = ball_pdf};
+
+// A solid inside the box about `a` with half sizes `b`. A direction is chosen through the faces of the box
+// that the point sees, and the solid is then asked what lies that way, so its exact surface does the
+// lighting. Choosing a face by the volume of its pyramid from the point makes the density distance^3 / (3 *
+// total volume).
+typedef struct BoxView {
+    Floats3 point, half; // from the centre, in the instance's space
+    Floats3 pyramids;    // three times their volumes
+    Mask outside;
+} BoxView;
+
+LANES_INLINE BoxView box_view(const LightQuery *query, const Poses *poses) {
+    Floats3 point =
+        v3_sub(poses_to_local(poses, query->point), vread(&query->lights, offsetof(Light, a)).xyz);
+    Floats3 half = vread(&query->lights, offsetof(Light, b)).xyz, height = v3_sub(v3_abs(point), half);
+    Floats3 pyramids = {vkeep(height.x > 0, 4 * height.x * half.y * half.z),
+                        vkeep(height.y > 0, 4 * height.y * half.z * half.x),
+                        vkeep(height.z > 0, 4 * height.z * half.x * half.y)};
+    return (BoxView){point, half, pyramids, v3_sum(pyramids) > 0};
+}
+
+// From inside the box, all directions are equally likely.
+LANES_INLINE Floats box_density(const BoxView *view, const Poses *poses, Floats distance) {
+    return vselect(view->outside,
+                   distance * distance * distance / (v3_sum(view->pyramids) * vabs(poses->determinant)),
+                   vsplat(0.25F / PI_F));
+}
+
+LANES_INLINE Floats3 point_on_box(const BoxView *view, Floats u, Floats v) {
+    const Floats3 sizes = view->pyramids, p = view->point;
+    const Floats place = u * v3_sum(sizes), one = vsplat(1);
+    const Mask on_x = place < sizes.x, on_y = ~on_x & ((place < sizes.x + sizes.y) | (sizes.z == 0));
+    Floats s = vselect(on_x, place / sizes.x,
+                       vselect(on_y, (place - sizes.x) / sizes.y, (place - sizes.x - sizes.y) / sizes.z));
+    s = 2 * vclamp(s, 0, 1) - 1;
+    const Floats t = 2 * v - 1;
+    return v3_mul(view->half, v3_select(on_x, (Floats3){vflip(one, p.x), s, t},
+                                        v3_select(on_y, (Floats3){s, vflip(one, p.y), t},
+                                                  (Floats3){s, t, vflip(one, p.z)})));
+}
+
+static void sample_solid(const LightQuery *query, Floats u, Floats v, LightSample *result) {
+    const Poses poses = emitter_poses(query);
+    const BoxView view = box_view(query, &poses);
+    const Floats3 offset =
+        v3_transform(&poses.world_from_local, v3_sub(point_on_box(&view, u, v), view.point));
+    Floats sine_squared, distance = v3_length(offset);
+    result->direction =
+        v3_select(view.outside, v3_scale(offset, 1 / distance),
+                  light_cone_direction(v3_splat((Float3){0, 0, 1}), vsplat(2), u, v, &sine_squared));
+    result->pdf = box_density(&view, &poses, distance);
+
+    const Floats3 origin = poses_to_local(&poses, query->point),
+                  direction = v3_transform(&poses.local_from_world, result->direction);
+    Floats3 radiance = {0}, point = {0}, normal = {0};
+    FOR_BITS (lane, vbits(query->active & v3_is_finite(origin) & v3_is_finite(direction))) {
+        const Light *light = query->lights.at[lane];
+        const Part *part = query->world->instances.items[light->instance].part;
+        CustomHit hit;
+        if (part->intersect(part->custom, vec3_from_float(v3_lane(origin, lane)),
+                            vec3_from_float(v3_lane(direction, lane)), INFINITY, &hit) == INFINITY)
+            continue;
+        v3_set_lane(&radiance, lane, query->set->pieces.items[light->first_piece + hit.primitive]);
+        v3_set_lane(&point, lane, hit.point);
+        v3_set_lane(&normal, lane, hit.normal);
+    }
+    normal = v3_normalize_any(v3_transform_transposed(&poses.local_from_world, normal));
+    result->weight = v3_keep(result->pdf > 0, v3_scale(radiance, 1 / result->pdf));
+    result->end = just_short(query, &poses, poses_to_world(&poses, point), normal,
+                             v3_length(v3_transform(&poses.world_from_local, view.half)));
+    result->distant = vsplat_int(0);
+}
+
+static void solid_pdf(const LightQuery *query, const LightHit *hit, Floats *pdf) {
+    const Poses poses = emitter_poses(query);
+    const BoxView view = box_view(query, &poses);
+    const Floats3 d = v3_transform(&poses.local_from_world, hit->direction),
+                  height = v3_sub(v3_abs(view.point), view.half);
+    Floats3 entries = {vkeep(height.x > 0, height.x / vabs(d.x)), vkeep(height.y > 0, height.y / vabs(d.y)),
+                       vkeep(height.z > 0, height.z / vabs(d.z))};
+    *pdf = box_density(&view, &poses, v3_largest(entries));
+}
+
+const LightType LANES_NAME(light_solid) = {.sample = sample_solid, .hit_pdf = solid_pdf};

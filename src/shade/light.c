@@ -24,7 +24,7 @@ static const ParamType *const TYPES[] = {LIGHT_TYPES(PARAMS_OF) NULL};
 const ParamFamily LIGHT_FAMILY = {"light", TYPES, .common = &COMMON};
 
 void light_set_clear(LightSet *set) {
-    set->lights.count = set->distant.count = 0;
+    set->lights.count = set->distant.count = set->pieces.count = 0;
 }
 
 // Until the set is finished, `chance` holds the light's importance.
@@ -43,36 +43,63 @@ void light_set_add(LightSet *set, const ParamType *type, const LightCommon *comm
     add(set, light, importance);
 }
 
-int light_set_add_emitter(LightSet *set, const World *world, int32_t instance, Float3 radiance, bool hidden) {
+static void add_triangles(LightSet *set, Light light, const Part *part, const Affine *place) {
+    light.kind = LIGHT_triangle;
+    for (size_t i = 0; i < part->count; i++) {
+        Float3 corners[3];
+        part_triangle(part, i, corners);
+        light.a = corners[0], light.b = corners[1], light.c = corners[2];
+        Vec3 ab = affine_vector(place, vec3_sub(vec3_from_float(light.b), vec3_from_float(light.a)));
+        Vec3 ac = affine_vector(place, vec3_sub(vec3_from_float(light.c), vec3_from_float(light.a)));
+        add(set, light, PI * vec3_length(vec3_cross(ab, ac))); // both sides
+    }
+}
+
+static void add_balls(LightSet *set, Light light, const Part *part, const Affine *place) {
+    const double area_scale = scalar_pow(fabs(affine_determinant(place)), 2.0 / 3);
+    light.kind = LIGHT_ball;
+    for (size_t i = 0; i < part->count; i++) {
+        light.a = part_center(part, i);
+        light.size = part_radius(part, i);
+        add(set, light, 4 * PI * PI * light.size * light.size * area_scale);
+    }
+}
+
+static void add_solid(LightSet *set, Light light, const Part *part, const Affine *place,
+                      const Float3 *radiances, size_t piece_count) {
+    light.kind = LIGHT_solid;
+    light.first_piece = (int32_t)set->pieces.count;
+    for (size_t i = 0; i < piece_count; i++) {
+        ARRAY_PUSH(set->pieces, radiances[i]);
+        light.strength =
+            vec3_to_float(vec3_max(vec3_from_float(light.strength), vec3_from_float(radiances[i])));
+    }
+    const Vec3 size = bounds_size(part->bounds),
+               half = vec3_add(vec3_scale(size, 0.5), vec3_all(1e-4 * vec3_largest(size)));
+    light.a = vec3_to_float(bounds_center(part->bounds));
+    light.b = vec3_to_float(half);
+    const Vec3 edges =
+        vec3_mul(size, (Vec3){vec3_length(place->x), vec3_length(place->y), vec3_length(place->z)});
+    add(set, light,
+        PI * (edges.x * edges.y + edges.y * edges.z +
+              edges.z * edges.x)); // as if it had half the area of its box
+}
+
+int light_set_add_emitter(LightSet *set, const World *world, int32_t instance, const Float3 *radiances,
+                          size_t piece_count, bool hidden) {
     const Part *part = world->instances.items[instance].part;
     const Affine place = affine_from_float(&world->instances.items[instance].world_from_local);
     const int first = (int)set->lights.count;
-    Light light = {.strength = radiance, .hidden = hidden, .instance = instance};
-    if (set->lights.count + part->triangle_count > MOST_LIGHTS)
+    const Light light = {.strength = radiances[0], .hidden = hidden, .instance = instance};
+    if (bounds_is_empty(part->bounds) || set->lights.count + part->count + set->pieces.count > MOST_LIGHTS)
         return -1;
-    switch (part->kind) {
-    case PART_TRIANGLES:
-        light.kind = LIGHT_triangle;
-        for (size_t i = 0; i < part->triangle_count; i++) {
-            Float3 corners[3];
-            part_triangle(part, i, corners);
-            light.a = corners[0], light.b = corners[1], light.c = corners[2];
-            Vec3 ab = affine_vector(&place, vec3_sub(vec3_from_float(light.b), vec3_from_float(light.a)));
-            Vec3 ac = affine_vector(&place, vec3_sub(vec3_from_float(light.c), vec3_from_float(light.a)));
-            add(set, light, PI * vec3_length(vec3_cross(ab, ac))); // both sides
-        }
-        return first;
-    case PART_SPHERE:
-        light.kind = LIGHT_ball;
-        light.size = part->radius;
-        add(set, light,
-            4 * PI * PI * part->radius * part->radius *
-                scalar_pow(fabs(affine_determinant(&place)), 2.0 / 3));
-        return first;
-    case PART_PLANE: // it fills half the sky, where scattered rays find it well
-        break;
-    }
-    return -1;
+    if (part->kind == PART_TRIANGLES)
+        add_triangles(set, light, part, &place);
+    else if (part->kind == PART_SPHERES)
+        add_balls(set, light, part, &place);
+    else
+        add_solid(set, light, part, &place, radiances, piece_count);
+    return first;
 }
 
 // Nearby and distant lights have no common measure, so each group gets half of the picks.
@@ -99,6 +126,7 @@ void light_set_finish(LightSet *set) {
 void light_set_free(LightSet *set) {
     free(set->lights.items);
     free(set->distant.items);
+    free(set->pieces.items);
     free(set->thresholds.items);
     *set = (LightSet){0};
 }

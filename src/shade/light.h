@@ -7,7 +7,7 @@
 // One line for each type. Its file defines its parameters and how it is sampled.
 #define LIGHT_TYPES(X) X(point) X(sun) X(environment)
 // The lights that glowing objects become.
-#define EMITTER_TYPES(X) X(triangle) X(ball)
+#define EMITTER_TYPES(X) X(triangle) X(ball) X(solid)
 
 #define LIGHT_KIND(name) LIGHT_##name,
 typedef enum { LIGHT_TYPES(LIGHT_KIND) EMITTER_TYPES(LIGHT_KIND) } LightKind;
@@ -35,7 +35,10 @@ typedef struct Light {
     uint16_t hidden; // scattered rays pass through it, so only sampling finds it
     // A triangle's corners in its instance's space, or else whatever the type needs.
     Float3 a;
-    float size;
+    union {
+        float size;
+        int32_t first_piece; // of a solid, in the set's `pieces`
+    };
     Float3 b;
     int32_t instance; // of an emitter
     Float3 c;
@@ -47,14 +50,17 @@ typedef struct LightSet {
     ARRAY(Light) lights;
     ARRAY(int32_t) distant;     // the lights that a ray can meet by leaving the scene
     ARRAY(uint32_t) thresholds; // light i is picked by random numbers from thresholds[i] to the next
+    ARRAY(Float3) pieces;       // the radiance of each piece of each solid
     bool any_sampled;
 } LightSet;
 
 void light_set_clear(LightSet *set);
 void light_set_add(LightSet *set, const ParamType *type, const LightCommon *common, const LightParams *params,
                    const Affine *world_from_local);
-// Adds a light for each primitive of the instance and returns the first. Returns -1 if it is endless or the
-// set is full; scattered rays still find it then.
-int light_set_add_emitter(LightSet *set, const World *world, int32_t instance, Float3 radiance, bool hidden);
+// Adds a light for each triangle or sphere of the instance, or one for a custom part, whose pieces each have
+// a radiance. Returns the first light, or -1 if it is endless or the set is full; scattered rays still find
+// it then.
+int light_set_add_emitter(LightSet *set, const World *world, int32_t instance, const Float3 *radiances,
+                          size_t piece_count, bool hidden);
 void light_set_finish(LightSet *set);
 void light_set_free(LightSet *set);

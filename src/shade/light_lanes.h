@@ -7,7 +7,9 @@
 // Lights, and the points that they are to light.
 typedef struct LightQuery {
     const World *world;
+    const LightSet *set;
     Records lights;
+    Mask active; // the lanes whose light is of the type that is asked
     Floats3 point;
     Floats time;
 } LightQuery;
@@ -54,11 +56,9 @@ extern const LightType *const light_types[]; // by LightKind
 
 // Picks a light for each lane and samples it; the weights and pdfs allow for the pick. The random numbers
 // are fractions of 2^32. It fills in the query's lights.
-void light_set_sample(const LightSet *set, LightQuery *query, Mask active, Uints pick, Uints spread,
-                      LightSample *result);
+void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, LightSample *result);
 // The pdf with which light_set_sample finds hits on the given lights. Zero outside `active`.
-Floats light_set_hit_pdf(const LightSet *set, LightQuery *query, Mask active, Ints light,
-                         const LightHit *hit);
+Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const LightHit *hit);
 // The light that rays meet when they leave the scene, weighted against light sampling.
 void light_set_escape(const LightSet *set, const Floats3 *direction, Floats ray_pdf, Floats3 *radiance);
 

@@ -19,8 +19,8 @@ static Ints pick_lights(const LightSet *set, Uints pick, Uints *rest) {
     return light;
 }
 
-void light_set_sample(const LightSet *set, LightQuery *query, Mask active, Uints pick, Uints spread,
-                      LightSample *result) {
+void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, LightSample *result) {
+    const LightSet *set = query->set;
     Uints rest;
     query->lights = VRECORDS(set->lights.items, pick_lights(set, pick, &rest));
     Ints word = (Ints)vread(&query->lights, offsetof(Light, strength)).w, kind = word & UINT16_MAX;
@@ -34,6 +34,7 @@ void light_set_sample(const LightSet *set, LightQuery *query, Mask active, Uints
         int32_t current = kind[__builtin_ctz(left)];
         Mask same = active & (kind == current);
         LightSample own;
+        query->active = same;
         light_types[current]->sample(query, u, vunit(spread), &own);
         result->direction = v3_select(same, own.direction, result->direction);
         result->weight = v3_select(same, v3_scale(own.weight, 1 / chance), result->weight);
@@ -44,9 +45,8 @@ void light_set_sample(const LightSet *set, LightQuery *query, Mask active, Uints
     }
 }
 
-Floats light_set_hit_pdf(const LightSet *set, LightQuery *query, Mask active, Ints light,
-                         const LightHit *hit) {
-    query->lights = VRECORDS(set->lights.items, light & active);
+Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const LightHit *hit) {
+    query->lights = VRECORDS(query->set->lights.items, light & active);
     Ints kind = (Ints)vread(&query->lights, offsetof(Light, strength)).w & UINT16_MAX;
     Floats chance = vread(&query->lights, offsetof(Light, c)).w, pdf = {0};
     for (unsigned left = vbits(active); left;) {

@@ -1,5 +1,7 @@
 #include "shot/inspect.h"
 
+#include "shot/placements.h"
+
 static void add_numbers(Text *text, const double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
         text_add(text, i ? ", " : "[");
@@ -32,26 +34,31 @@ static void add_camera(const Stage *stage, Text *text) {
     text_add(text, "}");
 }
 
+typedef struct PointList {
+    Text *text;
+    bool any;
+} PointList;
+
+static bool list_points(void *context, const Placement *placement) {
+    PointList *list = context;
+    const Mesh *mesh = &placement->shape->geometry.mesh;
+    for (size_t i = 0; i < (mesh->source_count ? mesh->source_count : mesh->vertex_count); i++) {
+        add_point(list->text, list->any ? ", " : ", \"points\": [",
+                  affine_point(&placement->world_from_shape, vec3_from_float(mesh->positions[i])));
+        list->any = true;
+    }
+    return true;
+}
+
 // Of the node and its children, if any of them is a mesh.
 static void add_points(const Stage *stage, int node, Text *text) {
-    const char *lead = ", \"points\": [";
-    bool any = false;
-    for (int i = node; i < stage->scene->nodes.items[node].end; i++) {
-        const Shape *shape = shapes_of_node(&stage->shapes, &stage->scene->nodes.items[i]);
-        if (!shape)
-            continue;
-        const Mesh *mesh = &shape->geometry.mesh;
-        for (size_t k = 0; k < (mesh->source_count ? mesh->source_count : mesh->vertex_count); k++) {
-            add_point(text, any ? ", " : lead,
-                      affine_point(&stage->world_from_node[i], vec3_from_float(mesh->positions[k])));
-            any = true;
-        }
-    }
-    text_add(text, any ? "]" : "");
+    PointList list = {text, false};
+    placements_visit(stage, node, stage->scene->nodes.items[node].end, list_points, &list);
+    text_add(text, list.any ? "]" : "");
 }
 
 static void add_object(const Stage *stage, int node, bool points, Text *text) {
-    const Bounds bounds = stage_bounds(stage, node);
+    const Bounds bounds = placements_bounds(stage, node);
     add_pose(text, &stage->world_from_node[node]);
     if (bounds_is_empty(bounds)) {
         text_add(text, ", \"bounds\": null");

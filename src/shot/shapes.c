@@ -7,7 +7,8 @@ static int *entity_slot(const Shapes *shapes, const Entity *entity) {
 }
 
 // Equal bytes mean equal parameters, since the reader zeroes padding and shares loaded files.
-static int find_or_add(Shapes *shapes, Table *known, const Entity *entity) {
+static int find_or_add(Shapes *shapes, Table *known, int node) {
+    const Entity *entity = shapes->scene->nodes.items[node].entity;
     int fresh = (int)shapes->list.count, index = fresh;
     if (!animated_changes(&entity->own)) {
         Text key = {0};
@@ -18,7 +19,8 @@ static int find_or_add(Shapes *shapes, Table *known, const Entity *entity) {
         text_free(&key);
     }
     if (index == fresh)
-        ARRAY_PUSH(shapes->list, (Shape){.entity = entity});
+        ARRAY_PUSH(shapes->list,
+                   (Shape){.node = node, .type = format_shape(entity->type), .tolerance = INFINITY});
     return index;
 }
 
@@ -27,10 +29,12 @@ void shapes_open(Shapes *shapes, const Scene *scene) {
     *shapes = (Shapes){.scene = scene,
                        .of_entity = memset(memory_zeroed(count, sizeof(int)), 0xff, count * sizeof(int))};
     Table known = {0};
-    for (const Node *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++)
+    for (int i = (int)scene->nodes.count; i-- > 0;) {
+        const Node *node = &scene->nodes.items[i];
         if (node->family == FAMILY_OBJECT && format_shape(node->entity->type) &&
             *entity_slot(shapes, node->entity) < 0)
-            *entity_slot(shapes, node->entity) = find_or_add(shapes, &known, node->entity);
+            *entity_slot(shapes, node->entity) = find_or_add(shapes, &known, i);
+    }
     table_free(&known);
 }
 
@@ -50,21 +54,83 @@ void shapes_close(Shapes *shapes) {
     *shapes = (Shapes){0};
 }
 
-static bool build(Shape *shape, double time, Report *report) {
-    const Entity *entity = shape->entity;
-    Arena scratch = {0};
+// The operands of one shape, as they are collected.
+typedef struct Assembly {
+    const Shapes *shapes;
+    int root;
+    double time;
+    Arena scratch;
+    ARRAY(Operand) operands;
+    bool complete; // none of them failed to build
+} Assembly;
+
+static void collect_operands(Assembly *assembly, int index, const Affine *shape_from_parent, int child) {
+    const Node *nodes = assembly->shapes->scene->nodes.items, *node = &nodes[index];
+    const ObjectCommon *common = animated_at(&node->entity->common, assembly->time, &assembly->scratch);
+    const Affine parent_from_node =
+        affine_place(common->position, common->rotation, common->scale, common->pivot);
+    Affine shape_from_node = affine_multiply(shape_from_parent, &parent_from_node), inverse;
+    if (!common->visible.camera || !affine_invert(&shape_from_node, &inverse))
+        return;
+    const Shape *shape = shapes_of_node(assembly->shapes, node);
+    if (shape) {
+        assembly->complete &= shape->built;
+        ARRAY_PUSH(assembly->operands,
+                   (Operand){&shape->geometry, shape_from_node, child, index - assembly->root});
+        return;
+    }
+    for (int inner = index + 1; inner < node->end; inner = nodes[inner].end)
+        collect_operands(assembly, inner, &shape_from_node, child);
+}
+
+static Bounds own_bounds(const Geometry *geometry) {
+    const Affine identity = affine_identity();
+    Bounds bounds = geometry_bounds(geometry, &identity);
+    double radius = geometry->kind == GEOMETRY_POINTS && !geometry->radii ? geometry->radius : 0;
+    for (size_t i = 0; geometry->radii && i < geometry->mesh.vertex_count; i++)
+        radius = scalar_max(radius, geometry->radii[i]);
+    return (Bounds){vec3_sub(bounds.min, vec3_all(radius)), vec3_add(bounds.max, vec3_all(radius))};
+}
+
+static void build(const Shapes *shapes, Shape *shape, double time, Report *report) {
+    const Node *nodes = shapes->scene->nodes.items, *node = &nodes[shape->node];
+    const Affine identity = affine_identity();
+    Assembly assembly = {.shapes = shapes, .root = shape->node, .time = time, .complete = true};
+    int child_count = 0;
+    for (int child = shape->node + 1; shape->type->children == CHILDREN_OPERANDS && child < node->end;
+         child = nodes[child].end)
+        collect_operands(&assembly, child, &identity, child_count++);
+
+    const ShapeInput input = {animated_at(&node->entity->own, time, &assembly.scratch), shape->tolerance,
+                              assembly.operands.items, assembly.operands.count, (size_t)child_count};
     Complaint complaint;
     discard(shape);
-    shape->built = format_shape(entity->type)
-                       ->build(&(ShapeInput){animated_at(&entity->own, time, &scratch), 0.002},
-                               &shape->geometry, &complaint);
-    arena_free(&scratch);
-    if (shape->built)
-        return true;
-    if (animated_changes(&entity->own))
-        error_prefix(&complaint.error, "at %g s: ", time);
-    report_complaint(report, entity->source, &complaint);
-    return false;
+    shape->built = assembly.complete && shape->type->build(&input, &shape->geometry, &complaint);
+    arena_free(&assembly.scratch);
+    free(assembly.operands.items);
+    if (shape->built) {
+        shape->bounds = own_bounds(&shape->geometry);
+    } else if (assembly.complete) {
+        if (animated_changes(&node->entity->own))
+            error_prefix(&complaint.error, "at %g s: ", time);
+        if (node->name)
+            error_prefix(&complaint.error, "in \"%s\": ", node->name);
+        report_complaint(report, node->entity->source, &complaint);
+    }
+}
+
+static void sign(const Shapes *shapes, const Shape *shape, double time, Text *signature) {
+    const Node *nodes = shapes->scene->nodes.items;
+    const int end = shape->type->children == CHILDREN_OPERANDS ? nodes[shape->node].end : shape->node + 1;
+    signature->length = 0;
+    for (int i = shape->node; i < end; i++) {
+        const Shape *own = shapes_of_node(shapes, &nodes[i]);
+        if (own && own->type->tessellated)
+            text_append(signature, &own->tolerance, sizeof own->tolerance);
+        animated_signature(&nodes[i].entity->own, time, signature);
+        if (i != shape->node)
+            animated_signature(&nodes[i].entity->common, time, signature);
+    }
 }
 
 bool shapes_update(Shapes *shapes, double time, Report *report) {
@@ -72,15 +138,15 @@ bool shapes_update(Shapes *shapes, double time, Report *report) {
     bool sound = true;
     for (size_t i = 0; i < shapes->list.count; i++) {
         Shape *shape = &shapes->list.items[i];
-        signature.length = 0;
-        animated_signature(&shape->entity->own, time, &signature);
+        sign(shapes, shape, time, &signature);
         if (shape->built &&
             memcmp(text_string(&signature), text_string(&shape->signature), signature.length) == 0)
             continue;
         Text previous = shape->signature;
         shape->signature = signature;
         signature = previous;
-        sound &= build(shape, time, report);
+        build(shapes, shape, time, report);
+        sound &= shape->built;
         shapes->builds++;
     }
     text_free(&signature);
@@ -92,22 +158,11 @@ Shape *shapes_of_node(const Shapes *shapes, const Node *node) {
     return index < 0 ? NULL : &shapes->list.items[index];
 }
 
-const Part *shape_part(Shape *shape, Pool *pool) {
-    if (shape->has_part)
-        return &shape->part;
-    const Mesh *mesh = &shape->geometry.mesh;
-    switch (shape->geometry.kind) {
-    case GEOMETRY_MESH:
-        shape->part =
-            part_of_triangles(mesh->positions, (const uint32_t *)mesh->triangles, mesh->triangle_count, pool);
-        break;
-    case GEOMETRY_SPHERE:
-        shape->part = part_of_sphere((float)shape->geometry.radius);
-        break;
-    default:
-        shape->part = part_of_plane();
-        break;
+const Part *shape_part(Shape *shape, Accelerator accelerator, Pool *pool) {
+    if (!shape->has_part) {
+        shape->part = geometry_part(&shape->geometry);
+        part_build(&shape->part, accelerator, pool);
+        shape->has_part = true;
     }
-    shape->has_part = true;
     return &shape->part;
 }

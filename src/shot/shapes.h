@@ -6,16 +6,19 @@
 
 // Shared by all instances of an object, and by objects with equal parameters.
 typedef struct Shape {
-    const Entity *entity;
-    Text signature; // of the parameters that it was built from
+    int node; // one that has it
+    const ShapeType *type;
+    double tolerance; // see ShapeInput
+    Text signature;   // of all that it was built from
     bool built, has_part;
     Geometry geometry;
+    Bounds bounds; // in its own space; empty if it is endless
     Part part;
 } Shape;
 
 typedef struct Shapes {
     const Scene *scene;
-    ARRAY(Shape) list; // never moves after shapes_open
+    ARRAY(Shape) list; // operands come before the shapes that they make; it never moves after shapes_open
     int *of_entity;    // a place in the list, or -1
     size_t builds;     // of geometry so far; while it stands still, no shape has changed
 } Shapes;
@@ -29,4 +32,4 @@ bool shapes_update(Shapes *shapes, double time, Report *report);
 // NULL for a node that has no geometry of its own.
 Shape *shapes_of_node(const Shapes *shapes, const Node *node);
 // Built when it is first asked for, since only rendering needs it.
-const Part *shape_part(Shape *shape, Pool *pool);
+const Part *shape_part(Shape *shape, Accelerator accelerator, Pool *pool);

@@ -1,9 +1,7 @@
 #include "shot/stage.h"
 
 #include "shade/light.h"
-
-// Spread over the timeline, to find all the places that the objects go.
-enum { FRAMING_SAMPLES = 25 };
+#include "shot/survey.h"
 
 const void *stage_values(Stage *stage, const Animated *animated) {
     return animated_at(animated, stage->time, &stage->scratch);
@@ -45,7 +43,7 @@ static bool is_within_limits(const Affine *a) {
     return vec3_is_finite(sum) && vec3_largest(sum) <= 4 * PARAM_LARGEST;
 }
 
-bool stage_set_time(Stage *stage, double time, Report *report) {
+bool stage_pose(Stage *stage, double time, Report *report) {
     const Scene *scene = stage->scene;
     arena_free(&stage->scratch);
     stage->time = time;
@@ -68,36 +66,11 @@ bool stage_set_time(Stage *stage, double time, Report *report) {
                               time, PARAM_LARGEST);
     }
     stage->posed = true;
-    return shapes_update(&stage->shapes, time, report);
+    return true;
 }
 
-static Bounds own_bounds(const Stage *stage, int node) {
-    const Shape *shape = shapes_of_node(&stage->shapes, &stage->scene->nodes.items[node]);
-    return shape ? geometry_bounds(&shape->geometry, &stage->world_from_node[node]) : bounds_empty();
-}
-
-Bounds stage_bounds(const Stage *stage, int node) {
-    Bounds bounds = bounds_empty();
-    for (int i = node; i < stage->scene->nodes.items[node].end; i++)
-        bounds = bounds_union(bounds, own_bounds(stage, i));
-    return bounds;
-}
-
-// Boxes round boxes are near enough here, and spare going through a mesh for each of its instances.
-static Bounds visible_bounds(const Stage *stage) {
-    const Affine identity = affine_identity();
-    const Shape *shapes = stage->shapes.list.items;
-    Bounds *boxes = memory_zeroed(stage->shapes.list.count, sizeof *boxes), bounds = bounds_empty();
-    for (size_t i = 0; i < stage->shapes.list.count; i++)
-        boxes[i] = geometry_bounds(&shapes[i].geometry, &identity);
-    for (size_t i = 0; i < stage->scene->nodes.count; i++) {
-        const Node *node = &stage->scene->nodes.items[i];
-        const Shape *shape = shapes_of_node(&stage->shapes, node);
-        if (shape && node->visible.camera)
-            bounds = bounds_union(bounds, affine_bounds(&stage->world_from_node[i], boxes[shape - shapes]));
-    }
-    free(boxes);
-    return bounds;
+bool stage_set_time(Stage *stage, double time, Report *report) {
+    return stage_pose(stage, time, report) && shapes_update(&stage->shapes, time, report);
 }
 
 bool stage_open(Stage *stage, const Scene *scene, Report *report) {
@@ -105,22 +78,7 @@ bool stage_open(Stage *stage, const Scene *scene, Report *report) {
                      .world_from_node = memory_zeroed(scene->nodes.count, sizeof(Affine)),
                      .subject = bounds_empty()};
     shapes_open(&stage->shapes, scene);
-    const Entity *camera = scene->nodes.items[scene->camera_node].entity;
-    if (!camera_needs_subject(camera->type, camera->common.values, camera->own.values))
-        return true;
-
-    const int samples = scene->frame_count < FRAMING_SAMPLES ? scene->frame_count : FRAMING_SAMPLES;
-    Bounds subject = bounds_empty();
-    for (long i = 0; i < samples; i++) {
-        if (!stage_set_time(stage,
-                            scene_time(scene, (int)(i ? i * (scene->frame_count - 1) / (samples - 1) : 0)),
-                            report))
-            return false;
-        subject = bounds_union(subject, visible_bounds(stage));
-    }
-    stage->subject = subject;
-    stage->posed = false;
-    return true;
+    return survey_timeline(stage, report);
 }
 
 void stage_close(Stage *stage) {

@@ -22,12 +22,12 @@ typedef struct Stage {
 bool stage_open(Stage *stage, const Scene *scene, Report *report);
 void stage_close(Stage *stage);
 bool stage_set_time(Stage *stage, double time, Report *report);
+// Moves everything, but leaves the shapes as they are.
+bool stage_pose(Stage *stage, double time, Report *report);
 
 // Valid until the time changes.
 const void *stage_values(Stage *stage, const Animated *animated);
 // The transform of the space that the node is placed in.
 Affine stage_parent_transform(const Stage *stage, const Node *node);
-// Of the node and its children, hidden or not, in the world.
-Bounds stage_bounds(const Stage *stage, int node);
 // The picture's width over its height.
 double stage_aspect(const Stage *stage);

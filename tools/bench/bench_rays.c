@@ -44,7 +44,7 @@ static void build_ours(Ours *ours, const Mesh *mesh) {
     ours->world.instances.count = 0;
     ARRAY_PUSH(ours->world.instances,
                (Instance){.world_from_local = affine_to_float(&identity), .part = &ours->part});
-    world_build(&ours->world, NULL);
+    world_build(&ours->world, ACCELERATOR_BVH, NULL);
 }
 
 static RTCScene build_embree(RTCDevice device, const Mesh *mesh) {

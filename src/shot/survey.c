@@ -1,0 +1,95 @@
+#include "shot/survey.h"
+
+// Frames to look at, spread over the timeline. Building shapes costs far more than moving them.
+enum { SHAPE_SAMPLES = 7, POSE_SAMPLES = 1000, POSE_BUDGET = 20000000 };
+
+static const double TOLERANCE_IN_PIXELS = 0.25;
+// A camera may pass through a shape's box without touching the shape, so it counts as at least this share
+// of the box's diagonal away.
+static const double NEAREST_SHARE = 0.1;
+
+typedef struct Survey {
+    Stage *stage;
+    Bounds *reach; // for each shape: all that it ever covers, in its own space
+} Survey;
+
+static bool sample_timeline(Survey *survey, long most, bool with_shapes, void (*look)(Survey *survey),
+                            Report *report) {
+    const Scene *scene = survey->stage->scene;
+    const long samples = scene->frame_count < most ? scene->frame_count : most;
+    for (long i = 0; i < samples; i++) {
+        const double time = scene_time(scene, (int)(i ? i * (scene->frame_count - 1) / (samples - 1) : 0));
+        if (!(with_shapes ? stage_set_time : stage_pose)(survey->stage, time, report))
+            return false;
+        look(survey);
+    }
+    return true;
+}
+
+static void note_reach(Survey *survey) {
+    const Shapes *shapes = &survey->stage->shapes;
+    for (size_t i = 0; i < shapes->list.count; i++) {
+        const Shape *shape = &shapes->list.items[i];
+        survey->reach[i] = bounds_union(survey->reach[i], shape->bounds);
+        for (size_t k = 0; k < shape->geometry.copies.count; k++)
+            survey->reach[i] = bounds_include(survey->reach[i], shape->geometry.copies.items[k].origin);
+    }
+}
+
+static Bounds world_reach(const Survey *survey, int node, const Shape *shape) {
+    return affine_bounds(&survey->stage->world_from_node[node],
+                         survey->reach[shape - survey->stage->shapes.list.items]);
+}
+
+static void note_subject(Survey *survey) {
+    Stage *stage = survey->stage;
+    const Node *nodes = stage->scene->nodes.items;
+    for (int i = 0; i < (int)stage->scene->nodes.count;) {
+        const Shape *shape = shapes_of_node(&stage->shapes, &nodes[i]);
+        if (shape && nodes[i].visible.camera)
+            stage->subject = bounds_union(stage->subject, world_reach(survey, i, shape));
+        i = shape ? nodes[i].end : i + 1;
+    }
+}
+
+static void note_tolerances(Survey *survey) {
+    const Stage *stage = survey->stage;
+    const Vec3 camera = stage->world_from_node[stage->scene->camera_node].origin;
+    for (int i = 0; i < (int)stage->scene->nodes.count; i++) {
+        Shape *shape = shapes_of_node(&stage->shapes, &stage->scene->nodes.items[i]);
+        if (!shape || !shape->type->tessellated)
+            continue;
+        const Affine *place = &stage->world_from_node[i];
+        const Bounds bounds = world_reach(survey, i, shape);
+        const double pixel = camera_view_height(&stage->camera, camera, bounds,
+                                                NEAREST_SHARE * vec3_length(bounds_size(bounds))) /
+                             stage->root->image.height;
+        const double tolerance =
+            TOLERANCE_IN_PIXELS * pixel /
+            vec3_largest((Vec3){vec3_length(place->x), vec3_length(place->y), vec3_length(place->z)});
+        if (!bounds_is_empty(bounds) && tolerance > 0)
+            shape->tolerance = scalar_min(tolerance, shape->tolerance);
+    }
+}
+
+bool survey_timeline(Stage *stage, Report *report) {
+    const Scene *scene = stage->scene;
+    const Entity *camera = scene->nodes.items[scene->camera_node].entity;
+    const bool framing = camera_needs_subject(camera->type, camera->common.values, camera->own.values);
+    bool tessellating = false;
+    for (size_t i = 0; i < stage->shapes.list.count; i++)
+        tessellating |= stage->shapes.list.items[i].type->tessellated;
+    if (!framing && !tessellating)
+        return true;
+
+    Survey survey = {stage, memory_zeroed(stage->shapes.list.count, sizeof(Bounds))};
+    for (size_t i = 0; i < stage->shapes.list.count; i++)
+        survey.reach[i] = bounds_empty();
+    const long poses = (long)scalar_clamp(POSE_BUDGET / (double)scene->nodes.count, 2, POSE_SAMPLES);
+    bool sound = sample_timeline(&survey, SHAPE_SAMPLES, true, note_reach, report) &&
+                 (!framing || sample_timeline(&survey, poses, false, note_subject, report));
+    stage->posed = false; // the camera has only now learnt its place
+    sound = sound && (!tessellating || sample_timeline(&survey, poses, false, note_tolerances, report));
+    free(survey.reach);
+    return sound;
+}
