@@ -99,7 +99,8 @@ static void write_job(void *context, size_t index, int worker) {
         for (int slot = 0; slot < BVH_WIDTH; slot++)
             node->children[slot] = resolve(builder, job, draft->links[slot], &leaf_offset);
     }
-    free(job->drafts.items);
+    memset(builder->memory + leaf_offset, 0, -leaf_offset % alignof(BvhNode)); // the gap before the next job
+ free(job->drafts.items);
     free(job->handed_on.items);
 }
 

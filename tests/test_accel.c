@@ -1,0 +1,357 @@
+// The tracer against brute force in double precision, ray by ray.
+#include "accel/trace.h"
+#include "math/random.h"
+#include "support/expect.h"
+
+#include <string.h>
+
+enum { PARTS = 5, FLAG = 2 };
+
+typedef struct Yard {
+    Float3 *soup, *few, *centers;
+    uint32_t *corners;
+    Part parts[PARTS];
+    World world;
+    Rays *rays;
+    Hits *hits, *other;
+} Yard;
+
+static Float3 *random_triangles(Random *random, size_t count, double size) {
+    Float3 *corners = memory_zeroed(3 * count, sizeof *corners);
+    for (size_t i = 0; i < count; i++) {
+        Vec3 center = random_in_cube(random, 1);
+        for (size_t k = 0; k < 3; k++)
+            corners[3 * i + k] = vec3_to_float(vec3_add(center, random_in_cube(random, i % 97 ? size : 0.7)));
+        if (i % 50 == 7) // degenerate ones do no harm
+            corners[3 * i + 1] = corners[3 * i];
+    }
+    return corners;
+}
+
+static Affine random_place(Random *random, bool even) {
+    Vec3 scale = vec3_add(vec3_all(0.8),
+                          even ? vec3_all(random_between(random, -0.4, 0.4)) : random_in_cube(random, 0.5));
+    scale.x *= random_below(random, 2) ? 1 : -1;
+    Vec3 position = random_in_cube(random, 3);
+    return affine_place(position, random_in_cube(random, 180), scale, vec3_all(0));
+}
+
+static void add_instance(World *world, const Part *part, Affine place, int flags) {
+    ARRAY_PUSH(
+        world->instances,
+        (Instance){.world_from_local = affine_to_float(&place), .part = part, .flags = (uint16_t)flags});
+}
+
+static Yard *yard_open(void) {
+    Yard *yard = memory_zeroed(1, sizeof *yard);
+    yard->rays = memory_aligned_zeroed(1, sizeof(Rays));
+    yard->hits = memory_aligned_zeroed(1, sizeof(Hits));
+    yard->other = memory_aligned_zeroed(1, sizeof(Hits));
+    return yard;
+}
+
+static void yard_close(Yard *yard) {
+    for (int i = 0; i < PARTS; i++)
+        part_free(&yard->parts[i]);
+    world_free(&yard->world);
+    void *blocks[] = {yard->soup, yard->few,  yard->centers, yard->corners,
+                      yard->rays, yard->hits, yard->other,   yard};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        free(blocks[i]);
+}
+
+static uint32_t *counting(size_t count) {
+    uint32_t *numbers = memory_zeroed(count, sizeof *numbers);
+    for (uint32_t i = 0; i < count; i++)
+        numbers[i] = i;
+    return numbers;
+}
+
+static void set_ray(Rays *rays, size_t i, Vec3 origin, Vec3 direction) {
+    column_set(&rays->origin, i, vec3_to_float(origin));
+    column_set(&rays->direction, i, vec3_to_float(direction));
+    rays->reach[i] = RAY_ENDLESS;
+    rays->from_instance[i] = NO_HIT;
+    rays->count = i + 1;
+}
+
+// Every kind of part: copied and entered, mirrored, uneven, moving and hidden.
+static Yard *mixed_yard(Accelerator accelerator) {
+    enum { SOUP = 600, FEW = 12, CENTERS = 60, STEPS = 3 };
+    Random random = {11};
+    Yard *yard = yard_open();
+    yard->soup = random_triangles(&random, SOUP, 0.15);
+    yard->few = random_triangles(&random, FEW, 0.5);
+    yard->centers = random_triangles(&random, CENTERS / 3, 0.5);
+    yard->corners = counting(3 * SOUP);
+    yard->parts[0] =
+        (Part){.kind = PART_TRIANGLES, .count = SOUP, .positions = yard->soup, .corners = yard->corners};
+    yard->parts[1] =
+        (Part){.kind = PART_TRIANGLES, .count = FEW, .positions = yard->few, .corners = yard->corners};
+    yard->parts[2] = (Part){.kind = PART_SPHERES, .count = 1, .radius = 0.6F};
+    yard->parts[3] =
+        (Part){.kind = PART_SPHERES, .count = CENTERS, .positions = yard->centers, .radius = 0.1F};
+    yard->parts[4] = (Part){.kind = PART_PLANE};
+    for (int i = 0; i < PARTS; i++)
+        part_build(&yard->parts[i], accelerator, NULL);
+
+    World *world = &yard->world;
+    for (int i = 0; i < 36; i++) {
+        add_instance(world, &yard->parts[i % 4], random_place(&random, i % 3 == 0), i % 5 == 0 ? FLAG : 0);
+        if (i % 7)
+            continue;
+        Instance *moving = &world->instances.items[i];
+        moving->first_pose = (uint32_t)world->poses.count;
+        moving->step_count = STEPS;
+        for (int step = 0; step <= STEPS; step++) {
+            Affine start = affine_from_float(&moving->world_from_local);
+            Affine turn =
+                affine_place((Vec3){0.3 * step, 0, 0}, (Vec3){0, 10 * step, 0}, vec3_all(1), vec3_all(0));
+            Affine pose = affine_multiply(&turn, &start);
+            ARRAY_PUSH(world->poses, affine_to_float(&pose));
+        }
+    }
+    add_instance(world, &yard->parts[4],
+                 affine_place((Vec3){0, -4, 0}, (Vec3){10, 0, 5}, vec3_all(1), vec3_all(0)), FLAG);
+    world_build(world, accelerator, NULL);
+
+    for (size_t i = 0; i < 1003; i++) {
+        Vec3 origin = random_in_cube(&random, 5), direction = vec3_sub(random_in_cube(&random, 2), origin);
+        if (i % 10 == 0) // zeros in the direction are the box test's hard case
+            direction = i % 20 ? (Vec3){0, direction.y, -0.0} : (Vec3){direction.x, 0, direction.z};
+        set_ray(yard->rays, i, origin, direction);
+        yard->rays->reach[i] = i % 3 ? RAY_ENDLESS : (float)random_unit(&random);
+        yard->rays->time[i] = (float)random_unit(&random);
+        yard->rays->ignore[i] = i % 4 ? 0 : FLAG;
+    }
+    return yard;
+}
+
+static Affine pose_at(const World *world, const Instance *instance, double time) {
+    if (!instance->step_count)
+        return affine_from_float(&instance->world_from_local);
+    double step = floor(time * instance->step_count), share = time * instance->step_count - step;
+    const FloatAffine *pair = &world->poses.items[instance->first_pose + (size_t)step];
+    Affine a = affine_from_float(pair), b = affine_from_float(pair + 1);
+    return (Affine){vec3_lerp(a.x, b.x, share), vec3_lerp(a.y, b.y, share), vec3_lerp(a.z, b.z, share),
+                    vec3_lerp(a.origin, b.origin, share)};
+}
+
+// t and, for a triangle by Cramer's rule, the two weights. t is not positive for a miss.
+static Vec3 exact_hit(const Part *part, size_t primitive, Vec3 origin, Vec3 direction) {
+    if (part->kind == PART_PLANE)
+        return (Vec3){-origin.y / direction.y, 0, 0};
+    if (part->kind == PART_SPHERES) {
+        Vec3 offset = vec3_sub(origin, vec3_from_float(part_center(part, primitive)));
+        double a = vec3_dot(direction, direction), b = vec3_dot(offset, direction);
+        double root = sqrt(b * b - a * (vec3_dot(offset, offset) - (double)part->radius * part->radius));
+        return (Vec3){(-b - root > 0 ? -b - root : -b + root) / a, 0, 0};
+    }
+    Float3 corners[3];
+    part_triangle(part, primitive, corners);
+    Vec3 a = vec3_from_float(corners[0]), ab = vec3_sub(vec3_from_float(corners[1]), a),
+         ac = vec3_sub(vec3_from_float(corners[2]), a);
+    Vec3 offset = vec3_sub(origin, a), p = vec3_cross(direction, ac), q = vec3_cross(offset, ab);
+    Vec3 hit =
+        vec3_scale((Vec3){vec3_dot(ac, q), vec3_dot(offset, p), vec3_dot(direction, q)}, 1 / vec3_dot(ab, p));
+    return hit.y >= 0 && hit.z >= 0 && hit.y + hit.z <= 1 ? hit : vec3_all(0);
+}
+
+typedef struct Answer {
+    int instance, primitive;
+    Vec3 hit;
+} Answer;
+
+static Answer brute_force(const World *world, const Rays *rays, size_t ray) {
+    Answer best = {NO_HIT, 0, {rays->reach[ray], 0, 0}};
+    for (size_t i = 0; i < world->instances.count; i++) {
+        const Instance *instance = &world->instances.items[i];
+        Affine pose = pose_at(world, instance, rays->time[ray]), inverse;
+        assert_true(affine_invert(&pose, &inverse));
+        Vec3 origin = affine_point(&inverse, vec3_from_float(column_get(&rays->origin, ray)));
+        Vec3 direction = affine_vector(&inverse, vec3_from_float(column_get(&rays->direction, ray)));
+        for (size_t k = 0;
+             !(instance->flags & rays->ignore[ray]) && k < instance->part->count + instance->part->endless;
+             k++) {
+            Vec3 hit = exact_hit(instance->part, k, origin, direction);
+            if (hit.x > 0 && hit.x < best.hit.x)
+                best = (Answer){(int)i, (int)k, hit};
+        }
+    }
+    return best;
+}
+
+static void trace(Isa isa, const Yard *yard, bool any, Hits *hits) {
+    Tracer *tracer = tracer_create(isa);
+    (any ? trace_any : trace_closest)(tracer, &yard->world, yard->rays, hits);
+    tracer_destroy(tracer);
+}
+
+TEST(hits_match_brute_force) {
+    Yard *yard = mixed_yard(ACCELERATOR_BVH);
+    trace(cpu_best_isa(), yard, false, yard->hits);
+    trace(cpu_best_isa(), yard, true, yard->other);
+    int hit_count = 0;
+    for (size_t i = 0; i < yard->rays->count; i++) {
+        const Answer answer = brute_force(&yard->world, yard->rays, i);
+        assert_int_equal(yard->hits->instance[i], answer.instance);
+        assert_int_equal(yard->other->instance[i] == NO_HIT, answer.instance == NO_HIT);
+        if (answer.instance == NO_HIT)
+            continue;
+        hit_count++;
+        assert_int_equal(yard->hits->primitive[i], answer.primitive);
+        expect_near(yard->hits->distance[i], answer.hit.x,
+                    1e-6 * (10 + answer.hit.x) * (2 + answer.hit.x)); // far hits graze the plane
+        if (yard->world.instances.items[answer.instance].part->kind == PART_TRIANGLES)
+            expect_vec3(((Vec3){0, yard->hits->u[i], yard->hits->v[i]}), 2e-3,
+                        (Vec3){0, answer.hit.y, answer.hit.z});
+    }
+    expect_between(hit_count, 500, 950);
+    yard_close(yard);
+}
+
+TEST(every_tree_and_instruction_set_gives_the_same_bits) {
+    Yard *first = mixed_yard(ACCELERATOR_BVH);
+    trace(ISA_BASELINE, first, false, first->hits);
+    for (Accelerator accelerator = ACCELERATOR_BVH; accelerator <= ACCELERATOR_BSP; accelerator++) {
+        Yard *yard = mixed_yard(accelerator);
+        for (Isa isa = ISA_BASELINE; isa <= cpu_best_isa(); isa++) {
+            trace(isa, yard, false, yard->hits);
+            trace(isa, yard, true, yard->other);
+            for (size_t i = 0; i < yard->rays->count; i++) {
+                assert_int_equal(yard->hits->instance[i], first->hits->instance[i]);
+                assert_int_equal(yard->hits->primitive[i], first->hits->primitive[i]);
+                assert_int_equal(yard->other->instance[i] == NO_HIT, first->hits->instance[i] == NO_HIT);
+                expect_near(yard->hits->distance[i], first->hits->distance[i], 0);
+            }
+        }
+        yard_close(yard);
+    }
+    yard_close(first);
+}
+
+// A bumpy tube whose ends are pinched shut.
+static size_t make_closed_mesh(Yard *yard, uint32_t side, Random *random) {
+    yard->soup = memory_zeroed(side * (side + 1), sizeof(Float3));
+    yard->corners = memory_zeroed(6 * side * side, sizeof(uint32_t));
+    for (uint32_t i = 0; i < side * (side + 1); i++) {
+        uint32_t ring = i / side, beside = ring * side + (i + 1) % side;
+        double angle = 2 * PI * i / side, radius = ring % side ? random_between(random, 0.9, 1) : 0;
+        yard->soup[i] =
+            vec3_to_float((Vec3){radius * cos(angle), 2.0 * ring / side - 1, radius * sin(angle)});
+        if (ring < side)
+            memcpy(&yard->corners[6 * i], (uint32_t[]){i, i + side, beside, beside, i + side, beside + side},
+                   6 * sizeof(uint32_t));
+    }
+    return 2 * (size_t)side * side;
+}
+
+TEST(no_ray_slips_through_a_vertex_or_an_edge) {
+    for (int round = 0; round < 12; round++) {
+        const Accelerator accelerator = (Accelerator)(round % 3);
+        const uint32_t side = round % 2 ? 5 : 24; // copied into the world's tree, or entered
+        Random random = {(uint64_t)round};
+        Yard *yard = yard_open();
+        const size_t count = make_closed_mesh(yard, side, &random);
+        yard->parts[0] =
+            (Part){.kind = PART_TRIANGLES, .count = count, .positions = yard->soup, .corners = yard->corners};
+        part_build(&yard->parts[0], accelerator, NULL);
+        const Affine place = round < 6 ? affine_identity() : random_place(&random, false);
+        add_instance(&yard->world, &yard->parts[0], place, 0);
+        world_build(&yard->world, accelerator, NULL);
+        for (size_t i = 0; i < BATCH_SIZE; i++) {
+            Float3 corners[3];
+            part_triangle(&yard->parts[0], random_below(&random, (uint32_t)count), corners);
+            Vec3 target = vec3_lerp(vec3_from_float(corners[0]), vec3_from_float(corners[1]),
+                                    i % 2 ? random_unit(&random) : 0);
+            Vec3 origin = i % 3 ? random_in_cube(&random, 0.3) : (Vec3){0, target.y * 0.5, 0};
+            set_ray(yard->rays, i, affine_point(&place, origin),
+                    affine_vector(&place, vec3_sub(target, origin)));
+        }
+        for (Isa isa = ISA_BASELINE; isa <= cpu_best_isa(); isa++) {
+            trace(isa, yard, false, yard->hits);
+            for (size_t i = 0; i < BATCH_SIZE; i++)
+                assert_int_equal(yard->hits->instance[i], 0);
+        }
+        yard_close(yard);
+    }
+}
+
+// Thousands of equal triangles leave a builder nothing to split by, and every hit is a tie.
+TEST(ties_go_to_the_lowest_id_that_the_ray_did_not_leave) {
+    enum { COUNT = 3000 };
+    for (Accelerator accelerator = ACCELERATOR_BVH; accelerator <= ACCELERATOR_BSP; accelerator++) {
+        Yard *yard = yard_open();
+        const Float3 corners[] = {{-1, 0, -1}, {2, 0, -1}, {-1, 0, 2}};
+        yard->corners = counting(3 * COUNT);
+        for (size_t i = 0; i < 3 * COUNT; i++)
+            yard->corners[i] %= 3;
+        yard->parts[0] =
+            (Part){.kind = PART_TRIANGLES, .count = COUNT, .positions = corners, .corners = yard->corners};
+        part_build(&yard->parts[0], accelerator, NULL);
+        for (int i = 0; i < 20; i++)
+            add_instance(&yard->world, &yard->parts[0], affine_identity(), 0);
+        world_build(&yard->world, accelerator, NULL);
+        set_ray(yard->rays, 0, (Vec3){0.1, 1, 0.2}, (Vec3){0.1, -1, 0});
+        set_ray(yard->rays, 1, (Vec3){0.1, -1, 0.2}, (Vec3){-0.1, 1, 0});
+        yard->rays->from_instance[1] = 0;
+        trace(cpu_best_isa(), yard, false, yard->hits);
+        assert_memory_equal(yard->hits->instance, ((int32_t[]){0, 0}), 2 * sizeof(int32_t));
+        assert_memory_equal(yard->hits->primitive, ((int32_t[]){0, 1}), 2 * sizeof(int32_t));
+        yard_close(yard);
+    }
+}
+
+static int depth_below(const Bvh *bvh, BvhRef ref) {
+    int deepest = -1;
+    for (int slot = 0; (ref & BVH_KIND_MASK) == BVH_NODE && slot < BVH_WIDTH; slot++) {
+        int depth = depth_below(bvh, ((const BvhNode *)(bvh->memory + bvh_offset(ref)))->children[slot]);
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return deepest + 1;
+}
+
+TEST(a_tree_is_the_same_from_any_threads_and_never_too_deep) {
+    enum { COUNT = 40000 };
+    Random random = {5};
+    Float3 *positions = random_triangles(&random, COUNT, 0.01);
+    for (size_t i = 0; i < 3 * COUNT; i++) // sizes that shrink without end make the most lopsided splits
+        positions[i] =
+            vec3_to_float(vec3_scale(vec3_from_float(positions[i]), ldexp(1, 30 - (int)(i / 3 % 90))));
+    uint32_t *corners = counting(3 * COUNT);
+    Pool *pool = pool_create(3);
+    Part alone = part_of_triangles(positions, corners, COUNT, NULL),
+         shared = part_of_triangles(positions, corners, COUNT, pool);
+    assert_int_equal(alone.bvh.bytes, shared.bvh.bytes);
+    assert_memory_equal(alone.bvh.memory, shared.bvh.memory, alone.bvh.bytes);
+    expect_between(depth_below(&alone.bvh, alone.bvh.root), 6, BVH_MAX_DEPTH);
+    pool_destroy(pool);
+    part_free(&alone);
+    part_free(&shared);
+    free(positions);
+    free(corners);
+}
+
+TEST(rays_that_are_not_finite_hit_nothing) {
+    Yard *yard = mixed_yard(ACCELERATOR_BVH);
+    set_ray(yard->rays, 0, (Vec3){NAN, 0, 0}, (Vec3){0, -1, 0});
+    set_ray(yard->rays, 1, vec3_all(0), (Vec3){0, -INFINITY, 0});
+    set_ray(yard->rays, 2, vec3_all(0), vec3_all(0));
+    for (Isa isa = ISA_BASELINE; isa <= cpu_best_isa(); isa++) {
+        trace(isa, yard, false, yard->hits);
+        assert_memory_equal(yard->hits->instance, ((int32_t[]){NO_HIT, NO_HIT, NO_HIT}), 3 * sizeof(int32_t));
+    }
+    yard_close(yard);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(hits_match_brute_force),
+        cmocka_unit_test(every_tree_and_instruction_set_gives_the_same_bits),
+        cmocka_unit_test(no_ray_slips_through_a_vertex_or_an_edge),
+        cmocka_unit_test(ties_go_to_the_lowest_id_that_the_ray_did_not_leave),
+        cmocka_unit_test(a_tree_is_the_same_from_any_threads_and_never_too_deep),
+        cmocka_unit_test(rays_that_are_not_finite_hit_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
