@@ -1,0 +1,60 @@
+// What the exact shapes share. A form is a shape of about unit size at the origin. It sees only lines that
+// start at their nearest point to the origin and have unit speed, so its arithmetic is the same at any scale
+// and from any distance.
+#pragma once
+
+#include "geom/exact/clip.h"
+#include "geom/geometry.h"
+
+enum { FORM_MAX_ROOTS = 16 };
+
+// Faces below this are a Clip's flat ones.
+enum { FACE_CURVED = 6 };
+
+typedef struct Root {
+    double t;
+    bool entering;
+    int face;
+} Root;
+
+typedef struct Roots {
+    double after, before; // roots outside these may be left out
+    int count;
+    Root items[FORM_MAX_ROOTS];
+} Roots;
+
+typedef struct Form {
+    // Adds roots in order.
+    void (*solve)(const void *shape, const Line *line, Roots *roots);
+    // Sets the normal and UV on a curved face.
+    void (*describe)(const void *shape, Vec3 at, int face, SurfacePoint *point);
+    // The most that dot(direction, p) reaches on the shape.
+    double (*support)(const void *shape, Vec3 direction);
+    // Optional. It is the scaled shape's, and `scale` is given for that.
+    Mesh (*mesh)(const void *shape, Vec3 scale, double tolerance);
+    size_t size;
+    bool open;
+} Form;
+
+// Copies the shape. Each scale must be above 0.
+Solid form_solid(const Form *form, const void *shape, Vec3 scale);
+// Leaves the geometry empty if the shape is, or if a scale is 0. Returns true, for a `build` to end with.
+bool form_build(const Form *form, const void *shape, Vec3 scale, Geometry *geometry);
+
+static inline void roots_add_span(Roots *roots, Clip span) {
+    if (!(span.from < span.to))
+        return;
+    roots->items[roots->count++] = (Root){span.from, true, span.from_face};
+    roots->items[roots->count++] = (Root){span.to, false, span.to_face};
+}
+
+// Adds the parts of the clip where a t^2 + 2 half_b t + c is negative.
+void roots_add_quadric(Roots *roots, double a, double half_b, double c, Clip clip);
+
+// Of unit length. Where the surface has no normal, as at a tip, it faces along the line.
+Vec3 normal_or_facing(Vec3 normal, const Line *line, const Crossing *crossing);
+// From 0 to 1 round Y, with 0.5 towards +Z and the seam at the back.
+double u_around(Vec3 at);
+Vec2 uv_on_globe(Vec3 at);
+// On a face of the cube from -1 to 1, as on a box.
+Vec2 uv_on_face(Vec3 at, int face);

@@ -1,0 +1,7 @@
+// Quadrics of revolution: the ellipsoid, cylinder, cone, paraboloid and hyperboloid.
+#pragma once
+
+#include "geom/solid.h"
+
+// Each radius must be above 0.
+Solid solid_of_ellipsoid(Vec3 radii);
