@@ -3,6 +3,6 @@
 
 #include "geom/shape.h"
 
-#define FIELD_SHAPES(X)
+#define FIELD_SHAPES(X) X(METABALLS) X(MANDELBULB)
 
 FIELD_SHAPES(DECLARE_SHAPE)
