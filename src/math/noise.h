@@ -3,6 +3,7 @@
 
 #include "math/vec.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum { NOISE_MAX_OCTAVES = 24 };

@@ -14,22 +14,22 @@ GridLine grid_line(const Grid *grid, const Line *line) {
     return result;
 }
 
-bool grid_line_clip(const GridLine *line, Bounds box, Passage *passage) {
-    *passage = (Passage){-INFINITY, INFINITY};
+bool grid_line_clip(const GridLine *line, Bounds box, Transit *transit) {
+    *transit = (Transit){-INFINITY, INFINITY};
     for (int axis = 0; axis < 3; axis++) {
         const bool backward = line->backward >> axis & 1;
         const double near = grid_line_meets(line, axis, vec3_axis(backward ? box.max : box.min, axis));
         const double far = grid_line_meets(line, axis, vec3_axis(backward ? box.min : box.max, axis));
-        if (near > passage->from) {
-            passage->from = near;
-            passage->from_axis = axis;
+        if (near > transit->from) {
+            transit->from = near;
+            transit->from_axis = axis;
         }
-        if (far < passage->to) {
-            passage->to = far;
-            passage->to_axis = axis;
+        if (far < transit->to) {
+            transit->to = far;
+            transit->to_axis = axis;
         }
     }
-    return passage->from < passage->to && isfinite(passage->to - passage->from);
+    return transit->from < transit->to && isfinite(transit->to - transit->from);
 }
 
 // Branch and bound for the filled point that lies furthest along a direction.

@@ -60,13 +60,13 @@ static inline double grid_line_meets(const GridLine *line, int axis, double plan
 }
 
 // The part of a line inside a box, and the axes of the faces that it goes in and out by.
-typedef struct Passage {
+typedef struct Transit {
     double from, to;
     int from_axis, to_axis;
-} Passage;
+} Transit;
 
 // Fails if the line misses the box.
-bool grid_line_clip(const GridLine *line, Bounds box, Passage *passage);
+bool grid_line_clip(const GridLine *line, Bounds box, Transit *transit);
 
 typedef struct Stretch {
     Cell cell;

@@ -243,12 +243,12 @@ static size_t cross(const void *data, const Line *line, double after, double bef
     const Field *field = data;
     Walk walk = {field, line, vec3_dot(line->direction, line->direction), grid_line(&field->grid, line),
                  {after, before, crossings, room}};
-    Passage passage;
-    if (!grid_line_clip(&walk.grid_line, field->grid.domain, &passage))
+    Transit transit;
+    if (!grid_line_clip(&walk.grid_line, field->grid.domain, &transit))
         return 0;
-    walk_node(&walk, 0, &(Stretch){{.size = ROOT_SIZE}, passage.from, passage.to});
-    if (!crossings_complete(&walk.crossings, passage.to))
-        crossings_note(&walk.crossings, passage.to, false, 0);
+    walk_node(&walk, 0, &(Stretch){{.size = ROOT_SIZE}, transit.from, transit.to});
+    if (!crossings_complete(&walk.crossings, transit.to))
+        crossings_note(&walk.crossings, transit.to, false, 0);
     return walk.crossings.count;
 }
 

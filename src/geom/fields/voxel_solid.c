@@ -1,0 +1,274 @@
+// A line walks the octree from front to back, and opens only the nodes whose range spans the threshold.
+// In a smooth solid the samples are blended trilinearly, which along a line through one cell is a cubic.
+#include "geom/fields/voxel_solid.h"
+
+#include "geom/fields/bernstein.h"
+#include "geom/fields/crossings.h"
+#include "geom/fields/octree.h"
+#include "geom/fields/ramp.h"
+
+// A crossing's face is one of these, plus the axis if it is flat.
+enum { FACE_FLAT = 0, FACE_CUT = 4, FACE_SMOOTH = 8, FACE_AXIS = 3 };
+
+typedef struct VoxelSolid {
+    Octree octree, labels;
+    Grid grid;
+    double level;   // samples above it are solid
+    Bounds cutaway; // in the grid's units
+    double offset, unit;
+    List ramp;
+    bool color_all;
+    Finish *finishes;
+} VoxelSolid;
+
+static Filling range_filling(const VoxelSolid *solid, double low, double high) {
+    return low > solid->level ? FILLING_FULL : high <= solid->level ? FILLING_EMPTY : FILLING_MIXED;
+}
+
+static Filling voxel_filling(const VoxelSolid *solid, const double corners[8]) {
+    double low = corners[0], high = corners[0];
+    for (int i = 1; solid->octree.overlap && i < 8; i++) {
+        low = scalar_min(low, corners[i]);
+        high = scalar_max(high, corners[i]);
+    }
+    return range_filling(solid, low, high);
+}
+
+typedef struct Walk {
+    const VoxelSolid *solid;
+    GridLine line;
+    Transit cut;
+    int cut_faces_passed; // 1 inside the cutaway; 2 after it, or if the line misses it
+    bool filled;          // before the cutaway is taken out
+    Crossings crossings;
+} Walk;
+
+static void note(Walk *walk, double t, bool filled, uint64_t face) {
+    // Where a face of the cutaway is flush with a voxel's, this order leaves the crossing on the cutaway's.
+    if (walk->cut_faces_passed == 0 && walk->cut.from <= t) {
+        crossings_note(&walk->crossings, walk->cut.from, false, FACE_CUT + (uint64_t)walk->cut.from_axis);
+        walk->cut_faces_passed++;
+    }
+    if (walk->cut_faces_passed == 1 && walk->cut.to <= t) {
+        crossings_note(&walk->crossings, walk->cut.to, walk->cut.to < t ? walk->filled : filled,
+                       FACE_CUT + (uint64_t)walk->cut.to_axis);
+        walk->cut_faces_passed++;
+    }
+    walk->filled = filled;
+    crossings_note(&walk->crossings, t, filled && walk->cut_faces_passed != 1, face);
+}
+
+// The Bernstein coefficients are the means of the blend at the corners of the box that the stretch spans.
+static void walk_smooth_voxel(Walk *walk, const Stretch *stretch, double corners[8]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const double origin = walk->line.origin[axis] - stretch->cell.corner[axis];
+        const double start = scalar_clamp(origin + stretch->from * walk->line.direction[axis], 0, 1);
+        const double end = scalar_clamp(origin + stretch->to * walk->line.direction[axis], 0, 1);
+        for (int i = 0, bit = 1 << axis; i < 8; i++) {
+            if (i & bit)
+                continue;
+            const double low = corners[i], high = corners[i | bit];
+            corners[i] = scalar_lerp(low, high, start);
+            corners[i | bit] = scalar_lerp(low, high, end);
+        }
+    }
+    const double level = walk->solid->level;
+    const double cubic[] = {corners[0] - level, (corners[1] + corners[2] + corners[4]) / 3 - level,
+                            (corners[3] + corners[5] + corners[6]) / 3 - level, corners[7] - level};
+    double places[3];
+    const int count = bernstein_sign_changes(cubic, 3, places);
+    note(walk, stretch->from, cubic[0] > 0, FACE_SMOOTH);
+    for (int i = 0; i < count; i++)
+        note(walk, scalar_min(scalar_lerp(stretch->from, stretch->to, places[i]), stretch->to), !walk->filled,
+             FACE_SMOOTH);
+}
+
+// Below the size of a brick, `node` stays the brick. Returns false when the answer is complete.
+static bool walk_node(Walk *walk, const OctreeNode *node, const Stretch *stretch) {
+    const VoxelSolid *solid = walk->solid;
+    Filling filling = range_filling(solid, node->low, node->high);
+    double corners[8];
+    if (filling == FILLING_MIXED && stretch->cell.size == 1) {
+        octree_corners(&solid->octree, node, stretch->cell.corner, corners);
+        filling = voxel_filling(solid, corners);
+    }
+    if (stretch->from > walk->cut.from && stretch->to < walk->cut.to)
+        filling = FILLING_EMPTY;
+
+    if (filling != FILLING_MIXED) {
+        note(walk, stretch->from, filling == FILLING_FULL,
+             solid->octree.overlap ? FACE_SMOOTH : FACE_FLAT + (uint64_t)stretch->axis);
+    } else if (stretch->cell.size == 1) {
+        walk_smooth_voxel(walk, stretch, corners);
+    } else {
+        Stretch parts[4];
+        const int count = stretch_split(&walk->line, stretch, walk->crossings.after, parts);
+        const bool in_brick = stretch->cell.size <= BRICK_SIZE;
+        for (int i = 0; i < count; i++)
+            if (!walk_node(walk, in_brick ? node : &solid->octree.nodes.items[node->first] + parts[i].octant,
+                           &parts[i]))
+                return false;
+    }
+    return !crossings_complete(&walk->crossings, stretch->from);
+}
+
+static size_t cross(const void *data, const Line *line, double after, double before, Crossing *crossings,
+                    size_t room) {
+    const VoxelSolid *solid = data;
+    Walk walk = {solid, grid_line(&solid->grid, line), .crossings = {after, before, crossings, room}};
+    Transit box;
+    if (!grid_line_clip(&walk.line, solid->grid.domain, &box) || box.to <= after || box.from > before)
+        return 0;
+    if (bounds_is_empty(solid->cutaway) || !grid_line_clip(&walk.line, solid->cutaway, &walk.cut)) {
+        walk.cut = (Transit){0};
+        walk.cut_faces_passed = 2;
+    }
+    const Stretch whole = {{.size = solid->grid.size}, box.from, box.to, box.from_axis};
+    if (walk_node(&walk, &solid->octree.root, &whole))
+        note(&walk, box.to, false, FACE_FLAT + (uint64_t)box.to_axis);
+    // Where a smooth solid reaches the side of the volume, it is capped.
+    if (walk.crossings.count && crossings[0].t == box.from && crossings[0].face == FACE_SMOOTH)
+        crossings[0].face = FACE_FLAT + (uint64_t)box.from_axis;
+    return walk.crossings.count;
+}
+
+static Vec3 unit_vector(int axis) {
+    return (Vec3){axis == 0, axis == 1, axis == 2};
+}
+
+// The way that the samples fall, in the shape's space, by differences over `reach` voxels each way.
+static Vec3 downhill(const VoxelSolid *solid, Vec3 position, double reach) {
+    double fall[3];
+    for (int axis = 0; axis < 3; axis++)
+        fall[axis] = (octree_sample(&solid->octree, vec3_add_scaled(position, unit_vector(axis), -reach)) -
+                      octree_sample(&solid->octree, vec3_add_scaled(position, unit_vector(axis), reach))) /
+                     vec3_axis(solid->grid.spacing, axis);
+    return (Vec3){fall[0], fall[1], fall[2]};
+}
+
+// As on a box: by the side that the normal is nearest to.
+static Vec2 box_uv(const Grid *grid, Vec3 position, Vec3 normal) {
+    const Vec3 offset = vec3_sub(position, bounds_center(grid->domain)), size = bounds_size(grid->domain);
+    const Vec3 at = {offset.x / size.x, offset.y / size.y, offset.z / size.z}, lean = vec3_abs(normal);
+    if (lean.y >= lean.x && lean.y >= lean.z)
+        return (Vec2){0.5 + at.x, 0.5 - (normal.y > 0 ? at.z : -at.z)};
+    if (lean.x >= lean.z)
+        return (Vec2){0.5 - (normal.x > 0 ? at.z : -at.z), 0.5 + at.y};
+    return (Vec2){0.5 + (normal.z > 0 ? at.x : -at.x), 0.5 + at.y};
+}
+
+static void describe(const void *data, const Line *line, const Crossing *crossing, SurfacePoint *point) {
+    const double nudge = 1e-5; // into the voxel that the face belongs to
+    const VoxelSolid *solid = data;
+    Vec3 position = grid_from_shape(&solid->grid, line_at(line, crossing->t));
+    if (crossing->face == FACE_SMOOTH) {
+        point->normal = crossing_normal(line, crossing, downhill(solid, position, nudge));
+        // The true normal jumps from cell to cell, and wider differences don't.
+        const Vec3 blended = downhill(solid, position, 1);
+        if (vec3_dot(blended, point->normal) > 0)
+            point->shading_normal = blended;
+    } else {
+        const int axis = (int)(crossing->face & FACE_AXIS);
+        const bool upward = (vec3_axis(line->direction, axis) > 0) != crossing->entering;
+        point->normal = vec3_scale(unit_vector(axis), upward ? 1 : -1);
+        position = vec3_add_scaled(position, point->normal, -nudge);
+    }
+    point->uv = box_uv(&solid->grid, position, point->normal);
+    if (solid->color_all || crossing->face & FACE_CUT)
+        point->color =
+            ramp_color(solid->ramp, solid->offset + solid->unit * octree_sample(&solid->octree, position));
+    if (solid->finishes) {
+        const Vec3 voxel = vec3_sub(position, solid->grid.domain.min);
+        const Finish *finish = &solid->finishes[(size_t)octree_sample(&solid->labels, voxel)];
+        point->piece = finish->piece;
+        point->color = vec3_mul(point->color, vec3_from_float(finish->color));
+    }
+}
+
+static Filling filling_of(const void *data, const Cell *cell) {
+    const VoxelSolid *solid = data;
+    const Bounds box = cell_bounds(cell), cut = solid->cutaway;
+    const Vec3 low = vec3_max(box.min, solid->grid.domain.min), high = vec3_min(box.max, solid->grid.domain.max);
+    if (vec3_largest(vec3_max(vec3_sub(cut.min, low), vec3_sub(high, cut.max))) <= 0)
+        return FILLING_EMPTY;
+    const OctreeNode *node = octree_find(&solid->octree, cell);
+    Filling filling = range_filling(solid, node->low, node->high);
+    if (cell->size == 1) {
+        double corners[8];
+        octree_corners(&solid->octree, node, cell->corner, corners);
+        filling = voxel_filling(solid, corners);
+    }
+    // The cutaway can move the furthest point only by taking a corner.
+    for (int corner = 0; filling == FILLING_FULL && corner < 8; corner++) {
+        const Vec3 point = bounds_corner((Bounds){low, high}, corner);
+        if (vec3_largest(vec3_max(vec3_sub(cut.min, point), vec3_sub(point, cut.max))) <= 0)
+            filling = FILLING_MIXED;
+    }
+    return filling;
+}
+
+static Bounds bounds(const void *data, const Affine *transform) {
+    return grid_filled_bounds(&((const VoxelSolid *)data)->grid, 1, filling_of, data, transform);
+}
+
+static void release(void *data) {
+    VoxelSolid *solid = data;
+    octree_free(&solid->octree);
+    octree_free(&solid->labels);
+    free((void *)solid->ramp.items);
+    free(solid->finishes);
+    free(solid);
+}
+
+static const SolidType SOLID = {.cross = cross, .describe = describe, .bounds = bounds, .release = release};
+
+// A plane that rounding has left a hair from a voxel's face would leave a skin there.
+static double snap(double plane) {
+    const double nearest = floor(2 * plane + 0.5) / 2;
+    return fabs(plane - nearest) < 1e-4 ? nearest : plane;
+}
+
+static Vec3 snapped_to_grid(const Grid *grid, Vec3 point) {
+    point = grid_from_shape(grid, point);
+    return (Vec3){snap(point.x), snap(point.y), snap(point.z)};
+}
+
+static Grid grid_over(const VoxelInput *input, int size) {
+    const int *sides = input->volume->sides;
+    const Vec3 extent = bounds_size(input->box), margin = vec3_all(input->smooth ? 0.5 : 0);
+    const Vec3 spacing = {extent.x / sides[0], extent.y / sides[1], extent.z / sides[2]};
+    return (Grid){vec3_sub(input->box.min, vec3_mul(margin, spacing)),
+                  spacing,
+                  size,
+                  {margin, vec3_add(margin, (Vec3){sides[0], sides[1], sides[2]})}};
+}
+
+void voxel_solid_build(const VoxelInput *input, Geometry *geometry) {
+    const Volume *volume = input->volume;
+    VoxelSolid *solid = memory_zeroed(1, sizeof *solid);
+    *solid = (VoxelSolid){octree_build(volume, input->smooth), .cutaway = bounds_empty(),
+                          .offset = volume->offset, .unit = volume->unit, .color_all = input->color_all};
+    solid->grid = grid_over(input, solid->octree.size);
+    if (!bounds_is_empty(input->cutaway))
+        solid->cutaway = (Bounds){snapped_to_grid(&solid->grid, input->cutaway.min),
+                                  snapped_to_grid(&solid->grid, input->cutaway.max)};
+
+    const OctreeNode root = solid->octree.root;
+    const double halfway = scalar_max((root.low + root.high) / 2.0, 0.5);
+    const double threshold = isnan(input->threshold) ? halfway : (input->threshold - volume->offset) / volume->unit;
+    // Just below, so that a sample that equals the threshold is solid and no region lies in the surface.
+    solid->level = threshold - 1e-6;
+    const RampStop greys[] = {{volume->offset + volume->unit * threshold, vec3_all(0.05)},
+                              {volume->offset + volume->unit * scalar_max(root.high, threshold), vec3_all(1)}};
+    solid->ramp = ramp_copy(input->ramp.count || input->labels ? input->ramp : (List){greys, COUNT_OF(greys)});
+    if (input->labels) {
+        solid->labels = octree_build(input->labels, false);
+        solid->finishes = memory_copy(input->finishes.items, input->finishes.count, sizeof(Finish));
+    }
+    const Affine identity = affine_identity();
+    const Bounds filled = bounds(solid, &identity);
+    if (bounds_is_empty(filled))
+        release(solid);
+    else
+        *geometry = (Geometry){.kind = GEOMETRY_SOLID, .solid = {&SOLID, solid, filled, .closed = true}};
+}
