@@ -19,7 +19,7 @@ static inline Cell cell_child(const Cell *cell, int octant) {
 
 // Which child holds the grid point, in a cell whose children are of size `half`.
 static inline int cell_octant(const int point[3], int half) {
-    return !!(point[0] & half) | !!(point[1] & half) << 1 | !!(point[2] & half) << 2;
+    return (point[0] & half ? 1 : 0) | (point[1] & half ? 2 : 0) | (point[2] & half ? 4 : 0);
 }
 
 static inline Bounds cell_bounds(const Cell *cell) {

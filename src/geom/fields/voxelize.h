@@ -5,7 +5,7 @@
 #include "geom/shape.h"
 
 // Values are 0.5 on the surface, and run linearly to 1 and 0 at this many voxels inside and outside it.
-#define VOXELIZE_BAND 2.0
+enum { VOXELIZE_BAND = 2 };
 
 typedef struct Voxelized {
     Volume volume, labels;
