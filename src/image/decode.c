@@ -11,9 +11,10 @@
 bool decode_set_size(Picture *picture, int64_t width, int64_t height, Error *error) {
     if (width < 1 || height < 1 || width > PICTURE_MAX_SIDE || height > PICTURE_MAX_SIDE ||
         width * height > PICTURE_MAX_PIXELS)
-        return error_input(
-            error, "its size is %" PRId64 "x%" PRId64 "; keep each side from 1 to %d, and the pixels within %d",
-            width, height, PICTURE_MAX_SIDE, PICTURE_MAX_PIXELS);
+        return error_input(error,
+                           "its size is %" PRId64 "x%" PRId64
+                           "; keep each side from 1 to %d, and the pixels within %d",
+                           width, height, PICTURE_MAX_SIDE, PICTURE_MAX_PIXELS);
     picture->width = (int)width;
     picture->height = (int)height;
     return true;
@@ -67,8 +68,8 @@ bool picture_decode(const void *bytes, size_t length, const char *name, Picture 
 bool picture_read(const char *path, Picture *picture, Error *error) {
     Text file = {0};
     *picture = (Picture){0};
-    const bool done =
-        file_read(path, INT_MAX, &file, error) && picture_decode(file.bytes, file.length, path, picture, error);
+    const bool done = file_read(path, INT_MAX, &file, error) &&
+                      picture_decode(file.bytes, file.length, path, picture, error);
     text_free(&file);
     return done;
 }

@@ -129,7 +129,8 @@ bool decode_tga(Encoded file, Picture *picture, Error *error) {
     const uint8_t *header = file.bytes;
     if (!decode_set_size(picture, little_endian(header + 12, 2), little_endian(header + 14, 2), error))
         return false;
-    const size_t pixel_bytes = (header[16] + 7U) / 8, count = (size_t)picture->width * (size_t)picture->height;
+    const size_t pixel_bytes = (header[16] + 7U) / 8,
+                 count = (size_t)picture->width * (size_t)picture->height;
     size_t at = TGA_HEADER + header[0] + header[1] * little_endian(header + 5, 2) * ((header[7] + 7U) / 8);
     size_t covered = 0;
     if (!(header[2] & TGA_RUNS)) {

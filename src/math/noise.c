@@ -37,14 +37,15 @@ double noise_gradient(Vec3 point, uint32_t seed, Vec3 *slope) {
     Vec3 gradient = {0, 0, 0};
     for (uint32_t corner = 0; corner < 8; corner++) {
         const uint32_t i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
-        const Vec3 direction = lattice_gradient(
-            scramble(scramble(scramble(start + cell[0] + i) + cell[1] + j) + cell[2] + k));
+        const Vec3 direction =
+            lattice_gradient(scramble(scramble(scramble(start + cell[0] + i) + cell[1] + j) + cell[2] + k));
         const double ramp = vec3_dot(direction, (Vec3){offset[0] - i, offset[1] - j, offset[2] - k});
         const double x = weight[0][i], y = weight[1][j], z = weight[2][k];
         sum += x * y * z * ramp;
         if (slope)
-            gradient = vec3_add_scaled(vec3_add_scaled(gradient, direction, x * y * z),
-                                       (Vec3){rate[0][i] * y * z, x * rate[1][j] * z, x * y * rate[2][k]}, ramp);
+            gradient =
+                vec3_add_scaled(vec3_add_scaled(gradient, direction, x * y * z),
+                                (Vec3){rate[0][i] * y * z, x * rate[1][j] * z, x * y * rate[2][k]}, ramp);
     }
     if (slope)
         *slope = vec3_scale(gradient, to_unit_range);
@@ -57,7 +58,8 @@ static double sum_octaves(const Fractal *fractal, Vec3 point, bool absolute) {
     double sum = 0, total = 0, amplitude = 1;
     for (int octave = 0; octave < fractal->octaves; octave++) {
         point = vec3_add(point, shift);
-        const double value = noise_gradient(point, fractal->seed * NOISE_MAX_OCTAVES + (uint32_t)octave, NULL);
+        const double value =
+            noise_gradient(point, fractal->seed * NOISE_MAX_OCTAVES + (uint32_t)octave, NULL);
         sum += amplitude * (absolute ? fabs(value) : value);
         total += amplitude;
         amplitude *= fractal->gain;

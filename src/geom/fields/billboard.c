@@ -14,17 +14,20 @@ typedef struct Billboard {
 } Billboard;
 
 static const Param PARAMS[] = {
-    {PARAM(Billboard, size, VEC2, NULL, "Width and height; unless given, 1 high and as wide as the picture asks"),
+    {PARAM(Billboard, size, VEC2, NULL,
+           "Width and height; unless given, 1 high and as wide as the picture asks"),
      NOT_NEGATIVE, .flags = PARAM_UNIFORM, .unit = "m"},
     {PARAM(Billboard, facing, ENUM, "\"upright\"", "Turn to the camera about Y alone, or tilt as well"),
      CHOICES("upright", "fully")},
-    {PARAM(Billboard, image, FILE, NULL, "Its colours; transparent pixels are cut out"), .file = &PICTURE_FILE},
+    {PARAM(Billboard, image, FILE, NULL, "Its colours; transparent pixels are cut out"),
+     .file = &PICTURE_FILE},
     {PARAM(Billboard, depth, FILE, NULL, "How near each pixel is: white in front, black behind"),
      .file = &PICTURE_FILE},
     {PARAM(Billboard, normals, FILE, NULL,
            "The way that each pixel faces: red right, green up, blue to the viewer, with 0.5 for none"),
      .file = &PICTURE_FILE},
-    {PARAM(Billboard, thickness, NUMBER, NULL, "The distance from black to white depth; its width unless given"),
+    {PARAM(Billboard, thickness, NUMBER, NULL,
+           "The distance from black to white depth; its width unless given"),
      NOT_NEGATIVE, .unit = "m"},
     {PARAM(Billboard, cutoff, NUMBER, NULL, "Pixels with less alpha than this are cut out; 0.5 unless given"),
      RANGE(0, 1)},
@@ -40,7 +43,8 @@ static bool check_picture(const Picture *picture, const Picture *leading, const 
     if (!picture)
         return true;
     if (picture->width != leading->width || picture->height != leading->height)
-        return param_complain(complaint, key, "this picture is %dx%d, but the first is %dx%d; make them alike",
+        return param_complain(complaint, key,
+                              "this picture is %dx%d, but the first is %dx%d; make them alike",
                               picture->width, picture->height, leading->width, leading->height);
     return picture->width * picture->height <= MAX_PIXELS ||
            param_complain(complaint, key, "the picture is %dx%d; scale it down to at most %d pixels",
@@ -51,7 +55,8 @@ static bool check(const void *values, Complaint *complaint) {
     const Billboard *billboard = values;
     const Picture *leading = leading_picture(billboard);
     if (!billboard->depth && !isnan(billboard->thickness))
-        return param_complain(complaint, "thickness", "this scales a \"depth\" picture; add one, or remove it");
+        return param_complain(complaint, "thickness",
+                              "this scales a \"depth\" picture; add one, or remove it");
     if (!billboard->image && !isnan(billboard->cutoff))
         return param_complain(complaint, "cutoff", "this cuts out an \"image\"; add one, or remove it");
     return check_picture(billboard->image, leading, "image", complaint) &&
@@ -100,7 +105,8 @@ static void add_corner(const Sheet *sheet, int x, int y, Mesh *mesh) {
     if (mesh->colors)
         mesh->colors[index] = vec3_to_float(vec3_scale(color, 1 / count));
     if (mesh->normals)
-        mesh->normals[index] = vec3_to_float(vec3_length(normal) > 0 ? vec3_normalize(normal) : (Vec3){0, 0, 1});
+        mesh->normals[index] =
+            vec3_to_float(vec3_length(normal) > 0 ? vec3_normalize(normal) : (Vec3){0, 0, 1});
 }
 
 static Mesh mesh_of_sheet(const Sheet *sheet) {

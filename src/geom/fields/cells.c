@@ -81,10 +81,11 @@ Bounds grid_filled_bounds(const Grid *grid, int finest, FillingTest *test, const
                           vec3_axis(transform->z, axis)};
         for (int side = 0; side < 2; side++) {
             const double sign = side ? 1 : -1;
-            Search search = {grid, finest, test, data, vec3_scale(vec3_mul(row, grid->spacing), sign),
+            Search search = {grid,     finest, test, data, vec3_scale(vec3_mul(row, grid->spacing), sign),
                              -INFINITY};
             search_cell(&search, &(Cell){.size = grid->size});
-            ends[side][axis] = vec3_axis(affine_point(transform, grid->origin), axis) + sign * search.furthest;
+            ends[side][axis] =
+                vec3_axis(affine_point(transform, grid->origin), axis) + sign * search.furthest;
         }
     }
     return (Bounds){{ends[0][0], ends[0][1], ends[0][2]}, {ends[1][0], ends[1][1], ends[1][2]}};

@@ -27,7 +27,8 @@ static const Param PARAMS[] = {
     {PARAM(Heightfield, wavelength, NUMBER, NULL,
            "The width of the largest bumps of noise; a third of the longer side unless given"),
      RANGE(1e-9, PARAM_LARGEST), .unit = "m"},
-    {PARAM(Heightfield, offset, VEC3, NULL, "Where in the noise it lies: x and z scroll it, and y evolves it"),
+    {PARAM(Heightfield, offset, VEC3, NULL,
+           "Where in the noise it lies: x and z scroll it, and y evolves it"),
      .unit = "m"},
 };
 
@@ -40,12 +41,14 @@ static bool check(const void *values, Complaint *complaint) {
                            : !isnan(field->offset.x)   ? "offset"
                                                        : NULL;
     if (picture && of_noise)
-        return param_complain(complaint, of_noise, "this is for noise, and \"file\" replaces that; remove one");
+        return param_complain(complaint, of_noise,
+                              "this is for noise, and \"file\" replaces that; remove one");
     if (picture && field->resolution < 0 &&
         (picture->width > RELIEF_MAX_POINTS || picture->height > RELIEF_MAX_POINTS))
-        return param_complain(complaint, "file",
-                              "the picture is %dx%d, but a side can have at most %d points; add \"resolution\"",
-                              picture->width, picture->height, RELIEF_MAX_POINTS);
+        return param_complain(
+            complaint, "file",
+            "the picture is %dx%d, but a side can have at most %d points; add \"resolution\"", picture->width,
+            picture->height, RELIEF_MAX_POINTS);
     return relief_check(values, complaint);
 }
 
@@ -93,15 +96,14 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
         const double level = levels.values[i];
         if (fabs(level) > PARAM_LARGEST) {
             free(levels.values);
-            return param_complain(complaint, "file", "the picture holds a level of %g; keep them within %g", level,
-                                  PARAM_LARGEST);
+            return param_complain(complaint, "file", "the picture holds a level of %g; keep them within %g",
+                                  level, PARAM_LARGEST);
         }
     }
     geometry->mesh = relief_mesh(&field->relief, &levels);
     return true;
 }
 
-const ShapeType SHAPE_HEIGHTFIELD = {
-    .params = {"heightfield", "A surface raised by a picture or by noise", PARAM_TABLE(Heightfield, PARAMS),
-               .check = check},
-    .build = build};
+const ShapeType SHAPE_HEIGHTFIELD = {.params = {"heightfield", "A surface raised by a picture or by noise",
+                                                PARAM_TABLE(Heightfield, PARAMS), .check = check},
+                                     .build = build};

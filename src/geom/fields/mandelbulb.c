@@ -207,13 +207,13 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
                  (power - 1) / scalar_pow(power, power / (power - 1)), outer_radius(shape)};
     bulb.shape.colors = ramp_copy(shape->colors);
     geometry->kind = GEOMETRY_SOLID;
-    geometry->solid = (Solid){&SOLID, memory_copy(&bulb, 1, sizeof bulb),
-                              bounds_around(vec3_all(0), vec3_all(bulb.outer)), .closed = true,
-                              .precision = shape->detail / 8};
+    geometry->solid =
+        (Solid){&SOLID, memory_copy(&bulb, 1, sizeof bulb), bounds_around(vec3_all(0), vec3_all(bulb.outer)),
+                .closed = true, .precision = shape->detail / 8};
     return true;
 }
 
-const ShapeType SHAPE_MANDELBULB = {
-    .params = {"mandelbulb", "A fractal of buds upon buds, a little over 1 m in radius",
-               PARAM_TABLE(Mandelbulb, PARAMS), .check = check},
-    .build = build};
+const ShapeType SHAPE_MANDELBULB = {.params = {"mandelbulb",
+                                               "A fractal of buds upon buds, a little over 1 m in radius",
+                                               PARAM_TABLE(Mandelbulb, PARAMS), .check = check},
+                                    .build = build};

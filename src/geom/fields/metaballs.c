@@ -241,7 +241,10 @@ static void walk_node(Walk *walk, uint32_t index, const Stretch *stretch) {
 static size_t cross(const void *data, const Line *line, double after, double before, Crossing *crossings,
                     size_t room) {
     const Field *field = data;
-    Walk walk = {field, line, vec3_dot(line->direction, line->direction), grid_line(&field->grid, line),
+    Walk walk = {field,
+                 line,
+                 vec3_dot(line->direction, line->direction),
+                 grid_line(&field->grid, line),
                  {after, before, crossings, room}};
     Transit transit;
     if (!grid_line_clip(&walk.grid_line, field->grid.domain, &transit))
@@ -263,8 +266,8 @@ static void describe(const void *data, const Line *line, const Crossing *crossin
         const Vec3 offset = vec3_sub(position, source->center);
         const double closeness = scalar_max(closeness_at(source, offset), 0);
         const double weight = fabs(source->strength) * falloff(closeness);
-        outward =
-            vec3_add_scaled(outward, offset, source->strength * closeness * closeness / source->reach_squared);
+        outward = vec3_add_scaled(outward, offset,
+                                  source->strength * closeness * closeness / source->reach_squared);
         color = vec3_add_scaled(color, source->color, weight);
         total += weight;
     }

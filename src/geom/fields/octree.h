@@ -1,5 +1,6 @@
-// Samples in an octree. A region whose samples are all equal is one node, however large; the rest end in small
-// bricks. Each node knows the range of its samples, so that a line can skip what lies on one side of a threshold.
+// Samples in an octree. A region whose samples are all equal is one node, however large; the rest end in
+// small bricks. Each node knows the range of its samples, so that a line can skip what lies on one side of a
+// threshold.
 #pragma once
 
 #include "geom/fields/cells.h"
@@ -36,12 +37,13 @@ const OctreeNode *octree_find(const Octree *octree, const Cell *cell);
 static inline void octree_corners(const Octree *octree, const OctreeNode *node, const int cell[3],
                                   double corners[8]) {
     const int row = BRICK_SIZE + octree->overlap, count = octree->overlap ? 8 : 1;
-    const size_t first =
-        node->first + (size_t)((cell[2] % BRICK_SIZE * row + cell[1] % BRICK_SIZE) * row + cell[0] % BRICK_SIZE);
+    const size_t first = node->first + (size_t)((cell[2] % BRICK_SIZE * row + cell[1] % BRICK_SIZE) * row +
+                                                cell[0] % BRICK_SIZE);
     for (int i = 0; i < count; i++)
-        corners[i] = node->low == node->high
-                         ? node->low
-                         : octree->samples.items[first + (size_t)(((i >> 2) * row + (i >> 1 & 1)) * row + (i & 1))];
+        corners[i] =
+            node->low == node->high
+                ? node->low
+                : octree->samples.items[first + (size_t)(((i >> 2) * row + (i >> 1 & 1)) * row + (i & 1))];
 }
 
 // At a point in the grid's units: the voxel's sample or, with overlap, the trilinear blend.

@@ -33,8 +33,9 @@ static Vec3 normal_at(const Relief *relief, const Levels *levels, size_t index) 
     const float *here = levels->values + index;
     const double run_x = (double)(left + right) * relief->size.x / (levels->columns - 1);
     const double run_z = (double)(back + front) * relief->size.y / (levels->rows - 1);
-    return vec3_normalize((Vec3){relief->height * (*(here - left) - here[right]) / run_x, 1,
-                                 relief->height * (*(here - back * columns) - here[front * columns]) / run_z});
+    return vec3_normalize(
+        (Vec3){relief->height * (*(here - left) - here[right]) / run_x, 1,
+               relief->height * (*(here - back * columns) - here[front * columns]) / run_z});
 }
 
 static Vec3 color_at(const Relief *relief, double level, Vec3 normal) {

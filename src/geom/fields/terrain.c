@@ -15,12 +15,14 @@ static const Param PARAMS[] = {
     RELIEF_PARAMS("10", "2"),
     {PARAM(Terrain, resolution, INT, "384", "Points along the longer side"), RANGE(2, RELIEF_MAX_POINTS)},
     {PARAM(Terrain, seed, INT, "0", "Chooses the landscape"), NOT_NEGATIVE},
-    {PARAM(Terrain, roughness, NUMBER, "0.5", "The height of each scale of detail over that of the one above"),
+    {PARAM(Terrain, roughness, NUMBER, "0.5",
+           "The height of each scale of detail over that of the one above"),
      RANGE(0, 1)},
     {PARAM(Terrain, ridges, NUMBER, "1", "From rolling hills (0) to sharp crests (1)"), RANGE(0, 1)},
     {PARAM(Terrain, peaks, NUMBER, "2.5", "About how many mountains fit along the longer side"),
      RANGE(0.1, 1000)},
-    {PARAM(Terrain, island, NUMBER, "0", "How far the land sinks towards its edges: at 1 they are at level 0"),
+    {PARAM(Terrain, island, NUMBER, "0",
+           "How far the land sinks towards its edges: at 1 they are at level 0"),
      RANGE(0, 1)},
 };
 
@@ -41,10 +43,12 @@ static double elevation(const Terrain *terrain, Vec2 point, double finest) {
         amplitude *= terrain->roughness;
         wavelength /= lacunarity;
         // Turning each octave hides the lattice.
-        at = (Vec3){lacunarity * (0.8 * at.x - 0.6 * at.z) + 0.31, at.y, lacunarity * (0.6 * at.x + 0.8 * at.z) + 0.57};
+        at = (Vec3){lacunarity * (0.8 * at.x - 0.6 * at.z) + 0.31, at.y,
+                    lacunarity * (0.6 * at.x + 0.8 * at.z) + 0.57};
     }
     // Broad swells make some ranges tower over others.
-    const double swell = noise_gradient((Vec3){point.x * 0.7 + 0.5, 0.63, point.y * 0.7 + 0.5}, seed + 61, NULL);
+    const double swell =
+        noise_gradient((Vec3){point.x * 0.7 + 0.5, 0.63, point.y * 0.7 + 0.5}, seed + 61, NULL);
     return sum * (1 + 0.9 * swell);
 }
 

@@ -27,15 +27,17 @@ const FileKind RAW_FILE = {load_raw, release_raw};
 static bool check_sides(size_t x, size_t y, size_t z, Error *error) {
     return (x <= VOLUME_MAX_SIDE && y <= VOLUME_MAX_SIDE && z <= VOLUME_MAX_SIDE &&
             x * y * z <= VOLUME_MAX_SAMPLES) ||
-           error_input(error, "the volume is %zux%zux%zu; keep each side within %d, and the samples within %d",
-                       x, y, z, VOLUME_MAX_SIDE, VOLUME_MAX_SAMPLES);
+           error_input(error,
+                       "the volume is %zux%zux%zu; keep each side within %d, and the samples within %d", x, y,
+                       z, VOLUME_MAX_SIDE, VOLUME_MAX_SAMPLES);
 }
 
 bool volume_check_raw(const RawLayout *layout, size_t file_size, Error *error) {
     const size_t x = (size_t)layout->sides[0], y = (size_t)layout->sides[1], z = (size_t)layout->sides[2];
     if (!check_sides(x, y, z, error))
         return false;
-    const size_t width = layout->format == SAMPLE_UINT8 ? 1 : 2, expected = layout->header + x * y * z * width;
+    const size_t width = layout->format == SAMPLE_UINT8 ? 1 : 2,
+                 expected = layout->header + x * y * z * width;
     return expected == file_size ||
            error_input(error,
                        "the file has %zu bytes, but %zux%zux%zu samples of %zu bits after a header of %zu "
@@ -68,7 +70,8 @@ static void *load_slice(const char *path, Error *error) {
         return NULL;
     if (picture.linear) {
         picture_free(&picture);
-        error_format(error, ERROR_INPUT, "\"%s\" holds floating-point samples; convert it to a 16-bit PNG", path);
+        error_format(error, ERROR_INPUT, "\"%s\" holds floating-point samples; convert it to a 16-bit PNG",
+                     path);
         return NULL;
     }
     Slice slice = {{{picture.width, picture.height, 1}, .unit = 1}, picture.bits};
@@ -92,8 +95,9 @@ const FileKind SLICE_FILE = {load_slice, release_volume};
 bool volume_check_slice(const Volume *first, const Volume *slice, size_t count, Error *error) {
     const int first_bits = ((const Slice *)first)->bits, bits = ((const Slice *)slice)->bits;
     if (slice->sides[0] != first->sides[0] || slice->sides[1] != first->sides[1] || bits != first_bits)
-        return error_input(error, "this slice is %dx%d at %d bits, but the first is %dx%d at %d; make them alike",
-                           slice->sides[0], slice->sides[1], bits, first->sides[0], first->sides[1], first_bits);
+        return error_input(
+            error, "this slice is %dx%d at %d bits, but the first is %dx%d at %d; make them alike",
+            slice->sides[0], slice->sides[1], bits, first->sides[0], first->sides[1], first_bits);
     return check_sides((size_t)first->sides[0], (size_t)first->sides[1], count, error);
 }
 
@@ -127,8 +131,8 @@ static bool parse_pattern(const char *path, Pattern *pattern, Error *error) {
     }
     const size_t width = mark ? strspn(mark + 1, "0123456789") : 0;
     if (!mark || width > 2 || mark[1 + width] != 'd')
-        return error_input(error, "\"%s\" has no place for a number; write it as slice_%%03d.png or slice_###.png",
-                           path);
+        return error_input(
+            error, "\"%s\" has no place for a number; write it as slice_%%03d.png or slice_###.png", path);
     *pattern = (Pattern){path, mark, mark + width + 2, (int)strtol(mark + 1, NULL, 10)};
     return true;
 }
@@ -160,7 +164,8 @@ static bool find_numbers(const Pattern *pattern, long *first, long *last, Error 
         return error_input(error, "cannot open the folder of \"%s\": %s", pattern->path, strerror(cause));
     closedir(folder);
     return *first >= 0 ||
-           error_input(error, "no file matches \"%s\"; check its name and its number of digits", pattern->path);
+           error_input(error, "no file matches \"%s\"; check its name and its number of digits",
+                       pattern->path);
 }
 
 static void *load_stack(const char *name, Error *error) {

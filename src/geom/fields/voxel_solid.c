@@ -188,7 +188,8 @@ static void describe(const void *data, const Line *line, const Crossing *crossin
 static Filling filling_of(const void *data, const Cell *cell) {
     const VoxelSolid *solid = data;
     const Bounds box = cell_bounds(cell), cut = solid->cutaway;
-    const Vec3 low = vec3_max(box.min, solid->grid.domain.min), high = vec3_min(box.max, solid->grid.domain.max);
+    const Vec3 low = vec3_max(box.min, solid->grid.domain.min),
+               high = vec3_min(box.max, solid->grid.domain.max);
     if (vec3_largest(vec3_max(vec3_sub(cut.min, low), vec3_sub(high, cut.max))) <= 0)
         return FILLING_EMPTY;
     const OctreeNode *node = octree_find(&solid->octree, cell);
@@ -255,12 +256,15 @@ void voxel_solid_build(const VoxelInput *input, Geometry *geometry) {
 
     const OctreeNode root = solid->octree.root;
     const double halfway = scalar_max((root.low + root.high) / 2.0, 0.5);
-    const double threshold = isnan(input->threshold) ? halfway : (input->threshold - volume->offset) / volume->unit;
+    const double threshold =
+        isnan(input->threshold) ? halfway : (input->threshold - volume->offset) / volume->unit;
     // Just below, so that a sample that equals the threshold is solid and no region lies in the surface.
     solid->level = threshold - 1e-6;
-    const RampStop greys[] = {{volume->offset + volume->unit * threshold, vec3_all(0.05)},
-                              {volume->offset + volume->unit * scalar_max(root.high, threshold), vec3_all(1)}};
-    solid->ramp = ramp_copy(input->ramp.count || input->labels ? input->ramp : (List){greys, COUNT_OF(greys)});
+    const RampStop greys[] = {
+        {volume->offset + volume->unit * threshold, vec3_all(0.05)},
+        {volume->offset + volume->unit * scalar_max(root.high, threshold), vec3_all(1)}};
+    solid->ramp =
+        ramp_copy(input->ramp.count || input->labels ? input->ramp : (List){greys, COUNT_OF(greys)});
     if (input->labels) {
         solid->labels = octree_build(input->labels, false);
         solid->finishes = memory_copy(input->finishes.items, input->finishes.count, sizeof(Finish));

@@ -16,8 +16,8 @@ typedef struct VoxelInput {
     double threshold; // values from here up are solid; NaN for halfway between the lowest and the highest
     bool smooth;
     Bounds cutaway;
-    List ramp;         // for the faces of the cutaway; with no stops, from dark at the threshold to white
-    bool color_all;    // the ramp colours the other faces too
+    List ramp;            // for the faces of the cutaway; with no stops, from dark at the threshold to white
+    bool color_all;       // the ramp colours the other faces too
     const Volume *labels; // optional: each voxel's position in `finishes`
     List finishes;
 } VoxelInput;

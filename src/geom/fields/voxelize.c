@@ -1,6 +1,7 @@
-// Lines run through the centres of the voxels along all three axes. Those along x say which centres are inside.
-// Each voxel takes its finish, and its distance from the surface, from the nearest crossing on any of its three
-// lines: the distance is to the tangent plane there, so that the iso-surface is smooth and not terraced.
+// Lines run through the centres of the voxels along all three axes. Those along x say which centres are
+// inside. Each voxel takes its finish, and its distance from the surface, from the nearest crossing on any of
+// its three lines: the distance is to the tangent plane there, so that the iso-surface is smooth and not
+// terraced.
 #include "geom/fields/voxelize.h"
 
 #include "base/table.h"
@@ -44,8 +45,9 @@ static float round_color(double value) {
 }
 
 static int label_of(Scan *scan, const SurfacePoint *point) {
-    const Finish finish = {scan->operand->piece + point->piece,
-                           {round_color(point->color.x), round_color(point->color.y), round_color(point->color.z)}};
+    const Finish finish = {
+        scan->operand->piece + point->piece,
+        {round_color(point->color.x), round_color(point->color.y), round_color(point->color.z)}};
     int *label = table_slot(&scan->known, &finish, sizeof finish);
     if (*label == TABLE_ABSENT) {
         *label = (int)scan->result->finishes.count;
@@ -58,9 +60,9 @@ static int label_of(Scan *scan, const SurfacePoint *point) {
 static void find_meetings(Scan *scan, const int voxel[3], int axis) {
     const Vec3 center = {voxel[0] + 0.5, voxel[1] + 0.5, voxel[2] + 0.5};
     const Vec3 along = {axis == 0, axis == 1, axis == 2};
-    const Line line = {
-        affine_point(&scan->operand_from_shape, vec3_add_scaled(scan->result->box.min, center, scan->spacing)),
-        affine_vector(&scan->operand_from_shape, vec3_scale(along, scan->spacing))};
+    const Line line = {affine_point(&scan->operand_from_shape,
+                                    vec3_add_scaled(scan->result->box.min, center, scan->spacing)),
+                       affine_vector(&scan->operand_from_shape, vec3_scale(along, scan->spacing))};
     const Solid *solid = &scan->solid;
     Crossing crossings[32];
     scan->meetings.count = 0;
@@ -88,7 +90,8 @@ static void sight_along(Scan *scan, Sighting *sighting, size_t stride, int axis)
             passed++;
         if (axis == 0)
             sighting->inside = passed && meetings[passed - 1].entering;
-        const bool behind = passed == count || (passed && i - meetings[passed - 1].t < meetings[passed].t - i);
+        const bool behind =
+            passed == count || (passed && i - meetings[passed - 1].t < meetings[passed].t - i);
         const Meeting *nearest = &meetings[passed - behind];
         const double gap = fabs(nearest->t - i);
         const uint16_t closeness = (uint16_t)scalar_max(UINT16_MAX - gap * STEPS_IN_A_VOXEL, 1);
@@ -126,7 +129,8 @@ static void merge(const Scan *scan) {
             for (int x = 0; x < scan->region.sides[0]; x++, index++, sighting++) {
                 if (!sighting->closeness)
                     continue;
-                const int sample = sighting->inside ? HALF + sighting->distance : HALF - 1 - sighting->distance;
+                const int sample =
+                    sighting->inside ? HALF + sighting->distance : HALF - 1 - sighting->distance;
                 if (sighting->inside || sample > volume->samples[index])
                     scan->result->labels.samples[index] = sighting->label;
                 if (sample > volume->samples[index])
@@ -157,7 +161,8 @@ static void scan_operand(Scan *scan, const Operand *operand, const Solid *solid,
 static void create_volumes(Voxelized *result, Bounds bounds, double spacing) {
     Volume volume = {.unit = 1.0 / UINT16_MAX};
     for (int axis = 0; axis < 3; axis++)
-        volume.sides[axis] = (int)ceil(vec3_axis(bounds_size(bounds), axis) / spacing - 1e-4) + 2 * VOXELIZE_BAND;
+        volume.sides[axis] =
+            (int)ceil(vec3_axis(bounds_size(bounds), axis) / spacing - 1e-4) + 2 * VOXELIZE_BAND;
     const Vec3 sides = {volume.sides[0], volume.sides[1], volume.sides[2]};
     result->box = bounds_around(bounds_center(bounds), vec3_scale(sides, spacing / 2));
     result->volume = result->labels = volume;
@@ -166,7 +171,8 @@ static void create_volumes(Voxelized *result, Bounds bounds, double spacing) {
 }
 
 static Bounds placed_bounds(const Operand *operand, const Solid *solid) {
-    return geometry_bounds(&(Geometry){.kind = GEOMETRY_SOLID, .solid = *solid}, &operand->shape_from_operand);
+    return geometry_bounds(&(Geometry){.kind = GEOMETRY_SOLID, .solid = *solid},
+                           &operand->shape_from_operand);
 }
 
 static bool open_solid(const Operand *operand, Solid *solid, Error *error) {
@@ -201,9 +207,10 @@ bool voxelize(const Operand *operands, size_t count, int resolution, Voxelized *
     free(solids);
     free(scan.meetings.items);
     table_free(&scan.known);
-    return sound && (result->finishes.count <= UINT16_MAX + 1 ||
-                     error_input(error, "its parts have %zu colours in all, and voxels can keep %d; use fewer",
-                                 result->finishes.count, UINT16_MAX + 1));
+    return sound &&
+           (result->finishes.count <= UINT16_MAX + 1 ||
+            error_input(error, "its parts have %zu colours in all, and voxels can keep %d; use fewer",
+                        result->finishes.count, UINT16_MAX + 1));
 }
 
 void voxelized_free(Voxelized *result) {

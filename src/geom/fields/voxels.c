@@ -47,14 +47,17 @@ static const Param PARAMS[] = {
      .unit = "bytes"},
     {PARAM(Voxels, slices, LIST, NULL, "Pictures to stack from front to back, in place of a file"),
      RANGE(1, VOLUME_MAX_SIDE), ITEMS(FILE, .file = &SLICE_FILE)},
-    {PARAM(Voxels, stack, FILE, NULL, "The same for numbered pictures, as in \"scan/%03d.png\" or \"###.png\""),
+    {PARAM(Voxels, stack, FILE, NULL,
+           "The same for numbered pictures, as in \"scan/%03d.png\" or \"###.png\""),
      .file = &STACK_FILES},
     {PARAM(Voxels, solid, ENTITY, NULL, "A closed object to turn into voxels, in place of a file"),
      .family = &OBJECT_FAMILY, .flags = PARAM_INLINE},
     {PARAM(Voxels, resolution, INT, NULL,
-           "Voxels along the longest side of a solid, or of the specimen shown with no source; 48 unless given"),
+           "Voxels along the longest side of a solid, or of the specimen shown with no source; 48 unless "
+           "given"),
      RANGE(1, MAX_RESOLUTION)},
-    {PARAM(Voxels, size, VEC3, NULL, "Full edge lengths; unless given, voxels are cubes and the longest is 1"),
+    {PARAM(Voxels, size, VEC3, NULL,
+           "Full edge lengths; unless given, voxels are cubes and the longest is 1"),
      NOT_NEGATIVE, .flags = PARAM_UNIFORM, .unit = "m"},
     {PARAM(Voxels, threshold, NUMBER, NULL,
            "Values from here up are solid; unless given, halfway between the lowest and the highest")},
@@ -93,10 +96,12 @@ static bool check_raw(const Voxels *voxels, Complaint *complaint) {
                              {"header", voxels->header >= 0}};
     const char *given = first_given(keys, COUNT_OF(keys), NULL);
     if (!voxels->file)
-        return !given || param_complain(complaint, given, "this describes a raw \"file\"; add one, or remove it");
+        return !given ||
+               param_complain(complaint, given, "this describes a raw \"file\"; add one, or remove it");
     if (!voxels->dimensions.count)
-        return param_complain(complaint, "file",
-                              "a raw file does not say its shape; add \"dimensions\", such as [256, 256, 128]");
+        return param_complain(
+            complaint, "file",
+            "a raw file does not say its shape; add \"dimensions\", such as [256, 256, 128]");
     const RawLayout layout = layout_of(voxels);
     Error error;
     return volume_check_raw(&layout, ((const Text *)voxels->file)->length, &error) ||
@@ -126,10 +131,11 @@ static bool check(const void *values, Complaint *complaint) {
     const char *source = first_given(sources, COUNT_OF(sources), NULL);
     const char *other = first_given(sources, COUNT_OF(sources), source);
     if (other)
-        return param_complain(complaint, other, "voxels cannot have both \"%s\" and \"%s\"; remove one", source,
-                              other);
+        return param_complain(complaint, other, "voxels cannot have both \"%s\" and \"%s\"; remove one",
+                              source, other);
     if (source && !of_solid && voxels->resolution > 0)
-        return param_complain(complaint, "resolution", "\"%s\" decides the resolution; remove this key", source);
+        return param_complain(complaint, "resolution", "\"%s\" decides the resolution; remove this key",
+                              source);
     if (of_solid && !isnan(voxels->size.x))
         return param_complain(complaint, "size", "voxels take the size of their \"solid\"; use \"scale\"");
     return check_raw(voxels, complaint) && check_slices(voxels, complaint) &&
@@ -161,12 +167,13 @@ static bool build(const ShapeInput *shape, Geometry *geometry, Complaint *compla
     const Voxels *voxels = shape->values;
     const Cutaway *cut = &voxels->cutaway;
     const int resolution = voxels->resolution > 0 ? voxels->resolution : DEFAULT_RESOLUTION;
-    VoxelInput input = {
-        .threshold = voxels->threshold,
-        .smooth = voxels->smooth,
-        .cutaway = has_volume(cut->size) ? bounds_around(cut->position, vec3_scale(cut->size, 0.5)) : bounds_empty(),
-        .ramp = voxels->colors,
-        .color_all = voxels->color_all};
+    VoxelInput input = {.threshold = voxels->threshold,
+                        .smooth = voxels->smooth,
+                        .cutaway = has_volume(cut->size)
+                                       ? bounds_around(cut->position, vec3_scale(cut->size, 0.5))
+                                       : bounds_empty(),
+                        .ramp = voxels->colors,
+                        .color_all = voxels->color_all};
     if (voxels->solid != NO_ENTITY)
         return build_from_solid(shape, resolution, input, geometry, complaint);
 
@@ -189,8 +196,7 @@ static bool build(const ShapeInput *shape, Geometry *geometry, Complaint *compla
     return true;
 }
 
-const ShapeType SHAPE_VOXELS = {
-    .params = {"voxels", "A volume of samples, as cubes or an iso-surface", PARAM_TABLE(Voxels, PARAMS),
-               .check = check},
-    .build = build,
-    .children = CHILDREN_OPERANDS};
+const ShapeType SHAPE_VOXELS = {.params = {"voxels", "A volume of samples, as cubes or an iso-surface",
+                                           PARAM_TABLE(Voxels, PARAMS), .check = check},
+                                .build = build,
+                                .children = CHILDREN_OPERANDS};
