@@ -32,6 +32,8 @@ enum {
     PARAM_NONZERO = 1 << 4,   // a direction: not all components may be 0
     PARAM_BY_NAME = 1 << 5,   // an entity that must be named, not defined in place
     PARAM_INLINE = 1 << 6,    // an entity that must be defined in place
+    PARAM_TEXTURED =
+        1 << 7, // a colour or number that a texture may stand for; the field is a Paint or a Level
 };
 
 enum { NO_ENTITY = -1 };

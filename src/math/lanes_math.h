@@ -42,3 +42,30 @@ LANES_INLINE Floats vexp(Floats power) {
 LANES_INLINE Floats3 v3_exp(Floats3 power) {
     return (Floats3){vexp(power.x), vexp(power.y), vexp(power.z)};
 }
+
+// For positive, normal numbers.
+LANES_INLINE Floats vlog(Floats x) {
+    Ints twos = ((Ints)x - 0x3f3504f3) >> 23; // leaves a fraction between the roots of 1/2 and 2
+    Floats fraction = (Floats)((Uints)x - ((Uints)twos << 23));
+    Floats s = (fraction - 1) / (fraction + 1), ss = s * s;
+    return vto_float(twos) * 0.693147181F +
+           2 * s * (1 + ss * (1.0F / 3 + ss * (0.2F + ss * (1.0F / 7 + ss * (1.0F / 9)))));
+}
+
+// Zero for a base that is not positive.
+LANES_INLINE Floats vpow(Floats base, Floats power) {
+    return vkeep(base > 1e-37F, vexp(power * vlog(vmax(base, vsplat(1e-37F)))));
+}
+
+// In radians, from -pi to pi.
+LANES_INLINE Floats vatan2(Floats y, Floats x) {
+    Floats small = vmin(vabs(x), vabs(y)), large = vmax(vabs(x), vabs(y));
+    Mask wide = small > 0.41421356F * large; // then measured from the diagonal
+    Floats t = vkeep(large > 0, vselect(wide, small - large, small) / vselect(wide, small + large, large)),
+           tt = t * t;
+    Floats series = 1.0F / 9 + tt * (-1.0F / 11 + tt * (1.0F / 13 + tt * (-1.0F / 15)));
+    Floats angle = vkeep(wide, vsplat(PI_F / 4)) +
+                   t * (1 + tt * (-1.0F / 3 + tt * (0.2F + tt * (-1.0F / 7 + tt * series))));
+    angle = vselect(vabs(y) > vabs(x), PI_F / 2 - angle, angle);
+    return vflip(vselect(x < 0, PI_F - angle, angle), y);
+}

@@ -38,6 +38,13 @@ typedef struct Batch {
     size_t count;
     // Out: the radiance of each.
     alignas(64) Column3 radiance;
+    // 1 where the camera saw a thing and 0 where it saw the backdrop, which a transparent picture leaves
+    // black.
+    float coverage[BATCH_ROOM];
+    // Where the camera saw a shadow catcher, the radiance and coverage are those of the backdrop, and these
+    // are the luminance of the light that reaches the catcher, and of all that would with nothing in the way.
+    // Elsewhere `unshadowed` is negative.
+    float lit[BATCH_ROOM], unshadowed[BATCH_ROOM];
 
     Tracer *tracer;
     Rays rays, shadow_rays;

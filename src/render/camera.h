@@ -39,6 +39,7 @@ typedef struct CameraView {
     Projection projection;
     Float3 position, forward;
     Float3 right, up; // from the picture's centre to its edges, at distance 1
+    float lens_radius;
 } CameraView;
 
 CameraView camera_view(const Camera *camera, const Affine *world_from_camera, double aspect);

@@ -1,4 +1,5 @@
 #include "math/lanes_math.h"
+#include "render/camera_lanes.h"
 #include "render/paths_lanes.h"
 
 // From the pixel's centre.
@@ -9,21 +10,6 @@ LANES_INLINE Floats filter_offset(const FrameJob *job, Uints random) {
     Ints step = vto_int(place);
     return vlerp(vgather(job->filter.offsets, step), vgather(job->filter.offsets + 1, step),
                  place - vto_float(step));
-}
-
-// `x` and `y` run from -1 to 1, to the right and up.
-LANES_INLINE void aim(const CameraView *camera, Floats x, Floats y, RayLanes *ray) {
-    Floats3 across = v3_add_scaled(v3_scale(v3_splat(camera->right), x), v3_splat(camera->up), y);
-    ray->origin = v3_splat(camera->position);
-    ray->direction = v3_splat(camera->forward);
-    switch (camera->projection) {
-    case PROJECTION_PERSPECTIVE:
-        ray->direction = v3_normalize(v3_add(ray->direction, across));
-        break;
-    case PROJECTION_ORTHOGRAPHIC:
-        ray->origin = v3_add(ray->origin, across);
-        break;
-    }
 }
 
 void paths_begin(const FrameJob *job, Batch *batch) {
@@ -42,10 +28,15 @@ void paths_begin(const FrameJob *job, Batch *batch) {
                         .ignore = vsplat_int(HIDDEN_FROM_CAMERA),
                         .from_instance = vsplat_int(NO_HIT)};
         SobolPoint random = paths_random(&path, 0, RANDOM_PIXEL);
-        aim(&job->snapshot->camera,
-            (vto_float(x) + 0.5F * (1 - width) + filter_offset(job, random.x)) * (2 / width),
-            (vto_float(y) + 0.5F * (1 - height) + filter_offset(job, random.y)) * (-2 / height), &ray);
+        SobolPoint lens =
+            job->snapshot->camera.lens_radius > 0 ? paths_random(&path, 0, RANDOM_LENS) : random;
+        camera_aim(&job->snapshot->camera,
+                   (vto_float(x) + 0.5F * (1 - width) + filter_offset(job, random.x)) * (2 / width),
+                   (vto_float(y) + 0.5F * (1 - height) + filter_offset(job, random.y)) * (-2 / height), &lens,
+                   &ray.origin, &ray.direction);
         paths_append(batch, vbits(vfirst(batch->count - first)), &ray, &path);
         column_store(&batch->radiance, first, v3_all(vsplat(0)));
+        vstore(batch->coverage + first, vsplat(1));
+        vstore(batch->unshadowed + first, vsplat(-1));
     }
 }

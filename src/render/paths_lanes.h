@@ -31,7 +31,7 @@ LANES_INLINE void paths_append(Batch *batch, unsigned bits, const RayLanes *ray,
 }
 
 // Each random decision has a pair of dimensions, and each bounce has its own set of them.
-typedef enum { RANDOM_PIXEL, RANDOM_LIGHT, RANDOM_BSDF, RANDOM_LOBE_AND_ROULETTE } RandomUse;
+typedef enum { RANDOM_PIXEL, RANDOM_LENS, RANDOM_LIGHT, RANDOM_BSDF, RANDOM_LOBE_AND_ROULETTE } RandomUse;
 
 LANES_INLINE SobolPoint paths_random(const PathLanes *path, int bounce, RandomUse use) {
     uint32_t dimension = (uint32_t)bounce << 8 | use;

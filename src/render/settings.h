@@ -11,7 +11,7 @@ typedef struct ImageSettings {
     double exposure;
     Vec3 background; // NaN if the camera sees the lights
     int bit_depth, jpeg_quality;
-    bool dither;
+    bool dither, transparent;
 } ImageSettings;
 
 typedef struct RenderSettings {

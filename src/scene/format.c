@@ -9,6 +9,7 @@
 #include "render/camera.h"
 #include "shade/light.h"
 #include "shade/material.h"
+#include "shade/texture.h"
 
 static const Param GROUP_PARAMS[] = {
     {PARAM(Group, children, LIST, "[]", "Objects that share its transform and material"),
@@ -121,6 +122,10 @@ static const Param SCENE_PARAMS[] = {
     {PARAM(SceneRoot, render, BLOCK, "{}", "Samples and bounces"), .block = &RENDER_SETTINGS_TYPE},
     {PARAM(SceneRoot, camera, ENTITY, "{}", "By default, one that frames the scene"),
      .family = &CAMERA_FAMILY, .flags = PARAM_INLINE},
+    {.name = "textures",
+     .kind = PARAM_MAP,
+     .help = "Textures that materials can name",
+     .family = &TEXTURE_FAMILY},
     {.name = "materials",
      .kind = PARAM_MAP,
      .help = "Materials that objects can name",
@@ -138,8 +143,8 @@ static const Param SCENE_PARAMS[] = {
 
 const ParamType SCENE_TYPE = {"scene", "The top level of a scene file", PARAM_TABLE(SceneRoot, SCENE_PARAMS)};
 
-const ParamFamily *const SCENE_FAMILIES[FAMILY_COUNT] = {&OBJECT_FAMILY, &MATERIAL_FAMILY, &LIGHT_FAMILY,
-                                                         &CAMERA_FAMILY};
+const ParamFamily *const SCENE_FAMILIES[FAMILY_COUNT] = {&OBJECT_FAMILY, &MATERIAL_FAMILY, &TEXTURE_FAMILY,
+                                                         &LIGHT_FAMILY, &CAMERA_FAMILY};
 
 Family format_family(const ParamFamily *family) {
     Family index = FAMILY_OBJECT;

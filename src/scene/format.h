@@ -46,7 +46,7 @@ typedef struct Reuse {
 extern const ParamType SCENE_TYPE, GROUP_TYPE, INSTANCE_TYPE, LOD_TYPE;
 
 // The families whose members are entities.
-typedef enum { FAMILY_OBJECT, FAMILY_MATERIAL, FAMILY_LIGHT, FAMILY_CAMERA } Family;
+typedef enum { FAMILY_OBJECT, FAMILY_MATERIAL, FAMILY_TEXTURE, FAMILY_LIGHT, FAMILY_CAMERA } Family;
 enum { FAMILY_COUNT = FAMILY_CAMERA + 1 };
 extern const ParamFamily *const SCENE_FAMILIES[FAMILY_COUNT];
 Family format_family(const ParamFamily *family);

@@ -24,23 +24,28 @@ static const ParamType *const TYPES[] = {LIGHT_TYPES(PARAMS_OF) NULL};
 const ParamFamily LIGHT_FAMILY = {"light", TYPES, .common = &COMMON};
 
 void light_set_clear(LightSet *set) {
-    set->lights.count = set->distant.count = set->pieces.count = 0;
+    set->lights.count = set->distant.count = set->pieces.count = set->scene_lights = 0;
 }
 
 // Until the set is finished, `chance` holds the light's importance.
-static void add(LightSet *set, Light light, double importance) {
+void light_set_push(LightSet *set, Light light, double importance) {
     light.chance = (float)scalar_min(importance * color_luminance(vec3_from_float(light.strength)), 1e38);
-    if (light_types[light.kind]->escape)
-        ARRAY_PUSH(set->distant, (int32_t)set->lights.count);
     ARRAY_PUSH(set->lights, light);
 }
 
-void light_set_add(LightSet *set, const ParamType *type, const LightCommon *common, const LightParams *params,
-                   const Affine *world_from_local) {
-    Light light = {.strength = vec3_to_float(vec3_scale(common->color, common->intensity)),
-                   .kind = param_type_index(&LIGHT_FAMILY, type)};
-    double importance = light_types[light.kind]->place(params, world_from_local, &light);
-    add(set, light, importance);
+void light_set_push_distant(LightSet *set, Light light, double irradiance) {
+    light.chance = (float)scalar_min(irradiance, 1e30);
+    ARRAY_PUSH(set->distant, (int32_t)set->lights.count);
+    ARRAY_PUSH(set->lights, light);
+}
+
+void light_set_add(LightSet *set, const ParamType *type, const LightCommon *common, const void *params,
+                   const Affine *world_from_parent, Pool *pool) {
+    if (set->scene_lights == set->caches.count)
+        ARRAY_PUSH(set->caches, (LightCache){0});
+    const LightInput input = {params, vec3_scale(common->color, common->intensity), *world_from_parent,
+                              &set->caches.items[set->scene_lights++], pool};
+    ((const LightType *)type)->add(set, &input);
 }
 
 static void add_triangles(LightSet *set, Light light, const Part *part, const Affine *place) {
@@ -51,7 +56,7 @@ static void add_triangles(LightSet *set, Light light, const Part *part, const Af
         light.a = corners[0], light.b = corners[1], light.c = corners[2];
         Vec3 ab = affine_vector(place, vec3_sub(vec3_from_float(light.b), vec3_from_float(light.a)));
         Vec3 ac = affine_vector(place, vec3_sub(vec3_from_float(light.c), vec3_from_float(light.a)));
-        add(set, light, PI * vec3_length(vec3_cross(ab, ac))); // both sides
+        light_set_push(set, light, PI * vec3_length(vec3_cross(ab, ac))); // both sides
     }
 }
 
@@ -61,7 +66,7 @@ static void add_balls(LightSet *set, Light light, const Part *part, const Affine
     for (size_t i = 0; i < part->count; i++) {
         light.a = part_center(part, i);
         light.size = part_radius(part, i);
-        add(set, light, 4 * PI * PI * light.size * light.size * area_scale);
+        light_set_push(set, light, 4 * PI * PI * light.size * light.size * area_scale);
     }
 }
 
@@ -80,9 +85,9 @@ static void add_solid(LightSet *set, Light light, const Part *part, const Affine
     light.b = vec3_to_float(half);
     const Vec3 edges =
         vec3_mul(size, (Vec3){vec3_length(place->x), vec3_length(place->y), vec3_length(place->z)});
-    add(set, light,
-        PI * (edges.x * edges.y + edges.y * edges.z +
-              edges.z * edges.x)); // as if it had half the area of its box
+    light_set_push(set, light,
+                   PI * (edges.x * edges.y + edges.y * edges.z +
+                         edges.z * edges.x)); // as if it had half the area of its box
 }
 
 int light_set_add_emitter(LightSet *set, const World *world, int32_t instance, const Float3 *radiances,
@@ -127,6 +132,10 @@ void light_set_free(LightSet *set) {
     free(set->lights.items);
     free(set->distant.items);
     free(set->pieces.items);
+    for (size_t i = 0; i < set->caches.count; i++)
+        if (set->caches.items[i].release)
+            set->caches.items[i].release(set->caches.items[i].data);
+    free(set->caches.items);
     free(set->thresholds.items);
     *set = (LightSet){0};
 }

@@ -22,11 +22,20 @@ typedef struct LightCommon {
     double intensity;
 } LightCommon;
 
-// Each type's table names the fields that it uses; the rest stay zero.
-typedef struct LightParams {
-    Vec3 position, direction, attenuation;
-    double angle;
-} LightParams;
+// Memory that one of the scene's lights keeps from frame to frame. Zero at first.
+typedef struct LightCache {
+    void *data;
+    void (*release)(void *data);
+} LightCache;
+
+// One of the scene's lights at one moment.
+typedef struct LightInput {
+    const void *params; // the struct of its type's table
+    Vec3 strength;      // colour times intensity
+    Affine world_from_parent;
+    LightCache *cache;
+    Pool *pool;
+} LightInput;
 
 // In groups of four words, which the vector units read together.
 typedef struct Light {
@@ -42,7 +51,8 @@ typedef struct Light {
     Float3 b;
     int32_t instance; // of an emitter
     Float3 c;
-    float chance; // of being picked
+    float chance;     // of being picked
+    const void *data; // such as a map, in the light's cache
 } Light;
 
 // Add the lights, then call light_set_finish. Zero is an empty set.
@@ -51,12 +61,19 @@ typedef struct LightSet {
     ARRAY(int32_t) distant;     // the lights that a ray can meet by leaving the scene
     ARRAY(uint32_t) thresholds; // light i is picked by random numbers from thresholds[i] to the next
     ARRAY(Float3) pieces;       // the radiance of each piece of each solid
+    ARRAY(LightCache) caches;   // one for each of the scene's lights
+    size_t scene_lights;        // added since the set was cleared
     bool any_sampled;
 } LightSet;
 
 void light_set_clear(LightSet *set);
-void light_set_add(LightSet *set, const ParamType *type, const LightCommon *common, const LightParams *params,
-                   const Affine *world_from_local);
+// The scene's lights must come in the same order in every frame.
+void light_set_add(LightSet *set, const ParamType *type, const LightCommon *common, const void *params,
+                   const Affine *world_from_parent, Pool *pool);
+// For a type's `add`. A distant light comes with the luminance of the irradiance that it gives a surface
+// facing it, roughly; with 0 it is never sampled, and only scattered rays find it.
+void light_set_push_distant(LightSet *set, Light light, double irradiance);
+void light_set_push(LightSet *set, Light light, double importance);
 // Adds a light for each triangle or sphere of the instance, or one for a custom part, whose pieces each have
 // a radiance. Returns the first light, or -1 if it is endless or the set is full; scattered rays still find
 // it then.

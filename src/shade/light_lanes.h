@@ -31,9 +31,8 @@ typedef struct LightHit {
 // The functions run on all lanes, whatever their kind, and must come to no harm there.
 typedef struct LightType {
     ParamType params;
-    // Fills in the light's place and shape. Returns how much it matters beside others like it, per unit of
-    // strength: power for one nearby, irradiance for a distant one. With 0 it is never sampled.
-    double (*place)(const LightParams *params, const Affine *world_from_local, Light *light);
+    // Puts the light, or the several that it is made of, into the set.
+    void (*add)(LightSet *set, const LightInput *input);
     void (*sample)(const LightQuery *query, Floats u, Floats v, LightSample *result);
     // For emitters: the pdf with which `sample` finds the hit.
     void (*hit_pdf)(const LightQuery *query, const LightHit *hit, Floats *pdf);

@@ -106,7 +106,7 @@ static void capture_emitters(Snapshot *snapshot, const Stage *stage) {
     free(radiances.items);
 }
 
-static void capture_lights(Snapshot *snapshot, Stage *stage, Vec3 center) {
+static void capture_lights(Snapshot *snapshot, Stage *stage, Vec3 center, Pool *pool) {
     light_set_clear(&snapshot->lights);
     for (size_t i = 0; i < stage->scene->nodes.count; i++) {
         const Node *node = &stage->scene->nodes.items[i];
@@ -114,7 +114,7 @@ static void capture_lights(Snapshot *snapshot, Stage *stage, Vec3 center) {
             continue;
         const Affine place = centered(stage_parent_transform(stage, node), center);
         light_set_add(&snapshot->lights, node->entity->type, stage_values(stage, &node->entity->common),
-                      stage_values(stage, &node->entity->own), &place);
+                      stage_values(stage, &node->entity->own), &place, pool);
     }
     capture_emitters(snapshot, stage);
     light_set_finish(&snapshot->lights);
@@ -143,7 +143,7 @@ bool capture_update(Capture *capture, Stage *stage, Pool *pool, Report *report) 
         capture->world_builds++;
         capture->shape_builds = stage->shapes.builds;
     }
-    capture_lights(snapshot, stage, center);
+    capture_lights(snapshot, stage, center, pool);
     return true;
 }
 

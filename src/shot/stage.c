@@ -1,6 +1,5 @@
 #include "shot/stage.h"
 
-#include "shade/light.h"
 #include "shot/survey.h"
 
 const void *stage_values(Stage *stage, const Animated *animated) {
@@ -23,15 +22,19 @@ static bool place_node(Stage *stage, const Node *node, Affine *parent_from_node)
         *parent_from_node = affine_place(object->position, object->rotation, object->scale, object->pivot);
         break;
     }
-    case FAMILY_LIGHT:
-        *parent_from_node =
-            affine_translation(((const LightParams *)stage_values(stage, &node->entity->own))->position);
+    case FAMILY_LIGHT: {
+        const Param *position = param_find(node->entity->type, "position");
+        if (position)
+            *parent_from_node = affine_translation(
+                *(const Vec3 *)((const char *)stage_values(stage, &node->entity->own) + position->offset));
         break;
+    }
     case FAMILY_CAMERA:
         stage->camera = camera_complete(node->entity->type, common, stage_values(stage, &node->entity->own),
                                         stage->subject, stage_aspect(stage));
         return camera_frame(&stage->camera, parent_from_node);
     case FAMILY_MATERIAL:
+    case FAMILY_TEXTURE:
         break;
     }
     return true;

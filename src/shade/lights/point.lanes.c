@@ -1,6 +1,10 @@
 // A light at one point. In the Light, `a` is its position and `b` its attenuation.
 #include "shade/light_lanes.h"
 
+typedef struct LightParams {
+    Vec3 position, attenuation;
+} LightParams;
+
 static const Param PARAMS[] = {
     {PARAM(LightParams, position, VEC3, "[0, 0, 0]", "Where it is"), .unit = "m"},
     {PARAM(LightParams, attenuation, VEC3, "[0, 0, 1]",
@@ -15,10 +19,13 @@ static bool check(const void *values, Complaint *complaint) {
                           "would divide by zero; [1, 0, 0] is a light that does not fade");
 }
 
-static double place(const LightParams *params, const Affine *world_from_local, Light *light) {
-    light->a = vec3_to_float(affine_point(world_from_local, params->position));
-    light->b = vec3_to_float(params->attenuation);
-    return 4 * PI / vec3_dot(params->attenuation, vec3_all(1));
+static void add(LightSet *set, const LightInput *input) {
+    const LightParams *params = input->params;
+    light_set_push(set,
+                   (Light){vec3_to_float(input->strength), LIGHT_point,
+                           .a = vec3_to_float(affine_point(&input->world_from_parent, params->position)),
+                           .b = vec3_to_float(params->attenuation)},
+                   4 * PI);
 }
 
 static void sample(const LightQuery *query, Floats u, Floats v, LightSample *result) {
@@ -39,6 +46,6 @@ static void sample(const LightQuery *query, Floats u, Floats v, LightSample *res
 const LightType LANES_NAME(light_point) = {
     .params = {"point", "Shines equally in all directions. Intensity is the irradiance at 1 m",
                PARAM_TABLE(LightParams, PARAMS), .check = check},
-    .place = place,
+    .add = add,
     .sample = sample,
 };

@@ -2,9 +2,8 @@
 #include "shade/light_lanes.h"
 
 // It is never sampled: the BSDF's own samples follow even light exactly, with no shadow ray.
-static double place(const LightParams *params, const Affine *world_from_local, Light *light) {
-    (void)params, (void)world_from_local, (void)light;
-    return 0;
+static void add(LightSet *set, const LightInput *input) {
+    light_set_push_distant(set, (Light){vec3_to_float(input->strength), LIGHT_environment}, 0);
 }
 
 static void escape(const Light *light, const Floats3 *direction, Floats3 *radiance, Floats *pdf) {
@@ -14,8 +13,7 @@ static void escape(const Light *light, const Floats3 *direction, Floats3 *radian
 }
 
 const LightType LANES_NAME(light_environment) = {
-    .params = {"environment", "Light from all around, and the backdrop. Intensity is its radiance",
-               sizeof(LightParams)},
-    .place = place,
+    .params = {"environment", "Light from all around, and the backdrop. Intensity is its radiance"},
+    .add = add,
     .escape = escape,
 };
