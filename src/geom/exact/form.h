@@ -8,8 +8,8 @@
 
 enum { FORM_MAX_ROOTS = 16 };
 
-// Faces below this are a Clip's flat ones.
-enum { FACE_CURVED = 6 };
+// Faces below FACE_CURVED are a Clip's flat ones.
+enum { FACE_BOTTOM = 2, FACE_TOP = 3, FACE_CURVED = 6 };
 
 typedef struct Root {
     double t;
@@ -26,7 +26,7 @@ typedef struct Roots {
 typedef struct Form {
     // Adds roots in order.
     void (*solve)(const void *shape, const Line *line, Roots *roots);
-    // Sets the normal and UV on a curved face.
+    // Sets the normal and UV on a curved face, if it has any.
     void (*describe)(const void *shape, Vec3 at, int face, SurfacePoint *point);
     // The most that dot(direction, p) reaches on the shape.
     double (*support)(const void *shape, Vec3 direction);

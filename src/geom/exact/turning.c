@@ -35,7 +35,8 @@ static void add_vertex(Mesh *mesh, const Station *ring, const Station *side, Vec
     Vec3 at = {ring->point.x * side->point.x, ring->point.y, ring->point.x * side->point.y};
     Vec3 normal = vec3_normalize((Vec3){ring->normal.x * side->normal.x / scale.x, ring->normal.y / scale.y,
                                         ring->normal.x * side->normal.y / scale.z});
-    Vec2 uv = ring->flat ? uv_on_face(at, ring->normal.y > 0 ? 3 : 2) : (Vec2){side->share, ring->share};
+    Vec2 uv = ring->flat ? uv_on_face(at, ring->normal.y > 0 ? FACE_TOP : FACE_BOTTOM)
+                         : (Vec2){side->share, ring->share};
     // Adding 0 turns -0 into 0, so that points on the axis agree to the bit.
     mesh->positions[mesh->vertex_count] = vec3_to_float(vec3_add(vec3_mul(at, scale), vec3_all(0)));
     mesh->normals[mesh->vertex_count] = vec3_length(normal) > 0 ? vec3_to_float(normal) : NORMALS_UNUSED;
