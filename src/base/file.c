@@ -1,13 +1,14 @@
 #include "base/file.h"
 
+#include "base/memory.h"
+#include "base/signals.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "base/memory.h"
 
 static bool read_all(int file, const char *path, size_t limit, Text *content, Error *error) {
     enum { STEP = 1 << 16 };
@@ -34,6 +35,10 @@ bool file_read(const char *path, size_t limit, Text *content, Error *error) {
     bool done = read_all(file, path, limit, content, error);
     close(file);
     return done;
+}
+
+bool file_read_standard_input(size_t limit, Text *content, Error *error) {
+    return read_all(STDIN_FILENO, "standard input", limit, content, error);
 }
 
 // Hidden, and named after its writer, so that machines that share a folder keep out of each other's way.
@@ -64,12 +69,14 @@ static int write_and_close(int file, const char *bytes, size_t length) {
 
 static bool write_temporary(const char *path, const void *bytes, size_t length, bool keep, Error *error) {
     Text temporary = {0};
+    const sigset_t mask = signals_hold();
     int file = open_temporary(path, &temporary);
     int cause = file < 0 ? errno : write_and_close(file, bytes, length);
     if (!cause && keep && rename(temporary.bytes, path) != 0)
         cause = errno;
     if (cause || !keep)
         unlink(temporary.bytes);
+    signals_release(&mask);
     text_free(&temporary);
     return !cause || error_running(error, "cannot write \"%s\": %s", path, strerror(cause));
 }

@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include "base/memory.h"
+#include "base/signals.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -62,12 +63,14 @@ Pool *pool_create(int threads) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const sigset_t mask = signals_hold(); // so that the caller alone decides when they may arrive
     for (pool->size = 1; pool->size < threads; pool->size++) {
         Worker *worker = &pool->workers[pool->size];
         worker->pool = pool;
         if (pthread_create(&worker->thread, &attributes, work, worker) != 0)
             break;
     }
+    signals_release(&mask);
     pthread_attr_destroy(&attributes);
     return pool;
 }

@@ -52,17 +52,25 @@ void text_add_number(Text *text, double number) {
     text_add(text, digits);
 }
 
-void text_add_quoted(Text *text, const char *string) {
-    text_add(text, "\"");
+static void add_escaped(Text *text, const char *string, const char *also_escaped) {
     for (const char *c = string; *c; c++) {
-        if (*c == '"' || *c == '\\')
+        if (strchr(also_escaped, *c))
             text_printf(text, "\\%c", *c);
         else if ((unsigned char)*c < ' ')
             text_printf(text, "\\u%04x", *c);
         else
             text_append(text, c, 1);
     }
+}
+
+void text_add_quoted(Text *text, const char *string) {
     text_add(text, "\"");
+    add_escaped(text, string, "\"\\");
+    text_add(text, "\"");
+}
+
+void text_add_printable(Text *text, const char *string) {
+    add_escaped(text, string, "");
 }
 
 void text_add_utf8(Text *text, unsigned code_point) {
@@ -99,35 +107,54 @@ static int least(int a, int b) {
 }
 
 // Insertions, deletions, replacements and swaps of neighbours, ignoring letter case.
-static int edit_distance(const char *a, int a_length, const char *b, int b_length) {
-    int cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {0};
-    for (int i = 0; i <= a_length; i++) {
-        for (int j = 0; j <= b_length; j++) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = i + j;
-                continue;
-            }
-            int best = least(cost[i - 1][j], cost[i][j - 1]) + 1;
-            best = least(best, cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+// Gives up with some larger number once the distance must pass `allowed`.
+static int edit_distance(const char *a, int a_length, const char *b, int b_length, int allowed) {
+    if (abs(a_length - b_length) > allowed)
+        return allowed + 1;
+    int rows[3][LONGEST_WORD + 1] = {0};
+    for (int j = 0; j <= b_length; j++)
+        rows[0][j] = j;
+    for (int i = 1; i <= a_length; i++) {
+        int *row = rows[i % 3], nearest = row[0] = i;
+        const int *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        for (int j = 1; j <= b_length; j++) {
+            row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + !same_letter(a[i - 1], b[j - 1]));
             if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
-                best = least(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = best;
+                row[j] = least(row[j], two_above[j - 2] + 1);
+            nearest = least(nearest, row[j]);
         }
+        if (nearest > allowed)
+            return nearest;
     }
-    return cost[a_length][b_length];
+    return rows[a_length % 3][b_length];
+}
+
+// Whether a word of `whole` starts with `part`, as one of "max_bounces" does with "bounce".
+static bool has_part(const char *whole, int length, const char *part, int part_length) {
+    for (int i = 0; part_length >= 3 && i + part_length <= length; i++)
+        if ((i == 0 || !isalpha((unsigned char)whole[i - 1])) &&
+            strncasecmp(whole + i, part, (size_t)part_length) == 0)
+            return true;
+    return false;
 }
 
 void guess_offer(Guess *guess, const char *candidate) {
-    int typed_length = (int)strnlen(guess->typed, LONGEST_WORD);
-    int length = (int)strnlen(candidate, LONGEST_WORD);
-    int allowed = (typed_length + 3) / 4 + (typed_length > 5);
-    int distance = edit_distance(guess->typed, typed_length, candidate, length);
-    // A part of a name, such as "bounces" for "max_bounces", is a weak match.
-    if (distance > allowed && least(typed_length, length) >= 3 &&
-        (strcasestr(candidate, guess->typed) || strcasestr(guess->typed, candidate)))
-        distance = allowed;
-    if (distance <= allowed && (!guess->best || distance < guess->distance)) {
+    const int typed_length = (int)strnlen(guess->typed, LONGEST_WORD);
+    const int length = (int)strnlen(candidate, LONGEST_WORD);
+    const int allowed =
+        guess->best ? guess->distance - 1 : least((typed_length + 3) / 4 + (typed_length > 5), 3);
+    int distance = edit_distance(guess->typed, typed_length, candidate, length, allowed);
+    if (distance > allowed && !guess->best &&
+        (has_part(candidate, length, guess->typed, typed_length) ||
+         has_part(guess->typed, typed_length, candidate, length)))
+        distance = allowed; // the weakest of matches
+    if (distance <= allowed) {
         guess->best = candidate;
         guess->distance = distance;
     }
+}
+
+void guess_offer_synonym(Guess *guess, const char *candidate, const char *synonym) {
+    if (strcasecmp(guess->typed, synonym) == 0)
+        *guess = (Guess){guess->typed, candidate, 0};
 }

@@ -20,6 +20,8 @@ void text_vprintf(Text *text, const char *format, va_list arguments) __attribute
 void text_add_number(Text *text, double number);
 // In quotes, escaped as JSON.
 void text_add_quoted(Text *text, const char *string);
+// With control characters written as escapes, so that a message keeps to one line.
+void text_add_printable(Text *text, const char *string);
 void text_add_utf8(Text *text, unsigned code_point);
 const char *text_string(const Text *text) __attribute__((returns_nonnull));
 void text_clear(Text *text);
@@ -33,3 +35,5 @@ typedef struct Guess {
 } Guess;
 
 void guess_offer(Guess *guess, const char *candidate);
+// Settles on the candidate if what was typed is another word for it, as "cube" is for "box".
+void guess_offer_synonym(Guess *guess, const char *candidate, const char *synonym);

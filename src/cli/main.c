@@ -1,3 +1,4 @@
+#include "base/signals.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "scene/describe.h"
@@ -18,6 +19,23 @@ static void out_of_memory(size_t bytes) {
             "allow more memory\n",
             bytes);
     _exit(ERROR_RUNNING);
+}
+
+// As the first process of a container, the program would ignore a signal that it has no handler for.
+static void stop(int number) {
+    raise(number);
+    _exit(128 + number);
+}
+
+static void handle_signals(void) {
+    static const int STOPS[] = {STOP_SIGNALS};
+    for (size_t i = 0; i < COUNT_OF(STOPS); i++) {
+        struct sigaction inherited;
+        if (sigaction(STOPS[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN) // as under nohup
+            sigaction(STOPS[i],
+                      &(struct sigaction){.sa_handler = stop, .sa_flags = SA_RESETHAND | SA_NODEFER}, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is reported like a full disk
 }
 
 static bool print_data(const Text *text, Error *error) {
@@ -81,12 +99,15 @@ static bool run_job(Job *job) {
         !frames_select(options->frames, job->scene.frame_count, &job->frames, job->error) ||
         !stage_open(&job->stage, &job->scene, &job->report))
         return false;
+    const char *name = job->scene.document.sources.items[0].name;
+    if (job->scene.lacks_timeline && !options->quiet)
+        fprintf(stderr, "%s: note: it has keys but no \"timeline\", so it is one still\n", name);
     if (options->command == COMMAND_RENDER)
         return render(job);
     if (!walk_frames(job, options->command == COMMAND_INSPECT))
         return false;
     if (options->command == COMMAND_CHECK && !options->quiet)
-        fprintf(stderr, "%s: no mistakes in %zu frame%s\n", options->subject, job->frames.count,
+        fprintf(stderr, "%s: no mistakes in %zu frame%s\n", name, job->frames.count,
                 job->frames.count == 1 ? "" : "s");
     return true;
 }
@@ -139,7 +160,7 @@ static ErrorKind run(const Options *options, Error *error) {
 
 int main(int count, char **arguments) {
     memory_set_exhausted_handler(out_of_memory);
-    signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is reported like a full disk
+    handle_signals();
 
     Options options = {0};
     Error error = {0};

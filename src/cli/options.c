@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/file.h"
 #include "base/pool.h"
 
 #include <string.h>
@@ -40,7 +41,7 @@ static const struct {
 } FLAGS[] = {
     [FLAG_OUTPUT] = {"--output", "-o", "OUTPUT", ON(RENDER),
                      "frames/ (default: output/), 'shot_%04d.jpg' or still.png; also .hdr and .pfm"},
-    [FLAG_FRAMES] = {"--frames", NULL, "LIST", ON_SCENES, "12, 0-99, 0-99:4 or 1,5,9-12 (default: all)"},
+    [FLAG_FRAMES] = {"--frames", NULL, "LIST", ON_SCENES, "12, 0-99, 50-, 0-99:4 or 1,5,9-12 (default: all)"},
     [FLAG_SPP] = {"--spp", NULL, "N", ON_SCENES, "samples per pixel"},
     [FLAG_SIZE] = {"--size", NULL, "WxH", ON_SCENES, "of the picture, in pixels"},
     [FLAG_SEED] = {"--seed", NULL, "N", ON_SCENES, "chooses the noise"},
@@ -61,7 +62,8 @@ void options_help(Text *text) {
         text_printf(text, "  %2s%c %-10s %-9s  %s\n", FLAGS[i].letter ? FLAGS[i].letter : "",
                     FLAGS[i].letter ? ',' : ' ', FLAGS[i].name, FLAGS[i].value ? FLAGS[i].value : "",
                     FLAGS[i].help);
-    text_add(text, "\nExit status: 0 done, 1 a failure while running, 2 a mistake in the command, the scene "
+    text_add(text, "\nA SCENE of - is read from standard input.\nExit status: 0 done, 1 a failure while "
+                   "running, 2 a mistake in the command, the scene "
                    "or a file that it names.\n");
 }
 
@@ -81,6 +83,10 @@ static bool apply(Options *options, Flag flag, const char *value, Error *error) 
     const size_t digits = strspn(value, "0123456789");
     switch (flag) {
     case FLAG_OUTPUT:
+        if (*value == '-')
+            return error_input(error,
+                               "-o %s: frames go to files; for a name that starts with a dash, write ./%s",
+                               value, value);
         options->output = value;
         break;
     case FLAG_FRAMES:
@@ -124,14 +130,33 @@ static bool apply(Options *options, Flag flag, const char *value, Error *error) 
     return true;
 }
 
+static bool reject_flag(const char *name, Error *error) {
+    static const struct {
+        const char *word;
+        Flag flag;
+    } SYNONYMS[] = {{"samples", FLAG_SPP},     {"width", FLAG_SIZE},   {"height", FLAG_SIZE},
+                    {"resolution", FLAG_SIZE}, {"jobs", FLAG_THREADS}, {"j", FLAG_THREADS},
+                    {"start", FLAG_FRAMES},    {"end", FLAG_FRAMES}};
+    Guess guess = {.typed = name + strspn(name, "-")};
+    guess_offer(&guess, "help");
+    guess_offer(&guess, "version");
+    for (size_t i = 0; i < COUNT_OF(FLAGS); i++)
+        guess_offer(&guess, FLAGS[i].name + strlen("--"));
+    for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
+        guess_offer_synonym(&guess, FLAGS[SYNONYMS[i].flag].name + strlen("--"), SYNONYMS[i].word);
+    if (guess.best)
+        return error_input(error, "unknown option %s; did you mean --%s?", name, guess.best);
+    if (name[1] == 'o')
+        return error_input(error, "unknown option %s; put a space after -o", name);
+    return error_input(error, "unknown option %s; \"animrender --help\" lists them", name);
+}
+
 // Takes "--flag value" or "--flag=value", and moves *index past a separate value.
 static bool parse_flag(Options *options, int count, char *const *arguments, int *index, unsigned *seen,
                        Error *error) {
     const char *argument = arguments[*index], *equals = strchr(argument, '=');
     const char *name = equals ? keep(options, argument, (size_t)(equals - argument)) : argument;
-    Guess guess = {.typed = name};
     for (size_t flag = 0; flag < COUNT_OF(FLAGS); flag++) {
-        guess_offer(&guess, FLAGS[flag].name);
         if (strcmp(name, FLAGS[flag].name) != 0 &&
             !(FLAGS[flag].letter && strcmp(name, FLAGS[flag].letter) == 0))
             continue;
@@ -143,32 +168,47 @@ static bool parse_flag(Options *options, int count, char *const *arguments, int 
             return error_input(error, "%s needs a value: %s %s", name, name, FLAGS[flag].value);
         return apply(options, (Flag)flag, equals ? equals + 1 : arguments[*index], error);
     }
-    if (guess.best)
-        return error_input(error, "unknown option %s; did you mean %s?", name, guess.best);
-    return error_input(error, "unknown option %s; \"animrender --help\" lists them", name);
+    return reject_flag(name, error);
+}
+
+static bool find_command(const char *word, Command *command) {
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(word, COMMANDS[i].name) == 0) {
+            *command = (Command)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+// A first word that is no command is taken for a scene, unless no such file exists and it is nearly one.
+static bool check_first_word(const char *word, Error *error) {
+    Guess guess = {.typed = word};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        guess_offer(&guess, COMMANDS[i].name);
+    guess_offer_synonym(&guess, "check", "validate");
+    if (!guess.best || strpbrk(word, "./") || access(word, F_OK) == 0)
+        return true;
+    return error_input(error, "unknown command \"%s\"; did you mean \"%s\"?", word, guess.best);
 }
 
 static bool reject_extra_word(const Options *options, const char *word, Error *error) {
-    Guess guess = {.typed = options->subject ? options->subject : ""};
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        guess_offer(&guess, COMMANDS[i].name);
-    if (options->command == COMMAND_RENDER && guess.best && access(guess.typed, F_OK) != 0)
-        return error_input(error, "unknown command \"%s\"; did you mean \"%s\"?", guess.typed, guess.best);
+    Command command;
+    if (options->command == COMMAND_RENDER && find_command(word, &command))
+        return error_input(error, "the command comes first; write animrender %s", COMMANDS[command].usage);
+    if (options->command == COMMAND_RENDER && strcasecmp(path_extension(word), "json") != 0)
+        return error_input(error, "\"%s\" is one word too many; for the output, write -o %s", word, word);
     return error_input(error, "\"%s\" is one word too many; write animrender %s", word,
                        COMMANDS[options->command].usage);
 }
 
 static bool parse_word(Options *options, const char *word, bool first, Error *error) {
-    for (size_t i = 0; first && i < COUNT_OF(COMMANDS); i++) {
-        if (strcmp(word, COMMANDS[i].name) == 0) {
-            options->command = (Command)i;
-            return true;
-        }
-    }
+    if (first && find_command(word, &options->command))
+        return true;
     if (options->subject || options->command == COMMAND_SCHEMA)
         return reject_extra_word(options, word, error);
     options->subject = word;
-    return true;
+    return !first || check_first_word(word, error);
 }
 
 bool options_parse(Options *options, int count, char *const *arguments, Error *error) {
@@ -177,7 +217,7 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
     bool first_word = true, flags_end = false;
     for (int i = 1; i < count; i++) {
         const char *argument = arguments[i];
-        if (flags_end || argument[0] != '-') {
+        if (flags_end || argument[0] != '-' || !argument[1]) {
             if (!parse_word(options, argument, first_word && !flags_end, error))
                 return false;
             first_word = false;
@@ -195,6 +235,9 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
         if (seen >> flag & 1 && !(FLAGS[flag].commands >> options->command & 1))
             return error_input(error, "%s does not apply to %s; remove it", FLAGS[flag].name,
                                COMMANDS[options->command].name);
+    if (options->markdown && options->subject)
+        return error_input(error, "--markdown prints the whole reference; remove it, or \"%s\"",
+                           options->subject);
     if (!options->subject && ON_SCENES >> options->command & 1)
         return error_input(
             error,

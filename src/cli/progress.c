@@ -37,9 +37,12 @@ static double share_done(const ShotStatus *status) {
 
 static void add_summary(Text *line, const ShotStatus *status, double elapsed) {
     const double done = share_done(status);
-    text_printf(line, "frame %d (%zu of %zu)  %3.0f%%  ", status->frame, status->finished + !status->path,
+    text_printf(line, "frame %d (%zu of %zu)  %3.0f%%", status->frame, status->finished + !status->path,
                 status->total, floor(100 * done));
-    add_duration(line, done > 0 ? elapsed * (1 - done) / done : 0);
+    if (!(done > 0))
+        return;
+    text_add(line, "  ");
+    add_duration(line, elapsed * (1 - done) / done);
     text_add(line, " left");
 }
 
@@ -48,6 +51,8 @@ static void add_bar(Text *line, double done) {
     struct winsize window = {0};
     const int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
     const int room = columns - (int)line->length - 5, width = room > 30 ? 30 : room;
+    if (line->length >= (size_t)columns)
+        line->bytes[columns - 1] = '\0';
     if (width < 5)
         return;
     text_add(line, "  [");

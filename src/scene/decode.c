@@ -4,18 +4,38 @@
 
 enum { REPLACEMENT = 0xfffd };
 
-static bool is_utf8(const unsigned char *bytes, size_t length) {
-    for (size_t i = 0; i < length;) {
-        unsigned char lead = bytes[i++];
-        if (lead < 0x80)
-            continue;
-        if (lead < 0xc2 || lead > 0xf4)
-            return false;
-        for (int rest = 1 + (lead >= 0xe0) + (lead >= 0xf0); rest; rest--)
-            if (i == length || (bytes[i++] & 0xc0) != 0x80)
-                return false;
+// The length of the UTF-8 character at `bytes`, or 0 if it is malformed. A zero byte must end them.
+static size_t utf8_length(const unsigned char *bytes) {
+    static const unsigned SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+        return bytes[0] < 0x80;
+    const size_t length = 2 + (size_t)(bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    unsigned code_point = bytes[0] & 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        code_point = code_point << 6 | (bytes[i] & 0x3fU);
     }
-    return true;
+    const bool surrogate = code_point >> 11 == 0x1b;
+    return code_point >= SMALLEST[length] && code_point <= 0x10ffff && !surrogate ? length : 0;
+}
+
+static size_t utf8_span(const unsigned char *bytes, size_t length) {
+    size_t span = 0;
+    for (size_t step; span < length && (step = utf8_length(bytes + span));)
+        span += step;
+    return span;
+}
+
+// A file that two editors have saved can hold both, so only the bytes that are not UTF-8 count as Latin-1.
+static void add_mixed(Text *result, const unsigned char *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        const size_t span = utf8_span(bytes + done, length - done);
+        text_append(result, bytes + done, span);
+        done += span;
+        if (done < length)
+            text_add_utf8(result, bytes[done++]);
+    }
 }
 
 static void add_utf16(Text *result, const unsigned char *bytes, size_t length, bool big_endian) {
@@ -38,13 +58,12 @@ void decode_text(Text *text) {
     const size_t length = text->length;
     const bool big_endian = length >= 2 && (bytes[0] == 0 || (bytes[0] == 0xfe && bytes[1] == 0xff));
     const bool little_endian = length >= 2 && (bytes[1] == 0 || (bytes[0] == 0xff && bytes[1] == 0xfe));
-    if (big_endian || little_endian || !is_utf8(bytes, length)) {
+    if (big_endian || little_endian || utf8_span(bytes, length) < length) {
         Text result = {0};
         if (big_endian || little_endian)
             add_utf16(&result, bytes, length, big_endian);
         else
-            for (size_t i = 0; i < length; i++)
-                text_add_utf8(&result, bytes[i]);
+            add_mixed(&result, bytes, length);
         text_free(text);
         *text = result;
     }

@@ -69,12 +69,14 @@ static Json *parse(Document *document, const char *name, bool is_file, Text text
 
 Json *document_parse_file(Document *document, const char *path, Error *error) {
     Text text = {0};
-    if (!file_read(path, LARGEST_FILE, &text, error)) {
+    const bool piped = strcmp(path, "-") == 0;
+    if (!(piped ? file_read_standard_input(LARGEST_FILE, &text, error)
+                : file_read(path, LARGEST_FILE, &text, error))) {
         text_free(&text);
         return NULL;
     }
     decode_text(&text);
-    return parse(document, path, true, text, error);
+    return parse(document, piped ? "<stdin>" : path, true, text, error);
 }
 
 Json *document_parse_option(Document *document, const char *option, const char *json, Error *error) {

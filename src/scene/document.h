@@ -25,6 +25,7 @@ typedef struct Document {
 } Document;
 
 // These return a tree for the caller to attach or delete, or NULL with an error that names the place.
+// The path "-" stands for standard input.
 Json *document_parse_file(Document *document, const char *path, Error *error);
 Json *document_parse_option(Document *document, const char *option, const char *json, Error *error);
 

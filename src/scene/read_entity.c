@@ -1,7 +1,10 @@
 // Entities: defined in place, or in a map and referred to by name.
+#include "math/color.h"
 #include "scene/reader.h"
 
 #include <string.h>
+
+enum { MOST_NAMES_SEARCHED = 500000 };
 
 static int *name_slot(Reader *reader, const ParamFamily *family, const char *name) {
     Text key = {0};
@@ -64,12 +67,17 @@ static bool report_unknown_name(Reader *reader, const Param *param, const Json *
         return report_add(reader->report, json,
                           "\"%s\" has no \"%s\"; for that type of %s, write {\"type\": \"%s\"}", family->map,
                           name, family->name, name);
+    Vec3 color;
+    if (format_family(family) == FAMILY_MATERIAL && color_parse(name, &color))
+        return report_add(reader->report, json,
+                          "\"%s\" has no \"%s\"; for that colour, write {\"color\": \"%s\"}", family->map,
+                          name, name);
     Choices choices = {.guess.typed = name};
     const Json *map = json_member(reader->scene->document.root, family->map);
-    if (cJSON_IsObject(map) && !reader->report->overflowed)
-        JSON_FOR_EACH (member, map)
-            if (!is_ignored_key(member->string))
-                choices_offer(&choices, member->string);
+    for (const Json *member = cJSON_IsObject(map) ? map->child : NULL;
+         member && reader->names_searched++ < MOST_NAMES_SEARCHED; member = member->next)
+        if (!is_ignored_key(member->string))
+            choices_offer(&choices, member->string);
     return choices_report(&choices, reader, json,
                           choices.all.length ? "define it there, or choose from" : "define it there",
                           "\"%s\" has no \"%.100s\"", family->map, name);

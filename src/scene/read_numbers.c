@@ -8,8 +8,8 @@ static bool check_range(Reader *reader, const Param *param, const Json *json, do
     double min, max;
     param_range(param, &min, &max);
     if (!isfinite(value))
-        return report_add(reader->report, json, "is too large to be a number; keep it from %g to %g", min,
-                          max);
+        return report_add(reader->report, json, "is too large to be a number; keep it from %.10g to %.10g",
+                          min, max);
     if (min == max && value != min)
         return report_add(reader->report, json, "is %.10g, but must be %.10g", value, min);
     if (param->flags & PARAM_ABOVE_MIN && value <= min)
@@ -22,9 +22,21 @@ static bool check_range(Reader *reader, const Param *param, const Json *json, do
     return true;
 }
 
+// Where the text shows what was meant, says how to write that.
+static bool report_not_number(Reader *reader, const Json *json, const char *expected) {
+    const char *text = cJSON_GetStringValue(json);
+    char *end = NULL;
+    const double number = text ? strtod(text, &end) : NAN;
+    if (isfinite(number) && end != text && !*end)
+        return report_add(reader->report, json,
+                          "expected %s, but found the string \"%.60s\"; write %.15g, with no quotes",
+                          expected, text, number);
+    return report_wrong_kind(reader, json, expected);
+}
+
 bool read_int(Reader *reader, const Param *param, const Json *json, int *value) {
     if (!cJSON_IsNumber(json))
-        return report_wrong_kind(reader, json, "a whole number");
+        return report_not_number(reader, json, "a whole number");
     if (json->valuedouble != floor(json->valuedouble))
         return report_add(reader->report, json, "is %.10g, but must be a whole number", json->valuedouble);
     if (!check_range(reader, param, json, json->valuedouble))
@@ -124,12 +136,16 @@ static bool read_any_form(Reader *reader, const Param *param, const Json *json, 
             values[i] = json->valuedouble;
         return check_range(reader, param, json, json->valuedouble);
     }
+    if (cJSON_IsArray(json) && json_member(json->child, "value"))
+        return report_add(reader->report, json, "a list of keys goes in a block: {\"keys\": [...]}");
+    if (dimensions > 1 && (json_member(json, "x") || json_member(json, "r")))
+        return report_wrong_kind(reader, json, expected_form(param));
     if (cJSON_IsArray(json) && dimensions > 1)
         return read_components(reader, param, json, target, offset);
     if (cJSON_IsString(json) && param->kind == PARAM_COLOR)
         return read_color_name(reader, param, json, values);
     if (!cJSON_IsObject(json))
-        return report_wrong_kind(reader, json, expected_form(param));
+        return report_not_number(reader, json, expected_form(param));
     if (target->fixed || !param_can_animate(param))
         return report_add(reader->report, json, "cannot change with time; give %s", expected_form(param));
     return read_keys(reader, param, json, target, offset);

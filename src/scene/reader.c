@@ -45,10 +45,22 @@ bool report_wrong_kind(Reader *reader, const Json *json, const char *expected) {
 
 void choices_offer(Choices *choices, const char *word) {
     enum { LONGEST_LIST = 600 };
+    // What other programs call the same things.
+    static const struct {
+        const char *word, *synonym;
+    } SYNONYMS[] = {{"box", "cube"},           {"position", "center"},       {"position", "location"},
+                    {"position", "translate"}, {"position", "translation"},  {"look_at", "target"},
+                    {"spp", "samples"},        {"max_bounces", "max_depth"}, {"t", "time"},
+                    {"keys", "keyframes"},     {"color", "albedo"},          {"file", "path"},
+                    {"diffuse", "lambertian"}, {"metal", "mirror"},          {"glass", "dielectric"},
+                    {"sun", "directional"}};
     guess_offer(&choices->guess, word);
+    for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
+        if (strcmp(word, SYNONYMS[i].word) == 0)
+            guess_offer_synonym(&choices->guess, word, SYNONYMS[i].synonym);
     if (choices->all.length >= LONGEST_LIST)
         return;
-    text_printf(&choices->all, "%s%s", choices->all.length ? ", " : "", word);
+    text_printf(&choices->all, "%s%.100s", choices->all.length ? ", " : "", word);
     if (choices->all.length >= LONGEST_LIST)
         text_add(&choices->all, ", ...");
 }
@@ -61,7 +73,7 @@ bool choices_report(Choices *choices, Reader *reader, const Json *json, const ch
     text_vprintf(&message, problem, arguments);
     va_end(arguments);
     if (choices->guess.best)
-        text_printf(&message, "; did you mean \"%s\"?", choices->guess.best);
+        text_printf(&message, "; did you mean \"%.100s\"?", choices->guess.best);
     else
         text_printf(&message, "; %s%s%s", lead, choices->all.length ? " " : "", text_string(&choices->all));
     report_format(reader->report, json, "%s", message.bytes);

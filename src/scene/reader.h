@@ -10,9 +10,10 @@ typedef struct Reader {
     const double *fps;
     const Param *keyed; // the parameter whose keys are being read
     double last_key_time;
-    Table entity_names; // by family and name
-    Table files;        // by kind and real path
-    Table defaults;     // by Param
+    size_t names_searched; // for suggestions, which stop when they have cost enough
+    Table entity_names;    // by family and name
+    Table files;           // by kind and real path
+    Table defaults;        // by Param
     ARRAY(const void *) default_values;
 } Reader;
 

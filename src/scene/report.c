@@ -61,8 +61,10 @@ static void print(Printer *printer, Mistake *mistake) {
         document_add_place(printer->document, mistake->node, &printer->cursor, printer->text);
         text_add(printer->text, ": ");
     }
-    text_printf(printer->text, "%s%s%s\n", text_string(&printer->path), printer->path.length ? ": " : "",
-                mistake->message);
+    text_add_printable(printer->text, text_string(&printer->path));
+    text_add(printer->text, printer->path.length ? ": " : "");
+    text_add_printable(printer->text, mistake->message);
+    text_add(printer->text, "\n");
     mistake->printed = true;
 }
 

@@ -1,14 +1,18 @@
 #include "scene/scene.h"
 
+#include "base/file.h"
 #include "scene/hierarchy.h"
 #include "scene/reader.h"
 #include "shade/material.h"
+
+#include <string.h>
 
 static void count_frames(Scene *scene, double last_key_time, Report *report) {
     const Timeline *timeline = &((const SceneRoot *)scene->root.values)->timeline;
     const Json *source = json_member(scene->document.root, "timeline");
     scene->fps = timeline->fps;
     scene->frame_count = 1;
+    scene->lacks_timeline = !source && last_key_time > 0;
     if (!source || !(timeline->fps > 0) || (json_member(source, "duration") && !(timeline->duration > 0)))
         return;
 
@@ -26,26 +30,67 @@ static void count_frames(Scene *scene, double last_key_time, Report *report) {
         scene->frame_count = (int)frames;
 }
 
-static bool passes_check(const ParamType *type, const Animated *animated, double time, Complaint *complaint) {
-    Arena scratch = {0};
-    bool passes = !type->check || !animated_changes(animated) ||
-                  type->check(animated_at(animated, time, &scratch), complaint);
-    arena_free(&scratch);
-    return passes;
+// These two return the block at fault, or NULL. They go by the JSON, since absent blocks have nothing to
+// check.
+static const Json *check_block(const ParamType *type, const char *values, const Json *json,
+                               Complaint *complaint);
+
+static const Json *check_field(const Param *param, const char *field, const Json *json,
+                               Complaint *complaint) {
+    if (param->kind == PARAM_BLOCK)
+        return check_block(param->block, field, json, complaint);
+    if (param->kind == PARAM_VARIANT)
+        return check_block(((const Variant *)field)->type, ((const Variant *)field)->values, json, complaint);
+    if (param->kind != PARAM_LIST || param_dimensions(param->item))
+        return NULL;
+    const char *item = ((const List *)field)->items;
+    const Json *fault = NULL;
+    for (const Json *source = json->child; source && !fault;
+         source = source->next, item += param_size(param->item))
+        fault = check_field(param->item, item, source, complaint);
+    return fault;
+}
+
+static const Json *check_block(const ParamType *type, const char *values, const Json *json,
+                               Complaint *complaint) {
+    for (const Json *member = cJSON_IsObject(json) ? json->child : NULL; member; member = member->next) {
+        const Param *param = param_find(type, member->string);
+        const Json *fault = param ? check_field(param, values + param->offset, member, complaint) : NULL;
+        if (fault)
+            return fault;
+    }
+    return !type->check || type->check(values, complaint) ? NULL : json;
+}
+
+static bool may_complain(const ParamType *type) {
+    for (size_t i = 0; i < type->count; i++) {
+        const Param *param = &type->params[i];
+        const Param *item = param;
+        while (item->item)
+            item = item->item;
+        if (item->kind == PARAM_VARIANT ||
+            (item->kind == PARAM_BLOCK && (item != param || may_complain(item->block))))
+            return true;
+    }
+    return type->check != NULL;
 }
 
 // Values that are right at each key can still clash in between, and that should not end a render halfway.
 static void check_every_frame(const Scene *scene, const ParamType *type, const Animated *animated,
                               const Json *source, Report *report) {
-    if (!type->check || !animated_changes(animated))
+    if (!animated_changes(animated) || !may_complain(type))
         return;
-    for (int frame = 1; frame < scene->frame_count; frame++) {
+    const Json *fault = NULL;
+    for (int frame = 1; frame < scene->frame_count && !fault; frame++) {
+        Arena scratch = {0};
         Complaint complaint;
-        if (!passes_check(type, animated, scene_time(scene, frame), &complaint)) {
+        fault =
+            check_block(type, animated_at(animated, scene_time(scene, frame), &scratch), source, &complaint);
+        if (fault) {
             error_prefix(&complaint.error, "at frame %d: ", frame);
-            report_complaint(report, source, &complaint);
-            return;
+            report_complaint(report, fault, &complaint);
         }
+        arena_free(&scratch);
     }
 }
 
@@ -64,6 +109,11 @@ static void check_animation(const Scene *scene, Report *report) {
 static bool load_document(Document *document, const char *path, const Override *overrides,
                           size_t override_count, Report *report) {
     Error error;
+    if (strcasecmp(path_extension(path), "obj") == 0 || strcasecmp(path_extension(path), "ply") == 0)
+        return report_add(
+            report, NULL,
+            "%s: this is a mesh; name it in a scene: {\"objects\": [{\"type\": \"mesh\", \"file\": \"%s\"}]}",
+            path, path_name(path));
     document->root = document_parse_file(document, path, &error);
     if (!document->root) {
         report_error(report, &error);

@@ -42,6 +42,7 @@ typedef struct Scene {
     Animated root; // a SceneRoot
     double fps;
     int frame_count;
+    bool lacks_timeline; // though it has keys after time 0
     ARRAY(Entity) entities[FAMILY_COUNT];
     int default_material;
 

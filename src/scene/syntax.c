@@ -36,6 +36,8 @@ static bool skip_space(Scanner *scanner) {
             blank(scanner, (size_t)(close + 2 - at));
         } else if (starts_with(at, "\xc2\xa0")) { // a no-break space, as pasted from a web page
             blank(scanner, 2);
+        } else if (starts_with(at, "\xe2\x80\x8b") || starts_with(at, "\xef\xbb\xbf")) { // zero-width ones
+            blank(scanner, 3);
         } else {
             return true;
         }
@@ -47,16 +49,27 @@ static bool fail_unexpected(Scanner *scanner, const char *expected) {
     const char *at = scanner->at;
     if (at == scanner->end)
         return FAIL(scanner, at, "the text ends where %s should be", expected);
-    if (*at == '\'' || starts_with(at, "\xe2\x80\x9c") || starts_with(at, "\xe2\x80\x9d") ||
-        starts_with(at, "\xe2\x80\x98"))
-        return FAIL(scanner, at, "strings take straight double quotes: \"");
-    if (*at == '#')
-        return FAIL(scanner, at, "comments start with //, and a colour such as \"#ff8800\" needs quotes");
-    if (starts_with(at, "<<<<<<<") || starts_with(at, "======="))
-        return FAIL(scanner, at, "a merge left this conflict marker; keep one side and remove the markers");
-    if (!isprint((unsigned char)*at))
-        return FAIL(scanner, at, "expected %s, but found the byte 0x%02x; retype this place", expected,
-                    (unsigned char)*at);
+    static const struct {
+        const char *starts[5], *advice;
+    } SLIPS[] = {
+        {{"'", "\xe2\x80\x9c", "\xe2\x80\x9d", "\xe2\x80\x98"}, "strings take straight double quotes: \""},
+        {{"#"}, "comments start with //, and a colour such as \"#ff8800\" needs quotes"},
+        {{"<<<<<<<", "=======", ">>>>>>>"},
+         "a merge left this conflict marker; keep one side and remove the markers"},
+        {{"```"}, "this is Markdown's code fence; remove both of its lines"},
+        {{"\xe2\x88\x92", "\xe2\x80\x93"}, "this is a typeset minus sign or dash; retype it as -"},
+        {{"("}, "lists take square brackets, as in [1, 2, 3]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(SLIPS); i++)
+        for (const char *const *start = SLIPS[i].starts; *start; start++)
+            if (starts_with(at, *start))
+                return FAIL(scanner, at, "%s", SLIPS[i].advice);
+    const unsigned char lead = (unsigned char)*at;
+    if (lead >= 0xc3)
+        return FAIL(scanner, at, "expected %s, but found %.*s; retype this place", expected,
+                    2 + (lead >= 0xe0) + (lead >= 0xf0), at);
+    if (!isprint(lead))
+        return FAIL(scanner, at, "expected %s, but found the byte 0x%02x; retype this place", expected, lead);
     return FAIL(scanner, at, "expected %s, but found %c", expected, *at);
 }
 
@@ -140,9 +153,8 @@ static bool is_one_of(const char *at, int length, int (*compare)(const char *, c
 }
 
 static bool scan_word(Scanner *scanner) {
-    static const char *const LITERALS[] = {"true", "false", "null", NULL}, *const NOT_FINITE[] = {
-                                                                               "nan", "inf", "infinity",
-                                                                               NULL};
+    static const char *const LITERALS[] = {"true", "false", "null", NULL};
+    static const char *const NOT_FINITE[] = {"nan", "inf", "infinity", NULL};
     const char *at = scanner->at;
     const int length = word_length(at);
     scanner->at += length;
@@ -157,6 +169,11 @@ static bool scan_word(Scanner *scanner) {
 
 static bool scan_key(Scanner *scanner) {
     const char *at = scanner->at;
+    if (isdigit((unsigned char)*at) && at[-1] == ',' && isdigit((unsigned char)at[-2]))
+        return FAIL(scanner, at - 1, "numbers take a decimal point, as in 1.5, and no commas");
+    if (*at == '{')
+        return FAIL(scanner, at,
+                    "expected a key in double quotes, but found {; a } may be missing before it");
     if (word_length(at))
         return FAIL(scanner, at, "a key needs double quotes: \"%.*s\"", word_length(at), at);
     if (*at != '"')
@@ -218,6 +235,10 @@ static bool scan_value(Scanner *scanner, const char *start, int depth) {
 bool syntax_check(Text *text, Syntax *syntax) {
     text_add(text, "");
     Scanner scanner = {text->bytes, text->bytes, text->bytes + text->length, syntax};
+    const char *zero = memchr(text->bytes, 0, text->length);
+    if (zero)
+        return FAIL(&scanner, zero,
+                    "this is a zero byte, so the file is damaged or not text; a scene is JSON in UTF-8");
     if (!skip_space(&scanner))
         return false;
     if (scanner.at == scanner.end)

@@ -1,6 +1,7 @@
 #include "shot/destination.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,19 @@ static bool parse_pattern(Destination *destination, const char *at, Error *error
     return true;
 }
 
+static bool parse_format(Destination *destination, const char *output, Error *error) {
+    static const char *const VIDEOS[] = {"mp4", "mov", "mkv", "webm", "avi", "gif"};
+    for (size_t i = 0; i < COUNT_OF(VIDEOS); i++)
+        if (strcasecmp(path_extension(output), VIDEOS[i]) == 0)
+            return error_input(error,
+                               "video is not written directly; render to a folder such as frames/, and "
+                               "join the frames with ffmpeg as docs/command-line.md shows");
+    if (image_format_of(output, &destination->format, error))
+        return true;
+    const Error cause = *error;
+    return error_input(error, "%s, or with / for a folder", cause.message);
+}
+
 static bool parse(Destination *destination, const char *output, size_t frame_count, Error *error) {
     if (!*output)
         return error_input(error, "name a folder such as frames/, or a file");
@@ -37,7 +51,7 @@ static bool parse(Destination *destination, const char *output, size_t frame_cou
         text_add(&destination->after, ".png");
         return true;
     }
-    if (!parse_pattern(destination, output, error) || !image_format_of(output, &destination->format, error))
+    if (!parse_pattern(destination, output, error) || !parse_format(destination, output, error))
         return false;
     if (!destination->numbered && frame_count > 1)
         return error_input(error,

@@ -24,17 +24,20 @@ static bool mark_ranges(const char *at, int frame_count, bool *chosen, Error *er
         long first = 0, step = 1;
         bool sound = take_number(&at, &first);
         long last = first;
-        if (sound && take_char(&at, '-'))
-            sound = take_number(&at, &last) && (!take_char(&at, ':') || take_number(&at, &step));
+        if (sound && take_char(&at, '-')) {
+            if (!take_number(&at, &last))
+                last = first < frame_count ? frame_count - 1 : first;
+            sound = !take_char(&at, ':') || take_number(&at, &step);
+        }
         if (!sound || step < 1 || (*at && *at != ','))
-            return error_input(error, "write frames like 12, 0-99, 0-99:4 or 1,5,9-12");
+            return error_input(error, "write frames like 12, 0-99, 50-, 0-99:4 or 1,5,9-12");
+        if ((first >= frame_count || last >= frame_count) && frame_count == 1)
+            return error_input(error, "the scene has only frame 0; give it a longer \"timeline\"");
+        if (first >= frame_count || last >= frame_count)
+            return error_input(error, "this goes past the end; the timeline has frames 0 to %d",
+                               frame_count - 1);
         if (last < first)
             return error_input(error, "the range runs backwards; write %ld-%ld", last, first);
-        if (last >= frame_count && frame_count == 1)
-            return error_input(error, "the scene has only frame 0; give it a longer \"timeline\"");
-        if (last >= frame_count)
-            return error_input(error, "there is no frame %ld; the timeline has 0 to %d", last,
-                               frame_count - 1);
         for (long frame = first; frame <= last; frame += step < frame_count ? step : frame_count)
             chosen[frame] = true;
     } while (take_char(&at, ','));
