@@ -72,6 +72,10 @@ static Mesh mesh(const void *data, Vec3 scale, double tolerance) {
         double y = ring_height(shape, ring, rings), radius = radius_at(shape, y);
         Vec2 normal = shape->straight ? (Vec2){2, shape->end_radii[0] - shape->end_radii[1]}
                                       : (Vec2){radius, normal_y(shape, y)};
+        if (normal.x == 0 && normal.y == 0) { // two cones meet, and each needs its own normal
+            ARRAY_PUSH(profile, (Station){{0, y}, {1, shape->end_radii[0]}, 0.5});
+            normal = (Vec2){1, -shape->end_radii[1]};
+        }
         ARRAY_PUSH(profile,
                    (Station){{radius, y}, normal, shape->globe ? (double)ring / rings : 0.5 + y / 2});
     }

@@ -3,9 +3,11 @@
 #include "geom/exact/form.h"
 #include "geom/exact/shapes.h"
 #include "geom/exact/turning.h"
+#include "geom/normals.h"
 #include "math/roots.h"
 
 #define TOLERANCE 1e-10
+#define SHORTEST_SPLIT 1e-6 // closer than this to a graze, signs are only rounding
 #define SMALLEST_EXPONENT 0.002
 #define TINY 1e-30 // stands for 0 where a slope would be infinite
 
@@ -14,6 +16,10 @@ enum { MAX_SPLITS = 200, MAX_STEPS = 64 };
 typedef struct Powers {
     double upward, around;
 } Powers;
+
+static bool is_convex(const Powers *powers) {
+    return powers->upward >= 1 && powers->around >= 1;
+}
 
 // A norm of two numbers that are not negative, and its slope with each.
 typedef struct Norm {
@@ -117,7 +123,7 @@ static bool is_settled(const Sample *a, const Sample *b) {
 
 static void search_between(Search *search, const Sample *a, const Sample *b) {
     Roots *roots = search->roots;
-    if (b->t - a->t > TOLERANCE && search->splits < MAX_SPLITS && !is_settled(a, b)) {
+    if (b->t - a->t > SHORTEST_SPLIT && search->splits < MAX_SPLITS && !is_settled(a, b)) {
         const Sample middle = sample_at(search, (a->t + b->t) / 2);
         search->splits++;
         search_between(search, a, &middle);
@@ -160,8 +166,7 @@ static void solve(const void *data, const Line *line, Roots *roots) {
     const Powers *powers = data;
     const Clip clip = clip_to_box(line, bounds_around(vec3_all(0), vec3_all(1)));
     if (clip.from < clip.to && clip.from <= roots->before && clip.to >= roots->after)
-        (powers->upward >= 1 && powers->around >= 1 ? solve_convex : solve_pinched)(powers, line, clip,
-                                                                                    roots);
+        (is_convex(powers) ? solve_convex : solve_pinched)(powers, line, clip, roots);
 }
 
 static void describe(const void *data, Vec3 at, int face, SurfacePoint *point) {
@@ -213,6 +218,14 @@ static Mesh mesh(const void *data, Vec3 scale, double tolerance) {
         const Vec2 uv = uv_on_globe((Vec3){at.x / scale.x, at.y / scale.y, at.z / scale.z});
         mesh.uvs[i] = (Float2){i % width ? (float)uv.x : 0, (float)uv.y}; // the seam has both ends of u
     }
+    if (is_convex(powers))
+        return mesh;
+    // The true normal at a cusp says little about the faces beside it.
+    free(mesh.normals);
+    mesh.normals = NULL;
+    Error error; // the limit on sides keeps the mesh far below the one that this checks
+    if (!normals_generate(&mesh, NORMALS_DEFAULT_CREASE, &error))
+        mesh_free(&mesh);
     return mesh;
 }
 
