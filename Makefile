@@ -13,10 +13,12 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS))
 LIBRARIES = libcjson libpng stb
 # Contraction into fused multiply-adds would make results depend on the instruction set.
 LANGUAGE = -std=c17 -D_GNU_SOURCE -Isrc -ffp-contract=off -fno-math-errno -pthread \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
+	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES) OpenEXR))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers -Wvla -Wformat=2 $(WERROR)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP
-LDLIBS = $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm -pthread
+# Of OpenEXR, only the C library: the rest would bring in the C++ runtime.
+LDLIBS = $(shell pkg-config --silence-errors --libs $(LIBRARIES)) \
+	$(filter -L% -lOpenEXRCore%,$(shell pkg-config --silence-errors --libs OpenEXR)) -lm -pthread
 
 # A file named *.lanes.c is compiled once for each instruction set.
 ISAS = $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)

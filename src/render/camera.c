@@ -145,6 +145,12 @@ CameraView camera_view(const Camera *camera, const Affine *world_from_camera, do
                         vec3_to_float(vec3_scale(vec3_cross(backward, right), half))};
 }
 
+void camera_pixel_cone(const CameraView *camera, int image_height, float *width, float *spread) {
+    const float pixel = (float)(2 * vec3_length(vec3_from_float(camera->up)) / image_height);
+    *width = camera->projection == PROJECTION_ORTHOGRAPHIC ? pixel : 0;
+    *spread = camera->projection == PROJECTION_ORTHOGRAPHIC ? 0 : pixel;
+}
+
 double camera_view_height(const Camera *camera, Vec3 position, Bounds bounds, double least) {
     if (camera->projection == PROJECTION_ORTHOGRAPHIC)
         return camera->height;

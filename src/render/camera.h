@@ -44,6 +44,9 @@ typedef struct CameraView {
 
 CameraView camera_view(const Camera *camera, const Affine *world_from_camera, double aspect);
 
+// The width of a pixel where its ray leaves the camera, in metres, and what it gains per metre.
+void camera_pixel_cone(const CameraView *camera, int image_height, float *width, float *spread);
+
 // The height of the view, in metres, at the point of `bounds` that is nearest to the camera but no nearer
 // than `least`.
 double camera_view_height(const Camera *camera, Vec3 position, Bounds bounds, double least);
