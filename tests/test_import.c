@@ -327,6 +327,12 @@ TEST(damaged_files_are_refused_or_sound) {
 #define FIELD(values, Type, name) (*(Type *)((char *)(values) + param_find(&SHAPE_MESH.params, name)->offset))
 #define LIST_OF(Type, ...) ((List){(Type[]){__VA_ARGS__}, sizeof((Type[]){__VA_ARGS__}) / sizeof(Type)})
 
+static void *blank_values(void) {
+    void *values = memory_zeroed(1, SHAPE_MESH.params.size);
+    FIELD(values, double, "crease_angle") = FIELD(values, double, "sharp_angle") = NAN;
+    return values;
+}
+
 static void expect_complaint(const void *values, const char *key, const char *reason) {
     Complaint complaint;
     assert_false(SHAPE_MESH.params.check(values, &complaint));
@@ -334,9 +340,8 @@ static void expect_complaint(const void *values, const char *key, const char *re
     expect_contains(complaint.error.message, reason);
 }
 
-static Geometry built(void *values, bool smooth, double crease_angle) {
+static Geometry built(void *values, bool smooth) {
     FIELD(values, bool, "smooth") = smooth;
-    FIELD(values, double, "crease_angle") = crease_angle;
     Geometry geometry = {0};
     Complaint complaint;
     if (!SHAPE_MESH.params.check(values, &complaint) ||
@@ -349,7 +354,7 @@ static Geometry built(void *values, bool smooth, double crease_angle) {
 }
 
 TEST(the_shape_checks_and_builds_lists) {
-    void *values = memory_zeroed(1, SHAPE_MESH.params.size);
+    void *values = blank_values();
     expect_complaint(values, "", "either \"file\"");
     FIELD(values, List, "vertices") = LIST_OF(Vec3, {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {7, 7, 7});
     expect_complaint(values, "vertices", "add \"faces\"");
@@ -362,17 +367,17 @@ TEST(the_shape_checks_and_builds_lists) {
     expect_complaint(values, "uvs", "1 for 5 vertices");
     FIELD(values, List, "uvs") = LIST_OF(Vec2, {0, 1}, {0, 2}, {0, 3}, {0, 4}, {0, 5});
 
-    Mesh mesh = built(values, true, 30).mesh;
+    Mesh mesh = built(values, true).mesh;
     assert_true(mesh.vertex_count == 7 && mesh.source_count == 5);
     assert_true(mesh.positions[4].x == 7 && mesh.uvs[5].y == 1 && mesh.uvs[6].y == 3);
     mesh_free(&mesh);
     FIELD(values, List, "normals") = LIST_OF(Vec3, {0, 2, 0}, {0, 0, 0});
     expect_complaint(values, "normals[1]", "cannot be zero");
     FIELD(values, List, "normals") = LIST_OF(Vec3, {0, 2, 0}, {0, 2, 0}, {0, 2, 0}, {0, 2, 0}, {0, 2, 0});
-    mesh = built(values, true, 30).mesh;
+    mesh = built(values, true).mesh;
     assert_true(mesh.vertex_count == 5 && mesh.normals[0].y == 1);
     mesh_free(&mesh);
-    mesh = built(values, false, 30).mesh;
+    mesh = built(values, false).mesh;
     mesh_free(&mesh);
     FIELD(values, const void *, "file") = &mesh;
     expect_complaint(values, "vertices", "both");
@@ -391,12 +396,12 @@ TEST(the_shape_loads_and_borrows_files) {
 
     Mesh *bare = kind->load(scratch_write("bare.PLY", PLY_TRIANGLE "3 0 1 2"), &error);
     Mesh *shaded = kind->load(scratch_write("shaded.obj", TRIANGLE "vn 1 0 0\nf 1//1 2//1 3//1"), &error);
-    void *values = memory_zeroed(1, SHAPE_MESH.params.size);
+    void *values = blank_values();
     for (int trial = 0; trial < 4; trial++) {
         const Mesh *file = trial < 2 ? bare : shaded;
         bool smooth = trial % 2;
         FIELD(values, const void *, "file") = file;
-        Geometry geometry = built(values, smooth, 30);
+        Geometry geometry = built(values, smooth);
         assert_true(geometry.borrowed == !(smooth && file == bare));
         assert_true(geometry.borrowed == (geometry.mesh.positions == file->positions));
         if (!geometry.borrowed)

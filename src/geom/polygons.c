@@ -35,6 +35,12 @@ void polygons_free(Polygons *polygons) {
     *polygons = (Polygons){0};
 }
 
+void faces_free(Faces *faces) {
+    free(faces->sizes.items);
+    free(faces->corners.items);
+    *faces = (Faces){0};
+}
+
 // Hands over an array's items, less their spare room. An empty array gives NULL.
 #define MOVE(target, array)                                                                                  \
     ((target) = trim((array).items, (array).count, sizeof *(array).items), (array).items = NULL)
@@ -175,7 +181,8 @@ static bool complete_normals(Mesh *mesh, Error *error) {
     return true;
 }
 
-bool polygons_to_mesh(Polygons *polygons, Mesh *mesh, Error *error) {
+bool polygons_to_cage(Polygons *polygons, Mesh *mesh, Faces *faces, Error *error) {
+    *faces = (Faces){0};
     *mesh = (Mesh){.vertex_count = polygons->positions.count, .triangle_count = polygons->triangle_count};
     MOVE(mesh->positions, polygons->positions);
     MOVE(mesh->colors, polygons->colors);
@@ -185,13 +192,25 @@ bool polygons_to_mesh(Polygons *polygons, Mesh *mesh, Error *error) {
         MOVE(mesh->uvs, polygons->uvs);
     bool one_index = !polygons->normal_indices.count && !polygons->uv_indices.count;
     bool done = one_index || unify_indices(polygons, mesh, error);
-    if (done && polygons->sizes.count)
+    if (done && polygons->sizes.count) {
         mesh->triangles = cut_faces(polygons, mesh->positions);
-    else
+        *faces = (Faces){polygons->sizes, polygons->corners};
+        polygons->sizes = polygons->corners = (Indices){0};
+    } else {
         MOVE(mesh->triangles, polygons->corners);
+    }
     polygons_free(polygons);
     done = done && (!mesh->normals || complete_normals(mesh, error));
-    if (!done)
+    if (!done) {
         mesh_free(mesh);
+        faces_free(faces);
+    }
+    return done;
+}
+
+bool polygons_to_mesh(Polygons *polygons, Mesh *mesh, Error *error) {
+    Faces faces;
+    bool done = polygons_to_cage(polygons, mesh, &faces, error);
+    faces_free(&faces);
     return done;
 }

@@ -29,4 +29,13 @@ bool polygons_add_face(Polygons *polygons, size_t size, Error *error);
 // are made with the default crease angle. An absent UV is (0, 0).
 bool polygons_to_mesh(Polygons *polygons, Mesh *mesh, Error *error);
 
+// The polygons that a mesh's triangles were cut from, over its vertices. Empty if they were all triangles.
+typedef struct Faces {
+    Indices sizes, corners;
+} Faces;
+
+// The same, but it also keeps the faces, for subdivision. They are left empty after a failure.
+bool polygons_to_cage(Polygons *polygons, Mesh *mesh, Faces *faces, Error *error);
+
 void polygons_free(Polygons *polygons);
+void faces_free(Faces *faces);

@@ -1,43 +1,61 @@
 #include "import/mesh_shape.h"
 
-#include "base/file.h"
 #include "geom/normals.h"
+#include "geom/poly/smoothing.h"
 #include "geom/triangulate.h"
-#include "import/obj.h"
-#include "import/ply.h"
+#include "import/reading.h"
 
 #include <stdio.h>
-#include <strings.h>
+
+typedef struct Cage {
+    Mesh mesh;
+    Faces faces;
+} Cage;
 
 typedef struct MeshShape {
-    const void *file; // a Mesh
-    List vertices, faces, normals, uvs;
+    const void *file; // a Cage
+    List vertices, faces, normals, uvs, colors;
     bool smooth;
-    double crease_angle;
+    Smoothing smoothing;
 } MeshShape;
 
+static bool load_cage(const char *path, Polygons *polygons, Cage *cage, Error *error) {
+    if (!reading_load(path, polygons, error))
+        return false;
+    if (!polygons->face_count)
+        return error_input(
+            error,
+            "%s: the file has %zu vertices and no faces; export a surface made of polygons, or "
+            "use the type \"points\"",
+            path, polygons->positions.count);
+    if (polygons_to_cage(polygons, &cage->mesh, &cage->faces, error))
+        return true;
+    error_prefix(error, "%s: ", path);
+    return false;
+}
+
 static void *load_file(const char *path, Error *error) {
-    const char *extension = path_extension(path);
-    PolygonParser *parse = strcasecmp(extension, "obj") == 0   ? obj_parse
-                           : strcasecmp(extension, "ply") == 0 ? ply_parse
-                                                               : NULL;
-    if (!parse) {
-        error_format(error, ERROR_INPUT, "\"%s\" names no known mesh format; use an .obj or .ply file", path);
-        return NULL;
-    }
-    Mesh mesh;
-    return reading_load(path, parse, &mesh, error) ? memory_copy(&mesh, 1, sizeof mesh) : NULL;
+    Polygons polygons = {0};
+    Cage cage;
+    bool loaded = load_cage(path, &polygons, &cage, error);
+    polygons_free(&polygons);
+    return loaded ? memory_copy(&cage, 1, sizeof cage) : NULL;
+}
+
+static void cage_free(Cage *cage) {
+    mesh_free(&cage->mesh);
+    faces_free(&cage->faces);
 }
 
 static void release_file(void *loaded) {
-    mesh_free(loaded);
+    cage_free(loaded);
     free(loaded);
 }
 
 static const FileKind MESH_FILE = {load_file, release_file};
 
 #define QUOTED(text) #text
-#define AS_JSON(number) QUOTED(number)
+#define AS_TEXT(number) QUOTED(number)
 
 static const Param PARAMS[] = {
     {PARAM(MeshShape, file, FILE, NULL, "An OBJ or PLY file, in place of vertices and faces"),
@@ -50,10 +68,12 @@ static const Param PARAMS[] = {
     {PARAM(MeshShape, normals, LIST, NULL, "A normal for each of the vertices"), ITEMS(VEC3, .flags = 0)},
     {PARAM(MeshShape, uvs, LIST, NULL, "Texture coordinates for each of the vertices"),
      ITEMS(VEC2, .flags = 0)},
-    {PARAM(MeshShape, smooth, BOOL, "true", "Shade smoothly, with the mesh's own normals if it has any")},
-    {PARAM(MeshShape, crease_angle, NUMBER, AS_JSON(NORMALS_DEFAULT_CREASE),
-           "Edges that bend by more than this stay sharp, in a smooth mesh with no normals of its own"),
-     RANGE(0, 180), .unit = "degrees"},
+    {PARAM(MeshShape, colors, LIST, NULL,
+           "A colour for each of the vertices, which multiplies the material's"),
+     ITEMS(COLOR, .flags = 0)},
+    {PARAM(MeshShape, smooth, BOOL, "true",
+           "Shade smoothly, with the mesh's own normals unless it is subdivided or given an angle")},
+    SMOOTHING_PARAMS(MeshShape, AS_TEXT(NORMALS_DEFAULT_CREASE)),
 };
 
 static bool check_faces(const MeshShape *shape, Complaint *complaint) {
@@ -93,6 +113,10 @@ static bool check_normals(const MeshShape *shape, Complaint *complaint) {
         return param_complain(complaint, key,
                               "a normal cannot be zero; give the direction that the surface faces");
     }
+    if (shape->normals.count && smoothing_is_asked(&shape->smoothing))
+        return param_complain(complaint, "normals",
+                              "\"subdivide\", \"sharp_angle\" and \"crease_angle\" make new normals; remove "
+                              "those keys or this one");
     return check_one_each(shape, "normals", shape->normals, complaint);
 }
 
@@ -102,7 +126,14 @@ static bool check(const void *values, Complaint *complaint) {
                          : shape->faces.count   ? "faces"
                          : shape->normals.count ? "normals"
                          : shape->uvs.count     ? "uvs"
+                         : shape->colors.count  ? "colors"
                                                 : NULL;
+    if (!shape->smooth && !isnan(shape->smoothing.crease_angle))
+        return param_complain(complaint, "crease_angle",
+                              "this needs smooth shading; remove it or \"smooth\"");
+    if (!shape->smooth && !shape->smoothing.subdivide && !isnan(shape->smoothing.sharp_angle))
+        return param_complain(complaint, "sharp_angle",
+                              "this needs \"subdivide\" or smooth shading; remove it");
     if (shape->file)
         return !listed || param_complain(complaint, listed,
                                          "a mesh cannot have both \"file\" and \"%s\"; remove one", listed);
@@ -114,10 +145,10 @@ static bool check(const void *values, Complaint *complaint) {
         return param_complain(complaint, "vertices",
                               "nothing joins the vertices; add \"faces\", such as [[0, 1, 2]]");
     return check_normals(shape, complaint) && check_one_each(shape, "uvs", shape->uvs, complaint) &&
-           check_faces(shape, complaint);
+           check_one_each(shape, "colors", shape->colors, complaint) && check_faces(shape, complaint);
 }
 
-static bool mesh_from_lists(const MeshShape *shape, Mesh *mesh, Error *error) {
+static bool cage_from_lists(const MeshShape *shape, Cage *cage, Error *error) {
     Polygons polygons = {0};
     const Vec3 *vertices = shape->vertices.items, *normals = shape->normals.items;
     const Vec2 *uvs = shape->uvs.items;
@@ -128,6 +159,8 @@ static bool mesh_from_lists(const MeshShape *shape, Mesh *mesh, Error *error) {
         ARRAY_PUSH(polygons.normals, vec3_to_float(vec3_normalize(normals[i])));
     for (size_t i = 0; i < shape->uvs.count; i++)
         ARRAY_PUSH(polygons.uvs, (Float2){(float)uvs[i].x, (float)uvs[i].y});
+    for (size_t i = 0; i < shape->colors.count; i++)
+        ARRAY_PUSH(polygons.colors, vec3_to_float(((const Vec3 *)shape->colors.items)[i]));
     for (size_t face = 0; face < shape->faces.count; face++) {
         if (!polygons_add_face(&polygons, faces[face].count, error)) {
             polygons_free(&polygons);
@@ -136,30 +169,27 @@ static bool mesh_from_lists(const MeshShape *shape, Mesh *mesh, Error *error) {
         for (size_t i = 0; i < faces[face].count; i++)
             ARRAY_PUSH(polygons.corners, (uint32_t)((const int *)faces[face].items)[i]);
     }
-    return polygons_to_mesh(&polygons, mesh, error);
+    return polygons_to_cage(&polygons, &cage->mesh, &cage->faces, error);
 }
 
 static bool build(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {
-    const void *values = input->values;
-    const MeshShape *shape = values;
-    const Mesh *file = shape->file;
-    Mesh *mesh = &geometry->mesh;
+    const MeshShape *shape = input->values;
+    Cage listed = {0};
     Error error;
-    geometry->kind = GEOMETRY_MESH;
-    if (file && (!shape->smooth || file->normals)) {
-        *mesh = *file;
-        mesh->normals = shape->smooth ? file->normals : NULL;
-        geometry->borrowed = true;
-        return true;
-    }
-    if (file)
-        *mesh = mesh_copy(file);
-    else if (!mesh_from_lists(shape, mesh, &error))
+    if (!shape->file && !cage_from_lists(shape, &listed, &error))
         return param_complain(complaint, "faces", "%s", error.message);
-    if (!shape->smooth || mesh->normals || normals_generate(mesh, shape->crease_angle, &error))
-        return true;
-    mesh_free(mesh);
-    return param_complain(complaint, "", "%s", error.message);
+    const Cage *cage = shape->file ? shape->file : &listed;
+    if (smoothing_is_asked(&shape->smoothing) || (shape->smooth && !cage->mesh.normals)) {
+        bool done = smoothing_apply(&shape->smoothing, NORMALS_DEFAULT_CREASE, shape->smooth, &cage->mesh,
+                                    &cage->faces, &geometry->mesh, complaint);
+        cage_free(&listed);
+        return done;
+    }
+    geometry->mesh = cage->mesh;
+    geometry->mesh.normals = shape->smooth ? cage->mesh.normals : NULL;
+    geometry->borrowed = shape->file != NULL;
+    faces_free(&listed.faces);
+    return true;
 }
 
 const ShapeType SHAPE_MESH = {

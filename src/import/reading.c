@@ -1,7 +1,11 @@
 #include "import/reading.h"
 
 #include "base/file.h"
+#include "import/obj.h"
+#include "import/ply.h"
 #include "math/color.h"
+
+#include <strings.h>
 
 static float decode_channel(float value, double white, const float *bytes) {
     double clamped = scalar_clamp(value, 0, white);
@@ -29,23 +33,16 @@ void reading_decode_colors(Polygons *polygons, double white) {
                      decode_channel(colors[i].z, white, bytes)};
 }
 
-bool reading_load(const char *path, PolygonParser *parse, Mesh *mesh, Error *error) {
-    *mesh = (Mesh){0};
+bool reading_load(const char *path, Polygons *polygons, Error *error) {
+    const char *extension = path_extension(path);
+    PolygonParser *parse = strcasecmp(extension, "obj") == 0   ? obj_parse
+                           : strcasecmp(extension, "ply") == 0 ? ply_parse
+                                                               : NULL;
+    if (!parse)
+        return error_input(error, "\"%s\" names no known mesh format; use an .obj or .ply file", path);
     Text content = {0};
-    Polygons polygons = {0};
     bool parsed =
-        file_read(path, READING_MAX_BYTES, &content, error) && parse(&content, path, &polygons, error);
+        file_read(path, READING_MAX_BYTES, &content, error) && parse(&content, path, polygons, error);
     text_free(&content);
-    if (parsed && !polygons.face_count)
-        parsed = error_input(error,
-                             "%s: the file has %zu vertices and no faces; export a surface made of polygons",
-                             path, polygons.positions.count);
-    if (!parsed) {
-        polygons_free(&polygons);
-        return false;
-    }
-    if (polygons_to_mesh(&polygons, mesh, error))
-        return true;
-    error_prefix(error, "%s: ", path);
-    return false;
+    return parsed;
 }

@@ -23,5 +23,5 @@ static inline bool reading_narrow(double number, float *narrow, Error *error) {
 // a `white` of 0 takes it to be 1, unless some value reaches 2, and then 255. Infinity stands for white.
 void reading_decode_colors(Polygons *polygons, double white);
 
-// Reads a file and builds its mesh. A file with no faces is refused.
-bool reading_load(const char *path, PolygonParser *parse, Mesh *mesh, Error *error);
+// Reads a file into an empty table, in the format that its extension names. Free the table in either case.
+bool reading_load(const char *path, Polygons *polygons, Error *error);

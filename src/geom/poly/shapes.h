@@ -3,6 +3,6 @@
 
 #include "geom/shape.h"
 
-#define POLY_SHAPES(X)
+#define POLY_SHAPES(X) X(POLYHEDRON) X(HULL) X(KOCH) X(MENGER)
 
 POLY_SHAPES(DECLARE_SHAPE)
