@@ -3,6 +3,6 @@
 
 #include "geom/shape.h"
 
-#define PLANT_SHAPES(X)
+#define PLANT_SHAPES(X) X(LSYSTEM)
 
 PLANT_SHAPES(DECLARE_SHAPE)
