@@ -81,6 +81,8 @@ static void add_kind(const Param *param, Text *text) {
         break;
     }
     add_range(param, text);
+    if (param->flags & PARAM_TEXTURED)
+        text_add(text, ", or {texture} or name");
 }
 
 static void add_form(const Param *param, Text *text) {

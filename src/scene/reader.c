@@ -137,7 +137,7 @@ static bool read_file(Reader *reader, const FileKind *kind, const Json *json, co
 static bool read_list(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset) {
     if (!cJSON_IsArray(json))
         return report_wrong_kind(reader, json, "a list in [...]");
-    const size_t count = json_length(json), stride = param_size(param->item);
+    const size_t count = json_length(json), stride = stored_size(param->item);
     double least, most;
     param_range(param, &least, &most);
     if ((double)count < least || (double)count > most) {
@@ -176,6 +176,8 @@ bool read_param(Reader *reader, const Param *param, const Json *json, Target *ta
     case PARAM_VEC2:
     case PARAM_VEC3:
     case PARAM_COLOR:
+        if (param->flags & PARAM_TEXTURED)
+            return read_textured(reader, param, json, target, offset);
         return read_numbers(reader, param, json, target, offset);
     case PARAM_ENUM:
         return read_enum(reader, param, json, field);

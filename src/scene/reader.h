@@ -39,8 +39,12 @@ void read_default(Reader *reader, const Param *param, Target *target, size_t off
 bool read_block(Reader *reader, const ParamType *type, const Json *json, Target *target, size_t offset);
 bool read_variant(Reader *reader, const ParamFamily *family, const Json *json, Target *target, size_t offset);
 bool read_numbers(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset);
+bool read_textured(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset);
 bool read_int(Reader *reader, const Param *param, const Json *json, int *value);
 bool read_entity(Reader *reader, const Param *param, const Json *json, int *index);
+
+// As param_size, with the room that a texture takes.
+size_t stored_size(const Param *param);
 
 // Names must be declared before anything refers to them, and are defined in their turn.
 void declare_entities(Reader *reader, const ParamFamily *family, const Json *map);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "scene/hierarchy.h"
 #include "scene/reader.h"
+#include "scene/texture_graph.h"
 #include "shade/material.h"
 
 #include <string.h>
@@ -147,6 +148,7 @@ bool scene_load(Scene *scene, const char *path, const Override *overrides, size_
     reader_free(&reader);
 
     check_animation(scene, report);
+    texture_graph_check(scene, report);
     hierarchy_build(scene, report);
     return !report->count;
 }

@@ -2,6 +2,7 @@
 
 #include "scene/format.h"
 #include "scene/topics.h"
+#include "shade/texture.h"
 #include "value/keys.h"
 
 #include <string.h>
@@ -49,6 +50,11 @@ static void add_vector_forms(const Param *param, bool fixed, Text *text) {
 }
 
 static void add_forms(const Param *param, bool fixed, Text *text) {
+    if (param->flags & PARAM_TEXTURED) {
+        text_add(text, "{\"type\": \"string\"}, ");
+        add_reference(&TEXTURE_FAMILY, NULL, text);
+        text_add(text, ", ");
+    }
     switch (param->kind) {
     case PARAM_BOOL:
         text_add(text, "{\"type\": \"boolean\"}");

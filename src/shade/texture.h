@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/param.h"
-#include "math/vec.h"
+#include "math/affine.h"
 
 // The fields of PARAM_TEXTURED colours and numbers. `texture` is one more than a texture's place in the
 // scene's list, or 0 for none; with a texture the value means nothing.
@@ -27,12 +27,14 @@ typedef struct TexturePoint {
     Vec3 u_gradient, v_gradient; // how u and v change with the position; zero if the surface has no UVs
     Vec3 vertex_color;
     double footprint; // the width that one sample stands for, in the object's units
+    // Its axes orient the filtering and bump of textures in world space. NULL if it only translates.
+    const Affine *world_from_object;
 } TexturePoint;
 
 // What a texture's values mean decides whether an image's samples are sRGB.
 typedef enum { TEXTURE_COLOR, TEXTURE_OPACITY, TEXTURE_DATA } TextureUse;
 
-// A texture's parameters at one moment.
+// A texture's parameters at one moment. One with no type is left out, and may not be looked up.
 typedef struct Texture {
     const ParamType *type;
     const void *common, *own;
@@ -60,3 +62,14 @@ Vec3 texture_normal_map(const TextureSet *set, int texture, const TexturePoint *
 // Whether it, or any texture inside it, reads the point's UVs or its vertex colour.
 bool texture_reads_uv(const TextureSet *set, int texture);
 bool texture_reads_vertex_color(const TextureSet *set, int texture);
+
+// The rest need no prepared set.
+
+// Whether the keys that all textures share suit this one's type.
+bool texture_check(const Texture *texture, Complaint *complaint);
+// Visits each texture that this one's parameters name.
+void texture_visit_inputs(const Texture *texture, void (*visit)(void *context, int input), void *context);
+// These two are about the texture itself, without its inputs.
+bool texture_is_in_world(const Texture *texture);
+// Frames with the same number, and the same parameters, look the same.
+int texture_picture_number(const Texture *texture, int frame);
