@@ -11,3 +11,9 @@ enum { TRIANGULATE_MAX_CORNERS = 65536 };
 // itself, as it does where a slit joins a hole to the outside. Triangles overlap if it crosses itself, and
 // may if its parts are joined only by a corridor of no width.
 void triangulate_polygon(const Vec2 *points, uint32_t count, Triangle *triangles);
+
+// The same for an outline that runs counter-clockwise, followed by clockwise holes inside it. Loop i stops
+// before points[ends[i]], and has at least 3. Writes ends[loop_count - 1] + 2 * loop_count - 4 triangles.
+// Each hole costs a pass over the points.
+void triangulate_with_holes(const Vec2 *points, const uint32_t *ends, uint32_t loop_count,
+                            Triangle *triangles);
