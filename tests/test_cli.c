@@ -203,6 +203,7 @@ TEST(describe_lists_types_and_their_keys) {
     const char *sphere = expect_success(program_run("describe Sphere")).out;
     expect_contains(sphere, "number, 0 or more, in m ~; default 1");
     expect_contains(sphere, "pivot");
+    expect_contains(expect_success(program_run("describe fps")).out, "fps is a key of:\n  timeline ");
 }
 
 static int count_references(const Json *node, const Json *definitions) {

@@ -94,6 +94,7 @@ TEST(mistaken_values_have_a_key_path_and_advice) {
     static const char *const CASES[][2] = {
         {"'raduis': 1", "raduis: unknown key; did you mean \"radius\"?"},
         {"'center': [1, 2, 3]", "center: unknown key; did you mean \"position\"?"},
+        {"'color': 1", "color: unknown key here; move it into \"material\""},
         {"'flavour': 1", "flavour: unknown key; \"sphere\" takes radius, "},
         {"'a\\nb': 1", "a\\u000ab: unknown key"},
         {"'radius': 1, 'radius': 1", "radius: this key is given twice"},
@@ -130,6 +131,8 @@ TEST(mistaken_values_have_a_key_path_and_advice) {
         expect_one(
             studio_mistakes("{'materials': {'brass': {}}, 'objects': [{'type': 'sphere', %s}]}", CASES[i][0]),
             CASES[i][1]);
+    expect_one(studio_mistakes("{'fps': 30}"), "fps: unknown key here; move it into \"timeline\"");
+    expect_one(studio_mistakes("{'objects': [{'type': 'sun'}]}"), "move it into \"lights\"");
 }
 
 TEST(one_run_reports_all_mistakes_in_the_order_of_the_file) {

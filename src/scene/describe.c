@@ -142,6 +142,21 @@ void describe_index(Text *text) {
     free(topics.items);
 }
 
+static bool add_owners(const Topics *topics, const char *key, Text *text) {
+    bool any = false;
+    for (size_t i = 0; i < topics->count; i++) {
+        const Topic topic = topics->items[i];
+        const Param *param = param_find(topic.type ? topic.type : topic.family->common, key);
+        if (!param)
+            continue;
+        if (!any)
+            text_printf(text, "%s is a key of:\n", key);
+        text_printf(text, "  %-18s %s\n", topic_name(topic), param->help);
+        any = true;
+    }
+    return any;
+}
+
 bool describe_topic(const char *name, Text *text, Error *error) {
     Topics topics = topics_collect();
     Guess guess = {.typed = name};
@@ -153,7 +168,10 @@ bool describe_topic(const char *name, Text *text, Error *error) {
             found = true;
         }
     }
+    const bool is_key = !found && add_owners(&topics, name, text);
     free(topics.items);
+    if (is_key)
+        return true;
     if (!found && guess.best)
         return error_input(error, "nothing is called \"%s\"; did you mean \"%s\"?", name, guess.best);
     if (!found)

@@ -34,10 +34,11 @@ static const uint32_t *assign_places(Json *node, const uint32_t *starts, size_t 
 
 // Takes over the text.
 static Json *parse(Document *document, const char *name, bool is_file, Text text, Error *error) {
-    const Source *last =
-        document->sources.count ? &document->sources.items[document->sources.count - 1] : NULL;
-    const Source source = {memory_copy(name, strlen(name) + 1, 1), is_file, text,
-                           last ? last->base + last->text.length + 1 : 0};
+    Source source = {memory_copy(name, strlen(name) + 1, 1), is_file, text};
+    if (document->sources.count) {
+        const Source last = document->sources.items[document->sources.count - 1];
+        source.base = last.base + last.text.length + 1;
+    }
     ARRAY_PUSH(document->sources, source);
     if (source.base + text.length > LARGEST_TOTAL) {
         error_format(error, ERROR_INPUT,

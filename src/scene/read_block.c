@@ -18,8 +18,32 @@ bool is_ignored_key(const char *key) {
     return key[0] == '_' || strcmp(key, "comment") == 0 || strcmp(key, "$schema") == 0;
 }
 
+// The key whose block takes `name`, as an object's "material" takes "color". NULL unless there is just one.
+static const char *find_holder(const Section *sections, size_t count, const char *name) {
+    const char *holder = NULL;
+    int found = 0;
+    for (size_t s = 0; s < count; s++) {
+        for (size_t i = 0; i < sections[s].type->count; i++) {
+            const Param *param = &sections[s].type->params[i];
+            const ParamFamily *family =
+                param->kind == PARAM_ENTITY && param->family->default_type ? param->family : NULL;
+            bool takes = param_find(param->block, name) || (family && param_find(family->common, name));
+            for (size_t t = 0; family && family->types[t]; t++)
+                takes |= param_find(family->types[t], name) != NULL;
+            holder = takes ? param->name : holder;
+            found += takes;
+        }
+    }
+    return found == 1 ? holder : NULL;
+}
+
 static bool report_unknown_key(Reader *reader, const Json *member, const Section *sections, size_t count,
                                bool typed) {
+    if (reader->report->overflowed) // advice would be thrown away
+        return report_add(reader->report, member, "unknown key");
+    const char *holder = find_holder(sections, count, member->string);
+    if (holder)
+        return report_add(reader->report, member, "unknown key here; move it into \"%s\": {...}", holder);
     Choices choices = {.guess.typed = member->string};
     for (size_t s = count; s-- > 0;)
         for (size_t i = 0; i < sections[s].type->count; i++)
@@ -100,6 +124,10 @@ static const ParamType *find_type(Reader *reader, const ParamFamily *family, con
     const ParamType *type = name ? param_find_type(family, name) : NULL;
     if (type)
         return type;
+    if (name && family == &OBJECT_FAMILY && param_find_type(SCENE_FAMILIES[FAMILY_LIGHT], name)) {
+        report_format(reader->report, member, "\"%s\" is a type of light; move it into \"lights\"", name);
+        return NULL;
+    }
     Choices choices = {.guess.typed = name ? name : ""};
     for (const ParamType *const *other = family->types; *other; other++)
         choices_offer(&choices, (*other)->name);

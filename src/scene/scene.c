@@ -31,36 +31,38 @@ static void count_frames(Scene *scene, double last_key_time, Report *report) {
         scene->frame_count = (int)frames;
 }
 
-// These two return the block at fault, or NULL. They go by the JSON, since absent blocks have nothing to
-// check.
-static const Json *check_block(const ParamType *type, const char *values, const Json *json,
-                               Complaint *complaint);
+typedef struct Fault {
+    const Json *block;
+    Complaint complaint;
+} Fault;
 
-static const Json *check_field(const Param *param, const char *field, const Json *json,
-                               Complaint *complaint) {
+// These two go by the JSON, since absent blocks have nothing to check.
+static bool check_block(const ParamType *type, const char *values, const Json *json, Fault *fault);
+
+static bool check_field(const Param *param, const char *field, const Json *json, Fault *fault) {
     if (param->kind == PARAM_BLOCK)
-        return check_block(param->block, field, json, complaint);
+        return check_block(param->block, field, json, fault);
     if (param->kind == PARAM_VARIANT)
-        return check_block(((const Variant *)field)->type, ((const Variant *)field)->values, json, complaint);
+        return check_block(((const Variant *)field)->type, ((const Variant *)field)->values, json, fault);
     if (param->kind != PARAM_LIST || param_dimensions(param->item))
-        return NULL;
+        return true;
     const char *item = ((const List *)field)->items;
-    const Json *fault = NULL;
-    for (const Json *source = json->child; source && !fault;
-         source = source->next, item += param_size(param->item))
-        fault = check_field(param->item, item, source, complaint);
-    return fault;
+    JSON_FOR_EACH (source, json) {
+        if (!check_field(param->item, item, source, fault))
+            return false;
+        item += param_size(param->item);
+    }
+    return true;
 }
 
-static const Json *check_block(const ParamType *type, const char *values, const Json *json,
-                               Complaint *complaint) {
+static bool check_block(const ParamType *type, const char *values, const Json *json, Fault *fault) {
     for (const Json *member = cJSON_IsObject(json) ? json->child : NULL; member; member = member->next) {
         const Param *param = param_find(type, member->string);
-        const Json *fault = param ? check_field(param, values + param->offset, member, complaint) : NULL;
-        if (fault)
-            return fault;
+        if (param && !check_field(param, values + param->offset, member, fault))
+            return false;
     }
-    return !type->check || type->check(values, complaint) ? NULL : json;
+    fault->block = json;
+    return !type->check || type->check(values, &fault->complaint);
 }
 
 static bool may_complain(const ParamType *type) {
@@ -81,15 +83,14 @@ static void check_every_frame(const Scene *scene, const ParamType *type, const A
                               const Json *source, Report *report) {
     if (!animated_changes(animated) || !may_complain(type))
         return;
-    const Json *fault = NULL;
-    for (int frame = 1; frame < scene->frame_count && !fault; frame++) {
+    bool sound = true;
+    for (int frame = 1; frame < scene->frame_count && sound; frame++) {
         Arena scratch = {0};
-        Complaint complaint;
-        fault =
-            check_block(type, animated_at(animated, scene_time(scene, frame), &scratch), source, &complaint);
-        if (fault) {
-            error_prefix(&complaint.error, "at frame %d: ", frame);
-            report_complaint(report, fault, &complaint);
+        Fault fault;
+        sound = check_block(type, animated_at(animated, scene_time(scene, frame), &scratch), source, &fault);
+        if (!sound) {
+            error_prefix(&fault.complaint.error, "at frame %d: ", frame);
+            report_complaint(report, fault.block, &fault.complaint);
         }
         arena_free(&scratch);
     }

@@ -67,7 +67,9 @@ static void add_forms(const Param *param, bool fixed, Text *text) {
     case PARAM_VEC3:
     case PARAM_COLOR:
         if (param == KEY_VALUE)
-            text_add(text, "{\"type\": [\"number\", \"array\", \"string\"]}");
+            text_add(text,
+                     "{\"type\": [\"number\", \"array\", \"string\"], \"minItems\": 2, \"maxItems\": 3, "
+                     "\"items\": {\"type\": \"number\"}}");
         else
             add_vector_forms(param, fixed, text);
         break;
