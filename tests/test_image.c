@@ -79,7 +79,7 @@ TEST(formats_follow_the_extension) {
     assert_false(image_format_of("a.png/c", &format, &error));
     assert_false(image_format_of("c.gif", &format, &error));
     expect_contains(error.message, "c.gif");
-    expect_contains(error.message, ".png, .jpg, .jpeg, .hdr or .pfm");
+    expect_contains(error.message, ".png, .jpg, .jpeg, .exr, .hdr or .pfm");
 }
 
 TEST(curves_keep_their_fixed_points) {

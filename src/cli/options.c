@@ -23,6 +23,8 @@ typedef enum {
     FLAG_FRAMES,
     FLAG_SPP,
     FLAG_SIZE,
+    FLAG_CROP,
+    FLAG_PREVIEW,
     FLAG_SEED,
     FLAG_SET,
     FLAG_THREADS,
@@ -40,10 +42,12 @@ static const struct {
     const char *help;
 } FLAGS[] = {
     [FLAG_OUTPUT] = {"--output", "-o", "OUTPUT", ON(RENDER),
-                     "frames/ (default: output/), 'shot_%04d.jpg' or still.png; also .hdr and .pfm"},
+                     "frames/ (default: output/), 'shot_%04d.jpg' or still.png; also .exr, .hdr, .pfm"},
     [FLAG_FRAMES] = {"--frames", NULL, "LIST", ON_SCENES, "12, 0-99, 50-, 0-99:4 or 1,5,9-12 (default: all)"},
     [FLAG_SPP] = {"--spp", NULL, "N", ON_SCENES, "samples per pixel"},
     [FLAG_SIZE] = {"--size", NULL, "WxH", ON_SCENES, "of the picture, in pixels"},
+    [FLAG_CROP] = {"--crop", NULL, "X,Y,W,H", ON_SCENES, "render only this part, counted from the top left"},
+    [FLAG_PREVIEW] = {"--preview", NULL, NULL, ON_SCENES, "draw quickly, with simple shading"},
     [FLAG_SEED] = {"--seed", NULL, "N", ON_SCENES, "chooses the noise"},
     [FLAG_SET] = {"--set", NULL, "KEY=VALUE", ON_SCENES,
                   "change any key of the scene, as in render.max_bounces=4"},
@@ -74,9 +78,19 @@ static const char *keep(Options *options, const char *start, size_t length) {
 static void add_override(Options *options, Flag flag, const char *typed, const char *path,
                          const char *value) {
     Text option = {0};
-    text_printf(&option, "%s %.100s", FLAGS[flag].name, typed);
+    text_printf(&option, "%s%s%.100s", FLAGS[flag].name, FLAGS[flag].value ? " " : "", typed);
     ARRAY_PUSH(options->overrides, (Override){arena_string(&options->strings, option.bytes), path, value});
     text_free(&option);
+}
+
+static bool apply_crop(Options *options, const char *value, Error *error) {
+    if (!*value || value[strspn(value, "0123456789, ")])
+        return error_input(error, "--crop %s: write x, y, width and height like 100,50,320,240", value);
+    Text list = {0};
+    text_printf(&list, "[%s]", value);
+    add_override(options, FLAG_CROP, value, "image.crop", keep(options, list.bytes, list.length));
+    text_free(&list);
+    return true;
 }
 
 static bool apply(Options *options, Flag flag, const char *value, Error *error) {
@@ -101,6 +115,11 @@ static bool apply(Options *options, Flag flag, const char *value, Error *error) 
             return error_input(error, "--size %s: write the width and height like 1280x720", value);
         add_override(options, flag, value, "image.width", keep(options, value, digits));
         add_override(options, flag, value, "image.height", value + digits + 1);
+        break;
+    case FLAG_CROP:
+        return apply_crop(options, value, error);
+    case FLAG_PREVIEW:
+        add_override(options, flag, value, "render.integrator", "preview");
         break;
     case FLAG_SET: {
         const char *equals = strchr(value, '=');

@@ -5,5 +5,6 @@
 
 #include <stdint.h>
 
-// RGB by rows from the top, with samples of 8 bits, or of 16 with the high byte first. The caller frees it.
+// RGB, and straight alpha if the image has any, by rows from the top. Samples have 8 bits, or 16 with the
+// high byte first. The caller frees them.
 uint8_t *develop_image(const Image *image, const ImageEncoding *encoding, int bit_depth, Pool *pool);

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "image/develop.h"
+#include "image/encode_exr.h"
 
 #include <png.h>
 #include <stb_image_write.h>
@@ -15,7 +16,8 @@ bool image_format_of(const char *path, ImageFormat *format, Error *error) {
         const char *extension;
         ImageFormat format;
     } known[] = {
-        {"png", IMAGE_PNG}, {"jpg", IMAGE_JPEG}, {"jpeg", IMAGE_JPEG}, {"hdr", IMAGE_HDR}, {"pfm", IMAGE_PFM},
+        {"png", IMAGE_PNG}, {"jpg", IMAGE_JPEG}, {"jpeg", IMAGE_JPEG},
+        {"hdr", IMAGE_HDR}, {"pfm", IMAGE_PFM},  {"exr", IMAGE_EXR},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (strcasecmp(path_extension(path), known[i].extension) == 0) {
@@ -24,7 +26,11 @@ bool image_format_of(const char *path, ImageFormat *format, Error *error) {
         }
     }
     return error_input(
-        error, "\"%s\" names no known image format; end it with .png, .jpg, .jpeg, .hdr or .pfm", path);
+        error, "\"%s\" names no known image format; end it with .png, .jpg, .jpeg, .exr, .hdr or .pfm", path);
+}
+
+bool image_format_has_alpha(ImageFormat format) {
+    return format == IMAGE_PNG || format == IMAGE_EXR;
 }
 
 static void append_for_png(png_structp png, png_bytep bytes, size_t length) {
@@ -40,7 +46,7 @@ static void fail_for_png(png_structp png, png_const_charp message) {
     png_longjmp(png, 1);
 }
 
-static bool compress_png(png_structp png, png_infop info, const Image *image, int bit_depth,
+static bool compress_png(png_structp png, png_infop info, const Image *image, const ImageEncoding *encoding,
                          const uint8_t *samples) {
     if (setjmp(png_jmpbuf(png)))
         return false;
@@ -48,10 +54,11 @@ static bool compress_png(png_structp png, png_infop info, const Image *image, in
     png_set_compression_level(png, 1);
     png_set_compression_strategy(png, Z_RLE);
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
-    png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, bit_depth,
-                 PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-                 PNG_FILTER_TYPE_DEFAULT);
-    png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, encoding->bit_depth,
+                 image->alpha ? PNG_COLOR_TYPE_RGB_ALPHA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (!encoding->raw)
+        png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     png_write_info(png, info);
     size_t row_bytes = png_get_rowbytes(png, info);
     for (size_t y = 0; y < (size_t)image->height; y++)
@@ -72,7 +79,7 @@ static bool encode_png(const Image *image, const ImageEncoding *encoding, Pool *
     }
     png_set_write_fn(png, file, append_for_png, flush_for_png);
     uint8_t *samples = develop_image(image, encoding, encoding->bit_depth, pool);
-    bool done = compress_png(png, info, image, encoding->bit_depth, samples);
+    bool done = compress_png(png, info, image, encoding, samples);
     free(samples);
     png_destroy_write_struct(&png, &info);
     return done;
@@ -122,6 +129,8 @@ static bool encode(const Image *image, const ImageEncoding *encoding, Pool *pool
         image->height > IMAGE_MAX_SIDE || (int64_t)image->width * image->height > IMAGE_MAX_PIXELS)
         return error_input(error, "the size is %dx%d; keep each side from 1 to %d, and the pixels within %d",
                            image->width, image->height, IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
+    if (image->alpha && !image_format_has_alpha(encoding->format))
+        return error_input(error, "this format has no alpha; use .png or .exr");
     switch (encoding->format) {
     case IMAGE_PNG:
         return encode_png(image, encoding, pool, file, error);
@@ -131,6 +140,8 @@ static bool encode(const Image *image, const ImageEncoding *encoding, Pool *pool
         return encode_hdr(image, file, error);
     case IMAGE_PFM:
         return encode_pfm(image, file);
+    case IMAGE_EXR:
+        return encode_exr(image, encoding, pool, file, error);
     }
     return error_input(error, "unknown image format");
 }

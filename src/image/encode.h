@@ -9,9 +9,17 @@
 // The side is JPEG's own limit. The count keeps the byte offsets of every encoder within an int.
 enum { IMAGE_MAX_SIDE = 65535, IMAGE_MAX_PIXELS = 1 << 29 };
 
-typedef enum { IMAGE_PNG, IMAGE_JPEG, IMAGE_HDR, IMAGE_PFM } ImageFormat;
+typedef enum { IMAGE_PNG, IMAGE_JPEG, IMAGE_HDR, IMAGE_PFM, IMAGE_EXR } ImageFormat;
 
-// HDR and PFM hold linear radiance, and use none of the fields but `format`.
+// One number for each pixel of a picture.
+typedef struct ImageChannel {
+    const char *name;
+    const float *values;
+    size_t stride; // from one pixel's to the next, in floats
+    bool exact;    // never stored as halves
+} ImageChannel;
+
+// HDR, PFM and EXR hold linear radiance, with no exposure or tone map.
 typedef struct ImageEncoding {
     ImageFormat format;
     double exposure; // stops
@@ -19,10 +27,18 @@ typedef struct ImageEncoding {
     int bit_depth;    // of PNG: 8 or 16
     bool dither;      // hides banding under noise of less than one code value
     int jpeg_quality; // 1 to 100
+    bool raw;         // a PNG holds data: 0 to 1 spans the codes evenly, with no tone map or dither
+    bool exr_float;   // 32 bits in place of 16
+    // Where the picture lies in a larger frame, if it does.
+    int left, top, frame_width, frame_height;
+    const ImageChannel *extras; // for EXR alone, with names unlike each other, R, G, B and A
+    size_t extra_count;
 } ImageEncoding;
 
 // By the extension, in any letter case.
 bool image_format_of(const char *path, ImageFormat *format, Error *error);
+
+bool image_format_has_alpha(ImageFormat format);
 
 // The folder must exist. The pool may be NULL.
 bool image_write(const Image *image, const ImageEncoding *encoding, const char *path, Pool *pool,

@@ -7,7 +7,13 @@
 typedef struct Image {
     int width, height;
     Float3 *pixels;
+    float *alpha; // NULL if it is opaque; the pixels are already multiplied by it
 } Image;
+
+// A part of a picture, in pixels from its top left corner.
+typedef struct Window {
+    int left, top, width, height;
+} Window;
 
 // Black.
 static inline Image image_create(int width, int height) {
@@ -16,5 +22,6 @@ static inline Image image_create(int width, int height) {
 
 static inline void image_free(Image *image) {
     free(image->pixels);
+    free(image->alpha);
     *image = (Image){0};
 }

@@ -42,10 +42,43 @@ static bool check_common(const void *values, Complaint *complaint) {
 static const ParamType COMMON = {"camera", "The point of view", PARAM_TABLE(CameraCommon, COMMON_PARAMS),
                                  .check = check_common};
 
+static const double DEFAULT_FOV = 40;
+static const double SENSOR_WIDTH = 36, SENSOR_HEIGHT = 24; // full frame, in mm
+static const double NEAREST_FOCUS = 1e-6;                  // keeps the slopes of rays within a float's range
+
 static const Param PERSPECTIVE_PARAMS[] = {
-    {PARAM(CameraParams, fov, NUMBER, "40", "Field of view from the bottom of the picture to the top"),
+    {PARAM(CameraParams, fov, NUMBER, NULL,
+           "Field of view from the bottom of the picture to the top; by default 40"),
      RANGE(0, 179), .flags = PARAM_ABOVE_MIN, .unit = "degrees"},
+    {PARAM(CameraParams, focal_length, NUMBER, NULL, "In place of fov: of a lens on a 36 x 24 mm sensor"),
+     RANGE(0.2, 1e6), .unit = "mm"},
+    {PARAM(CameraParams, aperture, NUMBER, NULL,
+           "The lens's diameter; a wider one blurs more of what is out of focus. By default all is sharp"),
+     NOT_NEGATIVE, .unit = "m"},
+    {PARAM(CameraParams, f_stop, NUMBER, NULL, "In place of aperture: the focal length over the diameter"),
+     RANGE(0.001, 1e6)},
+    {PARAM(CameraParams, focus_distance, NUMBER, NULL,
+           "To the plane that is sharp; by default that of look_at"),
+     POSITIVE, .unit = "m"},
+    {PARAM(CameraParams, focus, STRING, NULL,
+           "In place of focus_distance: the name of something whose position is kept sharp")},
 };
+
+static bool check_perspective(const void *values, Complaint *complaint) {
+    const CameraParams *camera = values;
+    if (!isnan(camera->fov) && !isnan(camera->focal_length))
+        return param_complain(complaint, "focal_length", "sets the view, and so does \"fov\"; remove one");
+    if (!isnan(camera->aperture) && !isnan(camera->f_stop))
+        return param_complain(complaint, "f_stop",
+                              "sets the lens's width, and so does \"aperture\"; remove one");
+    if (camera->focus && !isnan(camera->focus_distance))
+        return param_complain(complaint, "focus",
+                              "sets what is sharp, and so does \"focus_distance\"; remove one");
+    if ((camera->focus || !isnan(camera->focus_distance)) && isnan(camera->aperture) && isnan(camera->f_stop))
+        return param_complain(complaint, camera->focus ? "focus" : "focus_distance",
+                              "without a lens all is sharp; add \"f_stop\" or \"aperture\"");
+    return true;
+}
 
 static const Param ORTHOGRAPHIC_PARAMS[] = {
     {PARAM(CameraParams, height, NUMBER, NULL, "Of the view; by default, enough for the whole scene"),
@@ -53,12 +86,15 @@ static const Param ORTHOGRAPHIC_PARAMS[] = {
 };
 
 static const ParamType PERSPECTIVE = {"perspective", "Sees from one point",
-                                      PARAM_TABLE(CameraParams, PERSPECTIVE_PARAMS)};
+                                      PARAM_TABLE(CameraParams, PERSPECTIVE_PARAMS),
+                                      .check = check_perspective};
 static const ParamType ORTHOGRAPHIC = {"orthographic", "Sees along parallel lines",
                                        PARAM_TABLE(CameraParams, ORTHOGRAPHIC_PARAMS)};
+static const ParamType PANORAMA = {"panorama", "Sees all round, by longitude and latitude",
+                                   sizeof(CameraParams)};
 
 // In the order of Projection.
-static const ParamType *const TYPES[] = {&PERSPECTIVE, &ORTHOGRAPHIC, NULL};
+static const ParamType *const TYPES[] = {&PERSPECTIVE, &ORTHOGRAPHIC, &PANORAMA, NULL};
 
 const ParamFamily CAMERA_FAMILY = {"camera", TYPES, .default_type = "perspective", .common = &COMMON};
 
@@ -79,6 +115,7 @@ static double framing_size(const Camera *camera, Vec3 backward, Bounds subject, 
     trial.look_at = vec3_all(0);
     Affine frame = affine_identity();
     camera_frame(&trial, &frame);
+    const double slope = camera->projection == PROJECTION_PANORAMA ? 1 : half_tangent(camera->fov);
     double size = 0;
     for (int corner = 0; corner < 8; corner++) {
         Vec3 offset = vec3_sub(bounds_corner(subject, corner), camera->look_at);
@@ -86,9 +123,26 @@ static double framing_size(const Camera *camera, Vec3 backward, Bounds subject, 
             margin * scalar_max(fabs(vec3_dot(offset, frame.x)) / aspect, fabs(vec3_dot(offset, frame.y)));
         size = scalar_max(size, camera->projection == PROJECTION_ORTHOGRAPHIC
                                     ? half
-                                    : vec3_dot(offset, frame.z) + half / half_tangent(camera->fov));
+                                    : vec3_dot(offset, frame.z) + half / slope);
     }
     return size > 0 ? size : 1;
+}
+
+// The picture is the largest of its shape that fits on the sensor.
+static void fit_lens(Camera *camera, const CameraParams *params, double aspect) {
+    const double half_sensor = scalar_min(SENSOR_HEIGHT, SENSOR_WIDTH / aspect) / 2;
+    double focal_length = params->focal_length;
+    if (isnan(focal_length)) {
+        camera->fov = isnan(params->fov) ? DEFAULT_FOV : params->fov;
+        focal_length = half_sensor / half_tangent(camera->fov);
+    } else {
+        camera->fov = 2 * scalar_degrees(scalar_atan2(half_sensor, focal_length));
+    }
+    if (!isnan(params->f_stop))
+        camera->aperture = scalar_min(focal_length / 1000 / params->f_stop, PARAM_LARGEST);
+    else if (!isnan(params->aperture))
+        camera->aperture = params->aperture;
+    camera->focus_distance = params->focus_distance;
 }
 
 Camera camera_complete(const ParamType *type, const CameraCommon *common, const CameraParams *params,
@@ -97,8 +151,10 @@ Camera camera_complete(const ParamType *type, const CameraCommon *common, const 
                      common->position,
                      common->look_at,
                      common->up,
-                     params->fov,
-                     params->height};
+                     .height = params->height,
+                     .focus_distance = NAN};
+    if (camera.projection == PROJECTION_PERSPECTIVE)
+        fit_lens(&camera, params, aspect);
     const bool parallel = camera.projection == PROJECTION_ORTHOGRAPHIC;
     if (bounds_is_empty(subject))
         subject = bounds_around(vec3_all(0), vec3_all(1));
@@ -133,16 +189,56 @@ bool camera_frame(const Camera *camera, Affine *parent_from_camera) {
     return true;
 }
 
+double camera_focus_distance(const Camera *camera, const Affine *world_from_camera) {
+    return scalar_max(isnan(camera->focus_distance) ? vec3_distance(camera->position, camera->look_at) *
+                                                          vec3_length(world_from_camera->z)
+                                                    : camera->focus_distance,
+                      NEAREST_FOCUS);
+}
+
+// Half the height of the view, at distance 1 unless it is orthographic.
+static double half_height(const Camera *camera) {
+    switch (camera->projection) {
+    case PROJECTION_ORTHOGRAPHIC:
+        return camera->height / 2;
+    case PROJECTION_PANORAMA:
+        return PI / 2;
+    case PROJECTION_PERSPECTIVE:
+        break;
+    }
+    return half_tangent(camera->fov);
+}
+
 CameraView camera_view(const Camera *camera, const Affine *world_from_camera, double aspect) {
     // A parent's scale moves the camera but does not distort its picture.
-    Vec3 backward = vec3_normalize(world_from_camera->z);
-    Vec3 right = vec3_normalize(vec3_cross(world_from_camera->y, backward));
-    double half =
-        camera->projection == PROJECTION_ORTHOGRAPHIC ? camera->height / 2 : half_tangent(camera->fov);
-    return (CameraView){camera->projection, vec3_to_float(world_from_camera->origin),
-                        vec3_to_float(vec3_scale(backward, -1)),
-                        vec3_to_float(vec3_scale(right, half * aspect)),
-                        vec3_to_float(vec3_scale(vec3_cross(backward, right), half))};
+    const Vec3 backward = vec3_normalize(world_from_camera->z);
+    const Vec3 right = vec3_normalize(vec3_cross(world_from_camera->y, backward));
+    const Vec3 up = vec3_cross(backward, right);
+    const double half = half_height(camera);
+    return (CameraView){.projection = camera->projection,
+                        .position = vec3_to_float(world_from_camera->origin),
+                        .forward = vec3_to_float(vec3_scale(backward, -1)),
+                        .right = vec3_to_float(vec3_scale(right, half * aspect)),
+                        .up = vec3_to_float(vec3_scale(up, half)),
+                        .unit_right = vec3_to_float(right),
+                        .unit_up = vec3_to_float(up),
+                        .lens_radius = (float)(camera->aperture / 2),
+                        .focus_distance = (float)camera_focus_distance(camera, world_from_camera)};
+}
+
+bool camera_project(const CameraView *camera, Vec3 offset, Vec2 *place) {
+    const double right = vec3_dot(offset, vec3_from_float(camera->unit_right)),
+                 up = vec3_dot(offset, vec3_from_float(camera->unit_up)),
+                 ahead = vec3_dot(offset, vec3_from_float(camera->forward));
+    if (camera->projection == PROJECTION_PANORAMA) {
+        *place = (Vec2){scalar_atan2(right, ahead) / PI,
+                        scalar_atan2(up, sqrt(right * right + ahead * ahead)) / (PI / 2)};
+        return true;
+    }
+    const double depth = camera->projection == PROJECTION_ORTHOGRAPHIC ? 1 : ahead;
+    *place = (Vec2){right / (depth * vec3_length(vec3_from_float(camera->right))),
+                    up / (depth * vec3_length(vec3_from_float(camera->up)))};
+    return depth > 0;
 }
 
 void camera_pixel_cone(const CameraView *camera, int image_height, float *width, float *spread) {
@@ -155,5 +251,5 @@ double camera_view_height(const Camera *camera, Vec3 position, Bounds bounds, do
     if (camera->projection == PROJECTION_ORTHOGRAPHIC)
         return camera->height;
     const double distance = vec3_distance(position, vec3_min(vec3_max(position, bounds.min), bounds.max));
-    return 2 * half_tangent(camera->fov) * scalar_max(distance, least);
+    return 2 * half_height(camera) * scalar_max(distance, least);
 }

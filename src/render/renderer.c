@@ -3,7 +3,7 @@
 #include "render/renderer.h"
 
 #include "base/hash.h"
-#include "render/batch.h"
+#include "render/film.h"
 
 #include <stdatomic.h>
 
@@ -20,15 +20,10 @@ typedef struct Film {
     const RenderRequest *request;
     FrameJob job;
     Image *image;
+    Window window;
     int tile_side, tiles_across;
     atomic_size_t samples_done, samples_dropped;
 } Film;
-
-// The pixel whose samples are coming in.
-typedef struct PixelSum {
-    Vec3 sum;
-    int finite;
-} PixelSum;
 
 Renderer *renderer_create(Pool *pool, Isa isa) {
     Renderer *renderer = memory_zeroed(1, sizeof *renderer);
@@ -56,30 +51,9 @@ static Batch *worker_batch(Renderer *renderer, int worker) {
     return renderer->batches[worker];
 }
 
-static void develop(Film *film, const Batch *batch, PixelSum *carried) {
-    const int spp = film->job.render->spp;
-    PixelSum pixel = *carried;
-    for (size_t i = 0; i < batch->count; i++) {
-        Vec3 radiance = vec3_from_float(column_get(&batch->radiance, i));
-        if (isfinite(radiance.x + radiance.y + radiance.z)) {
-            pixel.sum = vec3_add(pixel.sum, radiance);
-            pixel.finite++;
-        }
-        if (batch->index[i] + 1 < spp)
-            continue;
-        if (pixel.finite < spp)
-            film->samples_dropped += (size_t)(spp - pixel.finite);
-        size_t place = (size_t)batch->y[i] * (size_t)film->image->width + (size_t)batch->x[i];
-        film->image->pixels[place] =
-            vec3_to_float(vec3_scale(pixel.sum, pixel.finite ? 1.0 / pixel.finite : 0));
-        pixel = (PixelSum){0};
-    }
-    *carried = pixel;
-}
-
 static void run_batch(Film *film, Batch *batch, PixelSum *carried, int worker) {
     PATH_TRACERS[film->renderer->isa](&film->job, batch);
-    develop(film, batch, carried);
+    film->samples_dropped += film_expose(batch, film->job.render->spp, film->window, carried, film->image);
     size_t done = film->samples_done += batch->count;
     batch->count = 0;
     if (worker == 0 && film->request->progress)
@@ -97,8 +71,8 @@ static void draw_tile(void *context, size_t tile, int worker) {
     for (int y = top; y < top + side && y < film->image->height; y++) {
         for (int x = left; x < left + side && x < film->image->width; x++) {
             for (int index = 0; index < spp; index++) {
-                batch->x[batch->count] = x;
-                batch->y[batch->count] = y;
+                batch->x[batch->count] = film->window.left + x;
+                batch->y[batch->count] = film->window.top + y;
                 batch->index[batch->count] = index;
                 if (++batch->count == BATCH_SIZE)
                     run_batch(film, batch, &carried, worker);
@@ -109,8 +83,20 @@ static void draw_tile(void *context, size_t tile, int worker) {
         run_batch(film, batch, &carried, worker);
 }
 
+Image renderer_create_image(const ImageSettings *settings) {
+    const Window window = settings_window(settings);
+    Image image = image_create(window.width, window.height);
+    if (settings->transparent)
+        image.alpha = memory_zeroed((size_t)window.width * (size_t)window.height, sizeof *image.alpha);
+    return image;
+}
+
 size_t renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image) {
-    Film film = {.renderer = renderer, .request = request, .image = image, .tile_side = 1};
+    Film film = {.renderer = renderer,
+                 .request = request,
+                 .image = image,
+                 .window = settings_window(request->image),
+                 .tile_side = 1};
     film.job =
         (FrameJob){.snapshot = request->snapshot,
                    .image = request->image,

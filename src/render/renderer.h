@@ -22,5 +22,8 @@ typedef struct RenderRequest {
 Renderer *renderer_create(Pool *pool, Isa isa);
 void renderer_destroy(Renderer *renderer);
 
-// Fills an image of the requested size. Returns how many samples were dropped for not being finite.
+// Of the size of the crop, if there is one, and with alpha if the settings ask for it.
+Image renderer_create_image(const ImageSettings *settings);
+
+// Fills such an image. Returns how many samples were dropped for not being finite.
 size_t renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image);

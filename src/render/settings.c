@@ -21,7 +21,33 @@ static const Param IMAGE_PARAMS[] = {
     {PARAM(ImageSettings, dither, BOOL, "true", "Hides the bands in smooth gradients")},
     {PARAM(ImageSettings, jpeg_quality, INT, "92", "Higher gives larger and truer JPEG files"),
      RANGE(1, 100)},
+    {PARAM(ImageSettings, exr_precision, ENUM, "\"half\"", "Of colours in EXR files: 16 or 32 bits"),
+     CHOICES("half", "float")},
+    {PARAM(ImageSettings, transparent, BOOL, "false",
+           "Leaves out the sky or background, and gives PNG and EXR files an alpha channel")},
+    {PARAM(ImageSettings, crop, LIST, NULL,
+           "Renders only [x, y, width, height], counted from the top left corner"),
+     ITEMS(INT, RANGE(0, LONGEST_SIDE)), .unit = "pixels"},
 };
+
+Window settings_window(const ImageSettings *image) {
+    const int *crop = image->crop.items;
+    return image->crop.count ? (Window){crop[0], crop[1], crop[2], crop[3]}
+                             : (Window){0, 0, image->width, image->height};
+}
+
+static bool check_crop(const ImageSettings *image, Complaint *complaint) {
+    if (image->crop.count != 0 && image->crop.count != 4)
+        return param_complain(complaint, "crop", "takes four numbers: x, y, width and height");
+    const Window window = settings_window(image);
+    if (!window.width || !window.height)
+        return param_complain(complaint, "crop", "holds no pixels; give a width and height of at least 1");
+    if (window.left + window.width > image->width || window.top + window.height > image->height)
+        return param_complain(
+            complaint, "crop", "needs a picture of %d x %d, but it is %d x %d; move or shrink the crop",
+            window.left + window.width, window.top + window.height, image->width, image->height);
+    return true;
+}
 
 static bool check_image(const void *values, Complaint *complaint) {
     const ImageSettings *image = values;
@@ -31,7 +57,7 @@ static bool check_image(const void *values, Complaint *complaint) {
         return param_complain(complaint, "width",
                               "%d x %d is past the limit of %d pixels; make the picture smaller",
                               image->width, image->height, MOST_PIXELS);
-    return true;
+    return check_crop(image, complaint);
 }
 
 const ParamType IMAGE_SETTINGS_TYPE = {"image", "The picture, and how it is stored",

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/param.h"
-#include "math/vec.h"
+#include "image/image.h"
+
+typedef enum { EXR_HALF, EXR_FLOAT } ExrPrecision;
 
 typedef struct ImageSettings {
     int width, height;
@@ -12,6 +14,8 @@ typedef struct ImageSettings {
     Vec3 background; // NaN if the camera sees the lights
     int bit_depth, jpeg_quality;
     bool dither, transparent;
+    int exr_precision;
+    List crop; // of ints: empty, or the fields of a Window
 } ImageSettings;
 
 typedef struct RenderSettings {
@@ -22,3 +26,6 @@ typedef struct RenderSettings {
 } RenderSettings;
 
 extern const ParamType IMAGE_SETTINGS_TYPE, RENDER_SETTINGS_TYPE;
+
+// The part of the frame that is rendered.
+Window settings_window(const ImageSettings *image);

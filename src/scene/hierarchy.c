@@ -207,9 +207,9 @@ static void add_lights_and_camera(Layout *layout, const SceneRoot *root) {
     }
 }
 
-static void report_bad_parent(Layout *layout, const Follower *follower, bool ambiguous) {
+static void report_bad_name(Layout *layout, const Follower *follower, const char *key, bool ambiguous) {
     const Scene *scene = layout->scene;
-    const Json *source = json_member(scene->nodes.items[follower->node].entity->source, "parent");
+    const Json *source = json_member(scene->nodes.items[follower->node].entity->source, key);
     const size_t length = strlen(follower->parent);
     Guess guess = {.typed = follower->parent};
     const char *example = NULL;
@@ -248,7 +248,7 @@ static void resolve_parents(Layout *layout) {
         Node *node = &nodes[follower->node];
         const int parent = names_find(&layout->names, follower->scope, follower->parent);
         if (parent < 0)
-            report_bad_parent(layout, follower, parent == NAME_AMBIGUOUS);
+            report_bad_name(layout, follower, "parent", parent == NAME_AMBIGUOUS);
         else if (node->family == FAMILY_OBJECT && frames_the_scene(&nodes[parent]))
             report_format(layout->report, json_member(node->entity->source, "parent"),
                           "the camera places itself by the objects, so none can follow it; give it "
@@ -256,6 +256,20 @@ static void resolve_parents(Layout *layout) {
         else
             node->parent = parent;
     }
+}
+
+static void resolve_focus(Layout *layout, const SceneRoot *root) {
+    Scene *scene = layout->scene;
+    const Entity *camera = root->camera == NO_ENTITY ? NULL : scene->nodes.items[scene->camera_node].entity;
+    const char *name =
+        camera && camera->own.values ? ((const CameraParams *)camera->own.values)->focus : NULL;
+    scene->focus_node = name ? names_find(&layout->names, "", name) : NO_NODE;
+    if (name && scene->focus_node < 0)
+        report_bad_name(layout, &(Follower){scene->camera_node, "", name}, "focus",
+                        scene->focus_node == NAME_AMBIGUOUS);
+    else if (name && scene->focus_node == scene->camera_node)
+        report_format(layout->report, json_member(camera->source, "focus"),
+                      "the camera cannot focus on itself; name an object");
 }
 
 static void report_loop(Layout *layout, int first) {
@@ -312,6 +326,7 @@ void hierarchy_build(Scene *scene, Report *report) {
         for (Node *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++)
             node->name = node->name ? names_shortest(&layout.names, node->name) : NULL;
         resolve_parents(&layout);
+        resolve_focus(&layout, root);
         order_nodes(&layout);
     }
     free(layout.extents);

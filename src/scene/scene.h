@@ -49,6 +49,7 @@ typedef struct Scene {
     ARRAY(Node) nodes;
     int *order; // of all nodes, with each after its parent
     int camera_node;
+    int focus_node; // what the camera keeps sharp, or NO_NODE
 
     Document document;
     ARRAY(Json *) defaults; // the trees that defaults were read from

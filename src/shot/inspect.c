@@ -23,14 +23,26 @@ static void add_pose(Text *text, const Affine *a) {
     add_numbers(text, rows, COUNT_OF(rows));
 }
 
+static void add_number(Text *text, const char *key, double number) {
+    text_printf(text, ", \"%s\": ", key);
+    text_add_number(text, number);
+}
+
 static void add_camera(const Stage *stage, Text *text) {
     const Affine parent =
         stage_parent_transform(stage, &stage->scene->nodes.items[stage->scene->camera_node]);
-    const bool parallel = stage->camera.projection == PROJECTION_ORTHOGRAPHIC;
-    add_pose(text, &stage->world_from_node[stage->scene->camera_node]);
-    add_point(text, ", \"look_at\": ", affine_point(&parent, stage->camera.look_at));
-    text_add(text, parallel ? ", \"height\": " : ", \"fov\": ");
-    text_add_number(text, parallel ? stage->camera.height : stage->camera.fov);
+    const Affine *place = &stage->world_from_node[stage->scene->camera_node];
+    const Camera *camera = &stage->camera;
+    add_pose(text, place);
+    add_point(text, ", \"look_at\": ", affine_point(&parent, camera->look_at));
+    if (camera->projection == PROJECTION_PERSPECTIVE)
+        add_number(text, "fov", camera->fov);
+    if (camera->projection == PROJECTION_ORTHOGRAPHIC)
+        add_number(text, "height", camera->height);
+    if (camera->aperture > 0) {
+        add_number(text, "aperture", camera->aperture);
+        add_number(text, "focus_distance", camera_focus_distance(camera, place));
+    }
     text_add(text, "}");
 }
 

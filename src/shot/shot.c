@@ -24,6 +24,21 @@ static bool fail(Report *report, const Error *error) {
     return false;
 }
 
+static ImageEncoding choose_encoding(const ImageSettings *image, ImageFormat format) {
+    const Window window = settings_window(image);
+    return (ImageEncoding){.format = format,
+                           .exposure = image->exposure,
+                           .tonemap = image->tonemap,
+                           .bit_depth = image->bit_depth,
+                           .dither = image->dither,
+                           .jpeg_quality = image->jpeg_quality,
+                           .exr_float = image->exr_precision == EXR_FLOAT,
+                           .left = window.left,
+                           .top = window.top,
+                           .frame_width = image->width,
+                           .frame_height = image->height};
+}
+
 static bool render_frame(Run *run, int frame, Report *report) {
     const Shot *shot = run->shot;
     Stage *stage = shot->stage;
@@ -43,8 +58,7 @@ static bool render_frame(Run *run, int frame, Report *report) {
                                    note_progress,          run};
     run->status.dropped_samples = renderer_draw(run->renderer, &request, &run->image);
 
-    const ImageEncoding encoding = {shot->destination->format, image->exposure, image->tonemap,
-                                    image->bit_depth,          image->dither,   image->jpeg_quality};
+    const ImageEncoding encoding = choose_encoding(image, shot->destination->format);
     if (!image_write(&run->image, &encoding, run->path.bytes, shot->pool, &error))
         return fail(report, &error);
     run->status.finished++;
@@ -55,9 +69,12 @@ static bool render_frame(Run *run, int frame, Report *report) {
 
 bool shot_render(const Shot *shot, Report *report) {
     const ImageSettings *image = &((const SceneRoot *)shot->stage->scene->root.values)->image;
+    if (image->transparent && !image_format_has_alpha(shot->destination->format))
+        return report_add(report, json_follow(shot->stage->scene->document.root, "image.transparent"),
+                          "the output's format has no alpha; write .png or .exr files, or set this to false");
     Run run = {.shot = shot,
                .renderer = renderer_create(shot->pool, shot->isa),
-               .image = image_create(image->width, image->height)};
+               .image = renderer_create_image(image)};
     bool sound = true;
     for (size_t i = 0; sound && i < shot->frames->count; i++)
         sound = render_frame(&run, shot->frames->items[i], report);

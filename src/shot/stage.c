@@ -46,6 +46,13 @@ static bool is_within_limits(const Affine *a) {
     return vec3_is_finite(sum) && vec3_largest(sum) <= 4 * PARAM_LARGEST;
 }
 
+// What has passed behind the camera counts as just as far in front, so that the focus never jumps.
+static void follow_focus(Stage *stage) {
+    const Affine *camera = &stage->world_from_node[stage->scene->camera_node];
+    const Vec3 offset = vec3_sub(stage->world_from_node[stage->scene->focus_node].origin, camera->origin);
+    stage->camera.focus_distance = fabs(vec3_dot(offset, vec3_normalize(camera->z)));
+}
+
 bool stage_pose(Stage *stage, double time, Report *report) {
     const Scene *scene = stage->scene;
     arena_free(&stage->scratch);
@@ -68,6 +75,8 @@ bool stage_pose(Stage *stage, double time, Report *report) {
                               "of %g; reduce them",
                               time, PARAM_LARGEST);
     }
+    if (scene->focus_node != NO_NODE)
+        follow_focus(stage);
     stage->posed = true;
     return true;
 }

@@ -96,7 +96,7 @@ Image studio_render_with(Studio *studio, int frame, Isa isa, int threads) {
     assert_string_equal(mistakes.bytes, "");
 
     const SceneRoot *root = studio->stage.root;
-    Image image = image_create(root->image.width, root->image.height);
+    Image image = renderer_create_image(&root->image);
     Renderer *renderer = renderer_create(pool, isa);
     assert_int_equal(renderer_draw(renderer,
                                    &(RenderRequest){&capture.snapshot, &root->image, &root->render, frame},
