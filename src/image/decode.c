@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "image/convert.h"
+#include "image/exr_read.h"
 #include "math/color.h"
 
 #include <inttypes.h>
@@ -37,8 +39,8 @@ static Decoder *find_decoder(Encoded file) {
         const char *signature;
         Decoder *decode;
     } known[] = {
-        {"\x89PNG", decode_png}, {"\xff\xd8", decode_jpeg}, {"BM", decode_bmp},
-        {"#?", decode_hdr},      {"PF", decode_pfm},        {"Pf", decode_pfm},
+        {"\x89PNG", decode_png}, {"\xff\xd8", decode_jpeg}, {"BM", decode_bmp},      {"#?", decode_hdr},
+        {"PF", decode_pfm},      {"Pf", decode_pfm},        {"v/1\x01", decode_exr},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         const size_t length = strlen(known[i].signature);
@@ -56,9 +58,9 @@ bool picture_decode(const void *bytes, size_t length, const char *name, Picture 
         error_format(error, ERROR_INPUT, "the file is empty; copy or export it again");
     else if (length > INT_MAX)
         error_format(error, ERROR_INPUT, "the file is larger than the limit of 2 GB");
-    else if (!decode)
-        error_format(error, ERROR_INPUT, "it is not a PNG, JPEG, TGA, BMP, HDR or PFM picture; convert it");
-    else if (decode(file, picture, error))
+    else if (decode ? decode(file, picture, error)
+                    : convert_picture(file, path_extension(name),
+                                      "not a PNG, JPEG, TGA, BMP, HDR, EXR or PFM picture", picture, error))
         return true;
     picture_free(picture);
     error_prefix(error, "cannot read \"%s\": ", name);

@@ -1,4 +1,5 @@
-// Reads PNG, JPEG, TGA, BMP, Radiance HDR and PFM files. The content decides the format, not the name.
+// Reads PNG, JPEG, TGA, BMP, Radiance HDR, EXR and PFM files, and others through oiiotool.
+// The content decides the format, not the name.
 #pragma once
 
 #include "base/param.h"

@@ -5,7 +5,7 @@
 #include "base/param.h"
 
 // One line for each type. Its file defines its parameters and how it is sampled.
-#define LIGHT_TYPES(X) X(point) X(sun) X(environment)
+#define LIGHT_TYPES(X) X(point) X(sun) X(environment) X(sky)
 // The lights that glowing objects become.
 #define EMITTER_TYPES(X) X(triangle) X(ball) X(solid)
 
