@@ -3,11 +3,13 @@
 #include "scene/topics.h"
 #include "value/keys.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const char ANIMATION_NOTE[] = "Values marked ~ can be animated; see \"keys\".";
 
 static const char *topic_name(Topic topic) {
+    assert(topic.type || topic.family);
     return topic.type ? topic.type->name : topic.family->name;
 }
 

@@ -154,14 +154,14 @@ bool read_typed(Reader *reader, const ParamFamily *family, const Json *json, con
                 Target *common, Target *own) {
     *type = find_type(reader, family, json);
     if (!*type) {
-        if (family->common)
+        if (common)
             read_common_alone(reader, family->common, json, common);
         return false;
     }
     *own = target_create(reader, 1, (*type)->size, own->fixed);
     Section sections[] = {{family->common, common, 0}, {*type, own, 0}};
-    return family->common ? read_sections(reader, json, sections, 2, true)
-                          : read_sections(reader, json, sections + 1, 1, true);
+    return common ? read_sections(reader, json, sections, 2, true)
+                  : read_sections(reader, json, sections + 1, 1, true);
 }
 
 static bool read_plain_list(Reader *reader, const ParamType *type, const Json *json, Target *own) {

@@ -51,7 +51,7 @@ void declare_entities(Reader *reader, const ParamFamily *family, const Json *map
 bool define_entities(Reader *reader, const ParamFamily *family, const Json *map);
 
 // A block with a "type": the keys that its family shares go to `common`, and its type's to `own`.
-// Leaves *type NULL if it is unknown.
+// `common` is NULL if the family shares none. Leaves *type NULL if it is unknown.
 bool read_typed(Reader *reader, const ParamFamily *family, const Json *json, const ParamType **type,
                 Target *common, Target *own);
 
