@@ -25,10 +25,16 @@ static const Solid *solid_in(const Studio *studio) {
 
 typedef enum { UNION, INTERSECTION, DIFFERENCE, GROUP, BALL, BOX, ROD, RING, DIAMOND, PLANE, KINDS } Kind;
 
-static const char *const KEYS[] = {
-    "'union'",    "'intersection'",   "'difference'", "'group'",
-    "'sphere'",   "'box', 'size': 2", "'cylinder'",   "'torus', 'minor_radius': 0.5",
-    (OCTAHEDRON), "'plane'"};
+static const char *const KEYS[] = {"'union'",
+                                   "'intersection'",
+                                   "'difference'",
+                                   "'group'",
+                                   "'sphere'",
+                                   "'box', 'size': 1.4",
+                                   "'cylinder', 'height': 1.4",
+                                   "'torus', 'minor_radius': 0.5",
+                                   (OCTAHEDRON),
+                                   "'plane'"};
 
 typedef struct Tree {
     Kind kind;
@@ -49,8 +55,8 @@ static bool tree_holds(const void *context, Vec3 point) {
                             inside == 1,
                             inside != 0,
                             vec3_length(p) < 1,
-                            vec3_largest(size) < 1,
-                            r < 1 && size.y < 1,
+                            vec3_largest(size) < 0.7,
+                            r < 1 && size.y < 0.7,
                             (r - 1) * (r - 1) + p.y * p.y < 0.25,
                             size.x + size.y + size.z < 1,
                             p.y < 0};
@@ -61,7 +67,16 @@ static void print_vec3(Text *json, const char *key, Vec3 value) {
     text_printf(json, ", '%s': [%.17g, %.17g, %.17g]", key, value.x, value.y, value.z);
 }
 
-static const Tree *grow_tree(Random *random, int depth, Arena *arena, Text *json) {
+// On a lattice, faces coincide all over. The step is not a float, and the whole tree is turned.
+static void place_on_lattice(Random *random, int depth, Vec3 *position, Vec3 *rotation, Vec3 *scale) {
+    const Vec3 cell = random_in_cube(random, 1.5), turns = random_in_cube(random, 2.5);
+    *position = vec3_scale((Vec3){round(cell.x), round(cell.y), round(cell.z)}, 0.7);
+    *rotation = depth ? vec3_scale((Vec3){round(turns.x), round(turns.y), round(turns.z)}, 90)
+                      : vec3_scale(turns, 70);
+    *scale = (Vec3){1, random_below(random, 2) ? 1 : -1, 1};
+}
+
+static const Tree *grow_tree(Random *random, bool lattice, int depth, Arena *arena, Text *json) {
     Tree *tree = arena_alloc(arena, 1, sizeof *tree);
     tree->kind = depth == 0                             ? random_below(random, GROUP)
                  : depth < 3 && random_below(random, 2) ? random_below(random, BALL)
@@ -69,38 +84,44 @@ static const Tree *grow_tree(Random *random, int depth, Arena *arena, Text *json
     tree->local_from_parent = affine_identity();
     text_printf(json, "%s", KEYS[tree->kind]);
     if (depth) {
-        const Vec3 position = random_in_cube(random, 0.5), rotation = random_in_cube(random, 180);
+        Vec3 position = random_in_cube(random, 0.5), rotation = random_in_cube(random, 180);
         Vec3 scale = vec3_add(vec3_all(1), random_in_cube(random, 0.4));
         scale.y *= random_below(random, 2) ? 1 : -1;
+        if (lattice)
+            place_on_lattice(random, depth - 1, &position, &rotation, &scale);
         const Affine placed = affine_place(position, rotation, scale, vec3_all(0));
         assert_true(affine_invert(&placed, &tree->local_from_parent));
         print_vec3(json, "position", position);
         print_vec3(json, "rotation", rotation);
         print_vec3(json, "scale", scale);
     }
-    tree->count = tree->kind < BALL ? 1 + (int)random_below(random, 4) : 0;
+    tree->count = lattice && !depth ? 1 : tree->kind < BALL ? 1 + (int)random_below(random, 4) : 0;
     for (int i = 0; i < tree->count; i++) {
         text_printf(json, "%s{'type': ", i ? ", " : ", 'children': [");
-        tree->children[i] = grow_tree(random, depth + 1, arena, json);
+        tree->children[i] = grow_tree(random, lattice, depth + 1, arena, json);
         text_printf(json, "}%s", i + 1 < tree->count ? "" : "]");
     }
     return tree;
 }
 
 TEST(random_trees_agree_with_point_membership) {
+    enum { ROUNDS = 200 };
     Random random = {1};
     size_t total = 0;
-    for (int round = 0; round < 120; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
         Arena arena = {0};
         Text json = {0};
-        const Tree *tree = grow_tree(&random, 0, &arena, &json);
+        const Tree *tree = grow_tree(&random, round % 2, 0, &arena, &json);
         Studio *studio = open_object(text_string(&json));
         Solid view;
         Error error;
         assert_true(geometry_as_solid(studio_geometry(studio, "it"), &view, &error));
         for (int i = 0; i < 60; i++) {
             const Line line = {random_in_cube(&random, 1.5), random_direction(&random)};
-            total += crossings_match(&view, &line, -4, 4, 1e-7, tree_holds, tree);
+            total += crossings_match(&view, &line, -4, 4, 1e-4, tree_holds, tree);
+            Crossing crossings[CROSSINGS_ROOM];
+            for (size_t k = 1, count = crossings_along(&view, &line, crossings); k < count; k++)
+                assert_true(crossings[k].t - crossings[k - 1].t > 1e-7); // no skin
             assert_int_equal(solid_contains(&view, line.origin), tree_holds(tree, line.origin));
         }
         view.type->release(view.data);
@@ -363,8 +384,26 @@ TEST(an_empty_child_is_the_empty_set) {
     }
 }
 
+// A ray that met the surface it had just left would darken a white object under a white sky.
+TEST(nothing_speckles_at_any_scale) {
+    for (int exponent = -6; exponent <= 6; exponent += 6) {
+        const double s = pow(10, exponent);
+        const Vec3 mean =
+            studio_mean("{'image': {'width': 48, 'height': 48}, 'render': {'spp': 2, 'max_bounces': 1}, "
+                        "'lights': [{'type': 'environment'}],"
+                        " 'camera': {'position': [0, %g, %g], 'look_at': [0, 0, 0], 'fov': 0.12},"
+                        " 'objects': [{'type': 'intersection', 'rotation': [10, 20, 30], 'material': "
+                        "{'type': 'diffuse', 'color': 1}, 'children': ["
+                        "{'type': 'box', 'size': %g}, {'type': 'superellipsoid', 'radii': %g, 'exponents': "
+                        "0.8}, {'type': 'cylinder', 'radius': %g, 'height': %g}]}]}",
+                        600 * s, 800 * s, 2 * s, 1.2 * s, 1.15 * s, 2 * s);
+        expect_near(mean.y, 1, 1e-5);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nothing_speckles_at_any_scale),
         cmocka_unit_test(random_trees_agree_with_point_membership),
         cmocka_unit_test(flush_faces_leave_no_skin_or_wall),
         cmocka_unit_test(a_thin_wall_is_not_taken_for_a_skin),

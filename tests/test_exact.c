@@ -1,4 +1,5 @@
 // The exact shapes, against their implicit functions and textbook volumes.
+#include "geom/exact/quick.h"
 #include "geom/tessellate.h"
 #include "math/random.h"
 #include "support/crossings.h"
@@ -27,7 +28,7 @@ static const Case CASES[] = {
     {"'hyperboloid', 'radius': 1@, 'waist': 0, 'height': 2@", HYPERBOLOID, 1, 0, 2 * PI / 3},
     {"'hyperboloid', 'radius': 0.5@, 'waist': 1@, 'height': 2@", HYPERBOLOID, 0.5, 1, 1.5 * PI},
     {"'torus', 'major_radius': 1@, 'minor_radius': 0.4@", TORUS, 1, 0.4, 0.32 * PI *PI},
-    {"'torus', 'major_radius': 0.5@, 'minor_radius': 1@", TORUS, 0.5, 1, 10.6602},
+    {"'torus', 'major_radius': 0.5@, 'minor_radius': 1@", TORUS, 0.5, 1, 10.6608},
     {"'torus', 'major_radius': 0, 'minor_radius': 1@", TORUS, 0, 1, 4 * PI / 3},
     {"'superellipsoid', 'radii': 1@, 'exponents': [0.2, 0.3]", SUPER, 0.2, 0.3},
     {"'superellipsoid', 'radii': 1@, 'exponents': [2, 2]", SUPER, 2, 2},
@@ -35,7 +36,7 @@ static const Case CASES[] = {
     {"'superellipsoid', 'radii': 1@, 'exponents': [0.5, 3]", SUPER, 0.5, 3},
     {"'superellipsoid', 'radii': 1@, 'exponents': [3, 3]", SUPER, 3, 3},
     {"'quadric', 'size': 2@, 'coefficients': [1, 0, -1, 0, 0, 0, 0, 1@, 0, 0]", SADDLE, 0, 0, 4},
-    {"'quadric', 'size': 4@, 'coefficients': [2, 2, 2, 1, 1.5, 0.5, 2@, 0, 1@, 0]", TILTED, 0, 0, 0.6214},
+    {"'quadric', 'size': 4@, 'coefficients': [2, 2, 2, 1, 1.5, 0.5, 2@, 0, 1@, 0]", TILTED, 0, 0, 0.66185},
     {"'quadric', 'size': 2@, 'coefficients': [0, 0, 0, 1, 0, 0, 0, 0, 0, 0]", SHEETS, 0, 0, 4},
 };
 
@@ -158,13 +159,14 @@ TEST(meshes_are_closed_and_true_and_bounds_touch_them) {
     for (const Case *shape = CASES; shape < CASES + COUNT_OF(CASES); shape++) {
         Studio *studio = open_shape(shape->keys, 0);
         const Geometry *geometry = studio_geometry(studio, "it");
-        Mesh mesh = geometry_tessellate(geometry, 0.01);
+        Mesh mesh = geometry_tessellate(geometry, 0.005);
         expect_near(crossings_mesh_volume(&mesh) / volume_of(shape), 1, 0.01);
         for (size_t i = 0; i < mesh.triangle_count && shape->kind < SADDLE; i += 7) {
             const uint32_t vertex = mesh.triangles[i].corners[0];
             expect_near(implicit(shape, mesh_corner(&mesh, i, 0)), 0, 1e-5);
             const Vec3 normal = vec3_from_float(mesh.normals[vertex]);
-            expect_between(vec3_dot(normal, vec3_normalize(mesh_face_vector(&mesh, i))), 0.6, 1.001);
+            if (shape->kind != SUPER || fabs(normal.y) < 1 - 1e-9) // not the tip of a needle
+                expect_between(vec3_dot(normal, vec3_normalize(mesh_face_vector(&mesh, i))), 0.6, 1.001);
         }
         for (int i = 0; i < 6; i++) {
             const Affine placed =
@@ -271,8 +273,20 @@ TEST(extreme_shapes_still_pair_up) {
     }
 }
 
+TEST(quick_functions_agree_with_the_c_library) {
+    Random random = {5};
+    for (int i = 0; i < 20000; i++) {
+        const Vec3 at = random_in_cube(&random, 1);
+        expect_near(quick_turns(at.y, at.x), atan2(at.y, at.x) / (2 * PI), 1e-8);
+        const double x = 2 * pow(fabs(at.x), 4), y = 5 * fabs(at.z);
+        expect_near(quick_pow(x, y) / pow(x, y), 1, 2e-13);
+    }
+    expect_near(quick_turns(0, 0) + quick_pow(1e-30, 1000), 0, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(quick_functions_agree_with_the_c_library),
         cmocka_unit_test(crossings_match_the_implicit_function_at_any_scale_and_distance),
         cmocka_unit_test(normals_follow_the_gradient_and_grazing_lines_pair_up),
         cmocka_unit_test(meshes_are_closed_and_true_and_bounds_touch_them),

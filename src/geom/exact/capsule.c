@@ -1,4 +1,5 @@
 #include "geom/exact/form.h"
+#include "geom/exact/quick.h"
 #include "geom/exact/shapes.h"
 #include "geom/exact/turning.h"
 
@@ -49,7 +50,8 @@ static void describe(const void *data, Vec3 at, int face, SurfacePoint *point) {
     const Rod *rod = data;
     const double along = scalar_clamp(at.y, -rod->reach, rod->reach);
     point->normal = (Vec3){at.x, at.y - along, at.z};
-    point->uv = (Vec2){u_around(at), v_at(rod, along, scalar_asin(at.y - along))};
+    point->uv = (Vec2){u_around(at),
+                       v_at(rod, along, 2 * PI * quick_turns(at.y - along, sqrt(at.x * at.x + at.z * at.z)))};
 }
 
 static double support(const void *data, Vec3 direction) {

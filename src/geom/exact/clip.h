@@ -17,7 +17,8 @@ static inline void clip_to_slab(Clip *clip, int axis, double start, double step,
         return;
     }
     bool backward = step < 0;
-    double from = ((backward ? high : low) - start) / step, to = ((backward ? low : high) - start) / step;
+    double pace = 1 / step, at_low = (low - start) * pace, at_high = (high - start) * pace;
+    double from = scalar_min(at_low, at_high), to = scalar_max(at_low, at_high);
     if (from > clip->from)
         clip->from = from, clip->from_face = 2 * axis + backward;
     if (to < clip->to)

@@ -99,11 +99,11 @@ typedef struct Scan {
     size_t room;
     Passage passage;
     bool inside; // before the cluster
-    Cluster cluster;
+    Cluster *cluster;
 } Scan;
 
 static bool joins_cluster(const Scan *scan, const Crossing *next) {
-    const Crossing *last = &scan->cluster.last;
+    const Crossing *last = &scan->cluster->last;
     const Solid *solid = &scan->compound->solid;
     double gap = next->t - last->t;
     return gap == 0 || (gap <= scan->widest_gap &&
@@ -125,7 +125,7 @@ static void extend_cluster(Cluster *cluster, const Event *event) {
 
 // Returns whether the passage is finished.
 static bool close_cluster(Scan *scan, Depth depth) {
-    Cluster *cluster = &scan->cluster;
+    Cluster *cluster = scan->cluster;
     cluster->open = false;
     if (holds(scan->compound, depth) == scan->inside)
         return false;
@@ -147,7 +147,7 @@ static bool close_cluster(Scan *scan, Depth depth) {
 
 // Returns whether the passage is finished.
 static bool scan_events(Scan *scan, const Gathering *gathering, double end) {
-    Cluster *cluster = &scan->cluster;
+    Cluster *cluster = scan->cluster;
     Depth depth = gathering->depth;
     for (const Event *event = gathering->events; event < gathering->events + gathering->count; event++) {
         if (cluster->open && !joins_cluster(scan, &event->crossing) && close_cluster(scan, depth))
@@ -181,12 +181,15 @@ Passage compound_passage(const Compound *compound, const Line *line, double afte
     if (!(start <= end && margin < INFINITY))
         return (Passage){.horizon = before};
 
-    Scan scan = {compound, line, after, before, margin / 2, crossings, room, {.horizon = before}};
+    Cluster cluster; // it and the gathering are too large to clear for every line
+    cluster.open = false;
     Gathering gathering;
-    gathering.until = (Mark){start, UINT32_MAX};
+    Scan scan = {compound,           line,  after,   before, margin / 2, crossings, room,
+                 {false, 0, before}, false, &cluster};
+    Mark from = {start, UINT32_MAX};
     gathering.room = room == 1 ? FIRST_HIT_ROOM : GATHERING_ROOM;
     for (bool first = true;; first = false) {
-        const Mark from = gathering.from = gathering.until;
+        gathering.from.t = from.t, gathering.from.source = from.source;
         gathering.after = from.source == UINT32_MAX ? from.t : nextafter(from.t, -INFINITY);
         gathering.until = (Mark){end, UINT32_MAX};
         gathering.depth = (Depth){0, 0};
@@ -195,8 +198,9 @@ Passage compound_passage(const Compound *compound, const Line *line, double afte
         if (first)
             scan.inside = scan.passage.inside = holds(compound, gathering.depth);
         if (scan_events(&scan, &gathering, end))
-            return scan.passage;
+            return (Passage){scan.passage.inside, scan.passage.count, scan.passage.horizon};
         gathering.room = GATHERING_ROOM;
+        from = gathering.until;
     }
 }
 

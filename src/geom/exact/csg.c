@@ -41,7 +41,7 @@ static const Csg *as_csg(const Solid *solid) {
     return solid->type == &CSG_TYPE ? solid->data : NULL;
 }
 
-static Line local_line(const Member *member, const Line *line) {
+static inline Line local_line(const Member *member, const Line *line) {
     return (Line){affine_point(&member->local_from_shape, line->origin),
                   affine_vector(&member->local_from_shape, line->direction)};
 }
@@ -99,7 +99,7 @@ static double slack(const void *data, const Line *line, const Crossing *crossing
     return solid_slack(&member->solid, &local, &own);
 }
 
-static Vec3 outward(const Member *member, Vec3 normal) {
+static inline Vec3 outward(const Member *member, Vec3 normal) {
     const Affine *inverse = &member->local_from_shape;
     Vec3 turned = {vec3_dot(inverse->x, normal), vec3_dot(inverse->y, normal), vec3_dot(inverse->z, normal)};
     double square = vec3_dot(turned, turned);

@@ -1,6 +1,7 @@
 #include "geom/exact/form.h"
 
 #include "geom/exact/contour.h"
+#include "geom/exact/quick.h"
 #include "math/roots.h"
 
 #include <string.h>
@@ -40,6 +41,7 @@ static size_t cross(const void *data, const Line *line, double after, double bef
     Roots roots;
     roots.after = after * speed - shift - rounding;
     roots.before = before * speed - shift + rounding;
+    roots.enough = room == 1 ? roots.after + 2 * rounding : INFINITY;
     roots.count = 0;
     scaled->form->solve(scaled->shape, &(Line){vec3_add_scaled(origin, step, shift), step}, &roots);
 
@@ -63,11 +65,11 @@ Vec3 normal_or_facing(Vec3 normal, const Line *line, const Crossing *crossing) {
 }
 
 double u_around(Vec3 at) {
-    return 0.5 + scalar_atan2(at.x, at.z) * (0.5 / PI);
+    return 0.5 + quick_turns(at.x, at.z);
 }
 
 Vec2 uv_on_globe(Vec3 at) {
-    return (Vec2){u_around(at), 0.5 + scalar_atan2(at.y, sqrt(at.x * at.x + at.z * at.z)) * (1 / PI)};
+    return (Vec2){u_around(at), 0.5 + 2 * quick_turns(at.y, sqrt(at.x * at.x + at.z * at.z))};
 }
 
 Vec2 uv_on_face(Vec3 at, int face) {

@@ -19,6 +19,7 @@ typedef struct Root {
 
 typedef struct Roots {
     double after, before; // roots outside these may be left out
+    double enough;        // the caller wants only the first root beyond this
     int count;
     Root items[FORM_MAX_ROOTS];
 } Roots;
@@ -40,6 +41,13 @@ typedef struct Form {
 Solid form_solid(const Form *form, const void *shape, Vec3 scale);
 // Leaves the geometry empty if the shape is, or if a scale is 0. Returns true, for a `build` to end with.
 bool form_build(const Form *form, const void *shape, Vec3 scale, Geometry *geometry);
+
+// For forms whose roots are costly. They should stop once they are past `before`, which this may lower.
+static inline void roots_add(Roots *roots, Root root) {
+    roots->items[roots->count++] = root;
+    if (root.t > roots->enough) // but for one so near that the two may cancel
+        roots->before = scalar_min(roots->before, root.t + 1e-6);
+}
 
 static inline void roots_add_span(Roots *roots, Clip span) {
     if (!(span.from < span.to))

@@ -6,7 +6,9 @@
 #define EXACT_SHAPES(X)                                                                                      \
     X(ELLIPSOID)                                                                                             \
     X(CYLINDER)                                                                                              \
-    X(CONE) X(PARABOLOID) X(HYPERBOLOID) X(CAPSULE) X(DISK) X(QUADRIC) X(TORUS) X(SUPERELLIPSOID) X(UNION)   \
-        X(INTERSECTION) X(DIFFERENCE)
+    X(CONE)                                                                                                  \
+    X(PARABOLOID)                                                                                            \
+    X(HYPERBOLOID) X(CAPSULE) X(DISK) X(QUADRIC) X(TORUS) X(SUPERELLIPSOID) X(UNION) X(INTERSECTION)         \
+        X(DIFFERENCE)
 
 EXACT_SHAPES(DECLARE_SHAPE)

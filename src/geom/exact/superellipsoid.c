@@ -1,6 +1,7 @@
 // Barr, "Superquadrics and Angle-Preserving Transformations", 1981. With |a, b|_p for (|a|^p + |b|^p)^(1/p),
 // the solid is where | |x, z|_around, y |_upward < 1. Each power p is 2 over an exponent.
 #include "geom/exact/form.h"
+#include "geom/exact/quick.h"
 #include "geom/exact/shapes.h"
 #include "geom/exact/turning.h"
 #include "geom/normals.h"
@@ -26,11 +27,11 @@ typedef struct Norm {
     double value, per_a, per_b;
 } Norm;
 
-static Norm norm_of(double a, double b, double power) {
+static inline Norm norm_of(double a, double b, double power) {
     const double large = scalar_max(scalar_max(a, b), TINY),
                  ratio = scalar_max(scalar_min(a, b) / large, TINY);
-    const double term = power == 2 ? ratio * ratio : scalar_pow(ratio, power), sum = 1 + term;
-    const double root = power == 2 ? sqrt(sum) : sum == 1 ? 1 : scalar_pow(sum, 1 / power);
+    const double term = power == 2 ? ratio * ratio : quick_pow(ratio, power), sum = 1 + term;
+    const double root = power == 2 ? sqrt(sum) : quick_pow(sum, 1 / power);
     const double per_large = root / sum, per_small = per_large * term / ratio;
     return (Norm){large * root, a > b ? per_large : per_small, a > b ? per_small : per_large};
 }
@@ -48,28 +49,39 @@ static Vec3 signs_of(Vec3 at) {
 }
 
 // The gauge of a convex solid is convex along a line, so Newton's steps from outside never overshoot.
-// Goes from t towards `limit`, and gives NaN for a miss.
-static double approach(const Powers *powers, const Line *line, double t, double limit) {
+// Goes from t towards `limit`, and gives NaN for a miss. `descent` is the last slope that it went down.
+static double approach(const Powers *powers, const Line *line, double t, double limit, double *descent) {
     const double way = limit > t ? 1 : -1;
     for (int round = 0; round < MAX_STEPS; round++) {
         Vec3 at = line_at(line, t), gradient;
         double excess = gauge(powers, at, &gradient) - 1;
+        *descent = -way * vec3_dot(vec3_mul(gradient, signs_of(at)), line->direction);
         if (excess <= 0)
             break;
-        double descent = -way * vec3_dot(vec3_mul(gradient, signs_of(at)), line->direction);
-        if (!(excess < descent * way * (limit - t)))
+        if (!(excess < *descent * way * (limit - t)))
             return NAN;
-        t += way * excess / descent;
-        if (excess < TOLERANCE * descent)
+        t += way * excess / *descent;
+        // Unless the line grazes, the error after a step is about the square of that step.
+        if (excess < TOLERANCE * *descent || (excess < 1e-8 && *descent > 0.1))
             break;
     }
     return t;
 }
 
 static void solve_convex(const Powers *powers, const Line *line, Clip clip, Roots *roots) {
-    double from = approach(powers, line, clip.from, clip.to);
-    if (from <= roots->before)
-        roots_add_span(roots, (Clip){from, approach(powers, line, clip.to, from), FACE_CURVED, FACE_CURVED});
+    double descent = 0;
+    const double from = approach(powers, line, clip.from, clip.to, &descent);
+    if (!(from <= roots->before))
+        return;
+    // After a firm entry there is an exit, even if the line goes on along a flat face.
+    const bool firm = descent > 1e-3;
+    if (firm && from > roots->enough) {
+        roots_add(roots, (Root){from, true, FACE_CURVED});
+        return;
+    }
+    const double to = approach(powers, line, clip.to, from, &descent);
+    roots_add_span(roots,
+                   (Clip){from, firm ? scalar_max(to, from + TOLERANCE) : to, FACE_CURVED, FACE_CURVED});
 }
 
 // A pinched solid is where |x, z|_around plus the negated radius at height y is negative. Within an octant
@@ -91,8 +103,8 @@ static Sample sample_at(const Search *search, double t) {
     const Vec3 at = vec3_abs(line_at(&search->line, t)), d = vec3_mul(search->line.direction, search->signs);
     const double power = search->powers.upward, height = scalar_clamp(at.y, TINY, 1);
     const Norm ring = norm_of(at.x, at.z, search->powers.around);
-    const double term = scalar_pow(height, power), rest = scalar_max(1 - term, TINY);
-    const double radius = scalar_pow(rest, 1 / power);
+    const double term = quick_pow(height, power), rest = scalar_max(1 - term, TINY);
+    const double radius = quick_pow(rest, 1 / power);
     return (Sample){
         t,
         ring.value - radius,
@@ -123,6 +135,8 @@ static bool is_settled(const Sample *a, const Sample *b) {
 
 static void search_between(Search *search, const Sample *a, const Sample *b) {
     Roots *roots = search->roots;
+    if (b->t < roots->after || a->t > roots->before)
+        return;
     if (b->t - a->t > SHORTEST_SPLIT && search->splits < MAX_SPLITS && !is_settled(a, b)) {
         const Sample middle = sample_at(search, (a->t + b->t) / 2);
         search->splits++;
@@ -130,7 +144,7 @@ static void search_between(Search *search, const Sample *a, const Sample *b) {
         search_between(search, &middle, b);
         return;
     }
-    if ((a->value < 0) == (b->value < 0) || b->t < roots->after || a->t > roots->before)
+    if ((a->value < 0) == (b->value < 0))
         return;
     if (roots->count == FORM_MAX_ROOTS) { // only rounding gives so many: this one undoes the last
         roots->count--;
@@ -139,7 +153,7 @@ static void search_between(Search *search, const Sample *a, const Sample *b) {
     // A fin may be thinner than rounding, so the face records which side of it this is.
     const int octant = (search->signs.x < 0) + 2 * (search->signs.y < 0) + 4 * (search->signs.z < 0);
     const double t = root_in_bracket(excess_at, search, (Bracket){a->t, b->t, a->value, b->value}, TOLERANCE);
-    roots->items[roots->count++] = (Root){t, b->value < 0, FACE_CURVED + 1 + octant};
+    roots_add(roots, (Root){t, b->value < 0, FACE_CURVED + 1 + octant});
 }
 
 static void solve_pinched(const Powers *powers, const Line *line, Clip clip, Roots *roots) {

@@ -2,6 +2,7 @@
 // themselves come from the distance to the tube's centre circle, which stays well conditioned for a thin
 // tube, and has no inner sheet when the tube is wider than the hole.
 #include "geom/exact/form.h"
+#include "geom/exact/quick.h"
 #include "geom/exact/shapes.h"
 #include "geom/exact/turning.h"
 #include "math/roots.h"
@@ -46,8 +47,8 @@ static void solve(const void *data, const Line *line, Roots *roots) {
         double value = excess_at(&probe, ends[i]).value;
         bracket = (Bracket){bracket.high, ends[i], bracket.at_high, i + 1 < count ? value : fabs(value)};
         if ((bracket.at_low < 0) != (bracket.at_high < 0) && bracket.high >= roots->after)
-            roots->items[roots->count++] = (Root){root_in_bracket(excess_at, &probe, bracket, 1e-10 * minor),
-                                                  bracket.at_high < 0, FACE_CURVED};
+            roots_add(roots, (Root){root_in_bracket(excess_at, &probe, bracket, 1e-10 * minor),
+                                    bracket.at_high < 0, FACE_CURVED});
     }
 }
 
@@ -55,7 +56,7 @@ static void describe(const void *data, Vec3 at, int face, SurfacePoint *point) {
     (void)face;
     const double radius = sqrt(at.x * at.x + at.z * at.z), out = radius - ((const Torus *)data)->major_radius;
     point->normal = (Vec3){at.x * out, at.y * radius, at.z * out};
-    point->uv = (Vec2){u_around(at), 0.5 + scalar_atan2(at.y, out) * (0.5 / PI)};
+    point->uv = (Vec2){u_around(at), 0.5 + quick_turns(at.y, out)};
 }
 
 static double support(const void *data, Vec3 direction) {
