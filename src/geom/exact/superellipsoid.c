@@ -135,7 +135,8 @@ static bool is_settled(const Sample *a, const Sample *b) {
 
 static void search_between(Search *search, const Sample *a, const Sample *b) {
     Roots *roots = search->roots;
-    if (b->t < roots->after || a->t > roots->before)
+    // What lies before `after` is still split, or the count of splits, and so the roots, would depend on it.
+    if (a->t > roots->before)
         return;
     if (b->t - a->t > SHORTEST_SPLIT && search->splits < MAX_SPLITS && !is_settled(a, b)) {
         const Sample middle = sample_at(search, (a->t + b->t) / 2);
@@ -144,7 +145,7 @@ static void search_between(Search *search, const Sample *a, const Sample *b) {
         search_between(search, &middle, b);
         return;
     }
-    if ((a->value < 0) == (b->value < 0))
+    if ((a->value < 0) == (b->value < 0) || b->t < roots->after)
         return;
     if (roots->count == FORM_MAX_ROOTS) { // only rounding gives so many: this one undoes the last
         roots->count--;
