@@ -7,7 +7,7 @@
 
 // A march starts afresh at each of this many fixed places on a chord, so that its steps, and with them its
 // crossings, do not depend on where the caller's range begins.
-enum { SECTIONS = 24, BISECTIONS = 7 };
+enum { SECTIONS = 16, BISECTIONS = 4 };
 
 typedef struct Mandelbulb {
     double power;
@@ -37,32 +37,46 @@ static Vec2 complex_multiply(Vec2 a, Vec2 b) {
     return (Vec2){a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
 }
 
-// Multiplies the angle of a unit vector by the power.
-static inline Vec2 turn(const Bulb *bulb, Vec2 unit) {
-    Vec2 result = unit;
-    if (!bulb->whole_power) {
-        scalar_sincos_degrees(scalar_degrees(scalar_atan2(unit.y, unit.x)) * bulb->shape.power, &result.y,
-                              &result.x);
-        return result;
+// The power of a point: its distance is raised to it, and both of its angles are multiplied by it.
+typedef struct Raised {
+    Vec2 polar;    // the height and the distance from the Y axis
+    Vec2 around;   // of unit length: z and x
+    double growth; // radius^(power - 1)
+} Raised;
+
+// Complex powers multiply angles with no trigonometry. The three run side by side to overlap their latencies.
+static Raised raise_whole(int power, Vec2 polar, Vec2 around, double radius) {
+    Raised raised = {polar, around, 1};
+    for (int bit = 30 - __builtin_clz((unsigned)power); bit >= 0; bit--) {
+        raised = (Raised){complex_multiply(raised.polar, raised.polar),
+                          complex_multiply(raised.around, raised.around), raised.growth * raised.growth * radius};
+        if (power >> bit & 1)
+            raised = (Raised){complex_multiply(raised.polar, polar), complex_multiply(raised.around, around),
+                              raised.growth * radius};
     }
-    for (int bit = 30 - __builtin_clz((unsigned)bulb->whole_power); bit >= 0; bit--) {
-        result = complex_multiply(result, result);
-        if (bulb->whole_power >> bit & 1)
-            result = complex_multiply(result, unit);
-    }
-    return result;
+    return raised;
 }
 
-// radius^(power - 1)
-static inline double growth(const Bulb *bulb, double radius) {
-    if (!bulb->whole_power)
-        return scalar_pow(radius, bulb->shape.power - 1);
-    double result = 1;
-    for (int rest = bulb->whole_power - 1; rest; rest >>= 1) {
-        result *= rest & 1 ? radius : 1;
-        radius *= radius;
-    }
-    return result;
+static Vec2 turn(Vec2 direction, double factor, double length) {
+    double sine, cosine;
+    scalar_sincos_degrees(scalar_degrees(scalar_atan2(direction.y, direction.x)) * factor, &sine, &cosine);
+    return (Vec2){length * cosine, length * sine};
+}
+
+static Raised raise_any(double power, Vec2 polar, Vec2 around, double radius) {
+    const double growth = scalar_pow(radius, power - 1);
+    return (Raised){turn(polar, power, growth * radius), turn(around, power, 1), growth};
+}
+
+// For x >= 1. Six digits are plenty for an estimate, and scalar_log would take a fifth of the time.
+static double rough_log(double x) {
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    const int twos = (int)(bits >> 52) - 1023;
+    bits -= (uint64_t)twos << 52;
+    memcpy(&x, &bits, sizeof x);
+    const double s = (x - 1) / (x + 1), q = s * s;
+    return twos * 0.6931471805599453 + s * (2 + q * (2.0 / 3 + q * (2.0 / 5 + q * (2.0 / 7 + q * (2.0 / 9)))));
 }
 
 typedef struct Orbit {
@@ -77,17 +91,18 @@ static Orbit follow(const Bulb *bulb, Vec3 start) {
     double radius = vec3_length(z), derivative = 1;
     Orbit orbit = {0, 1, radius};
     for (int i = 0; i < bulb->shape.iterations && radius < escaped && radius > 0; i++) {
-        const double ring = sqrt(z.x * z.x + z.z * z.z), factor = growth(bulb, radius);
-        const Vec2 polar = turn(bulb, (Vec2){z.y / radius, ring / radius});
-        const Vec2 around = turn(bulb, ring > 0 ? (Vec2){z.z / ring, z.x / ring} : (Vec2){1, 0});
-        derivative = bulb->shape.power * factor * derivative + 1;
-        z = vec3_add_scaled(start, (Vec3){polar.y * around.y, polar.x, polar.y * around.x}, factor * radius);
+        const double ring = sqrt(z.x * z.x + z.z * z.z);
+        const Vec2 polar = {z.y, ring}, around = ring > 0 ? (Vec2){z.z / ring, z.x / ring} : (Vec2){1, 0};
+        const Raised raised = bulb->whole_power ? raise_whole(bulb->whole_power, polar, around, radius)
+                                                : raise_any(bulb->shape.power, polar, around, radius);
+        derivative = bulb->shape.power * raised.growth * derivative + 1;
+        z = vec3_add(start, (Vec3){raised.polar.y * raised.around.y, raised.polar.x, raised.polar.y * raised.around.x});
         radius = vec3_length(z);
         orbit.stretch = scalar_max(orbit.stretch, derivative);
         orbit.nearest = scalar_min(orbit.nearest, radius);
     }
     if (radius > 1)
-        orbit.distance = 0.5 * radius * scalar_log(radius) / derivative;
+        orbit.distance = 0.5 * radius / derivative * rough_log(radius);
     return orbit;
 }
 

@@ -38,24 +38,37 @@ typedef struct Walk {
     const VoxelSolid *solid;
     GridLine line;
     Transit cut;
-    int cut_faces_passed; // 1 inside the cutaway; 2 after it, or if the line misses it
+    int cut_faces_passed; // 1 inside the cutaway
+    double next_cut_face; // infinite if there is none
     bool filled;          // before the cutaway is taken out
     Crossings crossings;
 } Walk;
 
+static void pass_cut_face(Walk *walk) {
+    const bool leaving = walk->cut_faces_passed++;
+    crossings_note(&walk->crossings, leaving ? walk->cut.to : walk->cut.from, leaving && walk->filled,
+                   FACE_CUT + (uint64_t)(leaving ? walk->cut.to_axis : walk->cut.from_axis));
+    walk->next_cut_face = leaving ? INFINITY : walk->cut.to;
+}
+
+static void pass_cut_faces_before(Walk *walk, double t) {
+    while (walk->next_cut_face < t)
+        pass_cut_face(walk);
+}
+
 static void note(Walk *walk, double t, bool filled, uint64_t face) {
-    // Where a face of the cutaway is flush with a voxel's, this order leaves the crossing on the cutaway's.
-    if (walk->cut_faces_passed == 0 && walk->cut.from <= t) {
-        crossings_note(&walk->crossings, walk->cut.from, false, FACE_CUT + (uint64_t)walk->cut.from_axis);
-        walk->cut_faces_passed++;
-    }
-    if (walk->cut_faces_passed == 1 && walk->cut.to <= t) {
-        crossings_note(&walk->crossings, walk->cut.to, walk->cut.to < t ? walk->filled : filled,
-                       FACE_CUT + (uint64_t)walk->cut.to_axis);
-        walk->cut_faces_passed++;
-    }
+    pass_cut_faces_before(walk, t);
+    // Where a face of the cutaway is flush with a voxel's, the crossing is the cutaway's.
+    if (walk->next_cut_face == t && walk->cut_faces_passed == 0)
+        pass_cut_face(walk);
     walk->filled = filled;
     crossings_note(&walk->crossings, t, filled && walk->cut_faces_passed != 1, face);
+}
+
+// Everything before t must have been noted.
+static bool is_complete(Walk *walk, double t) {
+    pass_cut_faces_before(walk, t);
+    return crossings_complete(&walk->crossings, t);
 }
 
 // The Bernstein coefficients are the means of the blend at the corners of the box that the stretch spans.
@@ -83,33 +96,70 @@ static void walk_smooth_voxel(Walk *walk, const Stretch *stretch, double corners
              FACE_SMOOTH);
 }
 
-// Below the size of a brick, `node` stays the brick. Returns false when the answer is complete.
-static bool walk_node(Walk *walk, const OctreeNode *node, const Stretch *stretch) {
-    const VoxelSolid *solid = walk->solid;
-    Filling filling = range_filling(solid, node->low, node->high);
-    double corners[8];
-    if (filling == FILLING_MIXED && stretch->cell.size == 1) {
-        octree_corners(&solid->octree, node, stretch->cell.corner, corners);
-        filling = voxel_filling(solid, corners);
-    }
-    if (stretch->from > walk->cut.from && stretch->to < walk->cut.to)
-        filling = FILLING_EMPTY;
-
-    if (filling != FILLING_MIXED) {
+static void note_uniform(Walk *walk, const Stretch *stretch, Filling filling) {
+    if ((filling == FILLING_FULL) != walk->filled)
         note(walk, stretch->from, filling == FILLING_FULL,
-             solid->octree.overlap ? FACE_SMOOTH : FACE_FLAT + (uint64_t)stretch->axis);
-    } else if (stretch->cell.size == 1) {
+             walk->solid->octree.overlap ? FACE_SMOOTH : FACE_FLAT + (uint64_t)stretch->axis);
+}
+
+static void walk_voxel(Walk *walk, const OctreeNode *brick, const Stretch *stretch) {
+    double corners[8];
+    octree_corners(&walk->solid->octree, brick, stretch->cell.corner, corners);
+    const Filling filling = voxel_filling(walk->solid, corners);
+    if (filling == FILLING_MIXED)
         walk_smooth_voxel(walk, stretch, corners);
+    else
+        note_uniform(walk, stretch, filling);
+}
+
+// Steps from voxel to voxel, which costs less than halving twice more.
+static void walk_brick(Walk *walk, const OctreeNode *brick, const Stretch *whole) {
+    const double start = scalar_max(whole->from, walk->crossings.after);
+    Stretch part = {whole->cell, whole->from, .axis = whole->axis};
+    double planes[3][BRICK_SIZE]; // in the order that they are met
+    int passed[3] = {0, 0, 0}, step[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const bool backward = walk->line.backward >> axis & 1;
+        const int entry = whole->cell.corner[axis] + backward * BRICK_SIZE;
+        step[axis] = backward ? -1 : 1;
+        for (int i = 0; i < BRICK_SIZE - 1; i++) {
+            planes[axis][i] = grid_line_meets(&walk->line, axis, entry + (i + 1) * step[axis]);
+            passed[axis] += planes[axis][i] <= start;
+        }
+        planes[axis][BRICK_SIZE - 1] = INFINITY;
+        part.cell.corner[axis] = entry - backward + passed[axis] * step[axis];
+        if (passed[axis])
+            part.from = scalar_max(part.from, planes[axis][passed[axis] - 1]);
+    }
+    for (;;) {
+        int axis = planes[1][passed[1]] < planes[0][passed[0]];
+        axis = planes[2][passed[2]] < planes[axis][passed[axis]] ? 2 : axis;
+        part.to = scalar_min(planes[axis][passed[axis]], whole->to);
+        if (part.to > part.from)
+            walk_voxel(walk, brick, &part);
+        if (!(part.to < whole->to) || is_complete(walk, part.to))
+            return;
+        part.from = part.to;
+        part.axis = axis;
+        part.cell.corner[axis] += step[axis];
+        passed[axis]++;
+    }
+}
+
+static void walk_node(Walk *walk, const OctreeNode *node, const Stretch *stretch) {
+    const bool cut_out = stretch->from > walk->cut.from && stretch->to < walk->cut.to;
+    const Filling filling = cut_out ? FILLING_EMPTY : range_filling(walk->solid, node->low, node->high);
+    if (filling != FILLING_MIXED) {
+        note_uniform(walk, stretch, filling);
+    } else if (stretch->cell.size == BRICK_SIZE) {
+        walk_brick(walk, node, stretch);
     } else {
+        const OctreeNode *children = &walk->solid->octree.nodes.items[node->first];
         Stretch parts[4];
         const int count = stretch_split(&walk->line, stretch, walk->crossings.after, parts);
-        const bool in_brick = stretch->cell.size <= BRICK_SIZE;
-        for (int i = 0; i < count; i++)
-            if (!walk_node(walk, in_brick ? node : &solid->octree.nodes.items[node->first] + parts[i].octant,
-                           &parts[i]))
-                return false;
+        for (int i = 0; i < count && !is_complete(walk, parts[i].from); i++)
+            walk_node(walk, &children[parts[i].octant], &parts[i]);
     }
-    return !crossings_complete(&walk->crossings, stretch->from);
 }
 
 static size_t cross(const void *data, const Line *line, double after, double before, Crossing *crossings,
@@ -119,12 +169,12 @@ static size_t cross(const void *data, const Line *line, double after, double bef
     Transit box;
     if (!grid_line_clip(&walk.line, solid->grid.domain, &box) || box.to <= after || box.from > before)
         return 0;
-    if (bounds_is_empty(solid->cutaway) || !grid_line_clip(&walk.line, solid->cutaway, &walk.cut)) {
-        walk.cut = (Transit){0};
-        walk.cut_faces_passed = 2;
-    }
+    if (bounds_is_empty(solid->cutaway) || !grid_line_clip(&walk.line, solid->cutaway, &walk.cut))
+        walk.cut = (Transit){INFINITY, INFINITY};
+    walk.next_cut_face = walk.cut.from;
     const Stretch whole = {{.size = solid->grid.size}, box.from, box.to, box.from_axis};
-    if (walk_node(&walk, &solid->octree.root, &whole))
+    walk_node(&walk, &solid->octree.root, &whole);
+    if (!is_complete(&walk, box.to))
         note(&walk, box.to, false, FACE_FLAT + (uint64_t)box.to_axis);
     // Where a smooth solid reaches the side of the volume, it is capped.
     if (walk.crossings.count && crossings[0].t == box.from && crossings[0].face == FACE_SMOOTH)
