@@ -157,7 +157,7 @@ static void expect_round_trip(ImageFormat format, int width, double within) {
         image.pixels[i] = vec3_to_float(smooth_color(i % width, i / width));
     const char *path = scratch_path("picture");
     Error error;
-    assert_true(image_write(&image, &(ImageEncoding){format, .jpeg_quality = 100}, path, NULL, &error));
+    assert_true(image_write(&image, &(ImageEncoding){format, .tonemap = TONEMAP_NONE, .jpeg_quality = 100}, path, NULL, &error));
     Picture *picture = PICTURE_FILE.load(path, &error);
     assert_non_null(picture);
     assert_int_equal(picture->linear, format != IMAGE_JPEG);

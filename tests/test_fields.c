@@ -1,6 +1,8 @@
 // Noise, voxels, metaballs and the Mandelbulb, against brute force and closed forms.
+#include "geom/exact/as_solid.h"
 #include "geom/fields/octree.h"
 #include "geom/fields/voxel_solid.h"
+#include "geom/tessellate.h"
 #include "math/noise.h"
 #include "math/random.h"
 #include "support/expect.h"
@@ -374,6 +376,32 @@ TEST(the_mandelbulb_follows_its_formula_without_acne) {
     }
 }
 
+TEST(each_solid_works_in_csg_and_gives_its_mesh) {
+    const char *objects[] = {"'type': 'voxels', 'resolution': 12, 'size': 2, 'cutaway': {'size': [3, 0.5, 0.5]}",
+                             "'type': 'voxels', 'resolution': 12, 'size': 2, 'smooth': true",
+                             "'type': 'metaballs'",
+                             "'type': 'mandelbulb', 'iterations': 2, 'detail': 0.03"};
+    for (size_t i = 0; i < COUNT_OF(objects); i++) {
+        Studio *studio = studio_open("{'objects': [{'name': 'it', %s}, {'name': 'hollow', 'type': 'difference',"
+                                     " 'children': [{'type': 'sphere', 'radius': 0.9}, {%s}]}]}",
+                                     objects[i], objects[i]);
+        const Geometry *geometry = studio_geometry(studio, "it");
+        Random random = {6};
+        for (int k = 0; k < 300; k++) {
+            const Vec3 point = random_in_cube(&random, 0.9);
+            assert_int_equal(solid_contains(&studio_geometry(studio, "hollow")->solid, point),
+                             vec3_length(point) < 0.9 && !solid_contains(&geometry->solid, point));
+        }
+        Text object = {0};
+        text_printf(&object, "{%s}", objects[i]);
+        Mesh mesh = geometry_tessellate(geometry, 0.1);
+        expect_near(mesh_volume(&mesh) / studio_volume(object.bytes, 2.6), 1, 0.04);
+        mesh_free(&mesh);
+        text_free(&object);
+        studio_close(studio);
+    }
+}
+
 TEST(shapes_of_no_size_are_empty) {
     const char *objects[] = {"'voxels', 'resolution': 4, 'size': [1, 0, 1]",
                              "'voxels', 'resolution': 4, 'threshold': 2",
@@ -405,6 +433,7 @@ int main(void) {
         cmocka_unit_test(a_lone_metaball_is_a_sphere),
         cmocka_unit_test(metaballs_agree_with_their_summed_field),
         cmocka_unit_test(the_mandelbulb_follows_its_formula_without_acne),
+        cmocka_unit_test(each_solid_works_in_csg_and_gives_its_mesh),
         cmocka_unit_test(shapes_of_no_size_are_empty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

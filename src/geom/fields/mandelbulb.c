@@ -5,6 +5,8 @@
 #include "geom/fields/ramp.h"
 #include "geom/fields/shapes.h"
 
+#include <string.h>
+
 // A march starts afresh at each of this many fixed places on a chord, so that its steps, and with them its
 // crossings, do not depend on where the caller's range begins.
 enum { SECTIONS = 16, BISECTIONS = 4 };
