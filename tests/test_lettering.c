@@ -40,7 +40,7 @@ TEST(overlapping_glyphs_become_one_solid) {
 }
 
 TEST(bevels_never_turn_inside_out) {
-    const char *sampler = TEXT ", 'text': 'aegkswAMQR&@%8ç€ŁÅ♥', 'depth': 0.2, 'bevel_segments': 2";
+    const char *sampler = TEXT ", 'text': 'aegkswAHMQR&@%8ç€ŁÅ♥', 'depth': 0.2, 'bevel_segments': 2";
     const double plain = swept_volume(0.01, "{%s}", sampler);
     expect_between(swept_volume(0.01, "{%s, 'bevel': 0.01}", sampler) / plain, 0.98, 0.999);
     expect_between(swept_volume(0.01, "{%s, 'bevel': 1}", sampler) / plain, 0.85, 0.97);

@@ -161,6 +161,16 @@ static double distance_to_edge(const Edge *edge, Vec3 point) {
     return vec3_distance(point, vec3_lerp(edge->from, edge->to, scalar_clamp(share, 0, 1)));
 }
 
+static bool keeps_clear(const Edge *edge, const Edge *rim, const EdgeTree *rim_tree, double distance) {
+    EdgeSearch search = edge_search(rim_tree, vec3_sub(vec3_min(edge->from, edge->to), vec3_all(distance)),
+                                    vec3_add(vec3_max(edge->from, edge->to), vec3_all(distance)));
+    while (edge_search_next(&search))
+        if (distance_to_edge(&rim[search.found], edge->from) < distance ||
+            distance_to_edge(edge, rim[search.found].from) < distance)
+            return false;
+    return true;
+}
+
 // The first test finds sides that have passed each other, and the second mitres that overlap.
 static bool is_sound_at(Inset *inset, const Edge *rim, const EdgeTree *rim_tree, double depth) {
     if (!advance(inset, depth))
@@ -172,10 +182,7 @@ static bool is_sound_at(Inset *inset, const Edge *rim, const EdgeTree *rim_tree,
         if (front->gone)
             continue;
         const Edge edge = {front_at(front, depth), front_at(&inset->fronts[front->next], depth)};
-        const Bounds near = bounds_around(edge.from, vec3_all(depth));
-        for (EdgeSearch search = edge_search(rim_tree, near.min, near.max);
-             sound && edge_search_next(&search);)
-            sound = distance_to_edge(&rim[search.found], edge.from) > 0.98 * depth;
+        sound = keeps_clear(&edge, rim, rim_tree, 0.98 * depth);
         if (vec3_distance(edge.from, edge.to) > 1e-6 * depth)
             ARRAY_PUSH(edges, edge);
     }
