@@ -2,8 +2,6 @@
 
 #include "shade/textures/node.h"
 
-#include <string.h>
-
 static const double SMALLEST_SCALE = 1e-12;
 
 static const Param COMMON_PARAMS[] = {
@@ -118,7 +116,7 @@ static void add_needs(void *context, int input) {
     Needs *needs = context;
     const Texture *texture = &needs->set->list.items[input - 1];
     needs->uv |= space_of(texture) == SPACE_UV;
-    needs->vertex_color |= strcmp(texture->type->name, "vertex_color") == 0;
+    needs->vertex_color |= type_of(texture) == &TEXTURE_TYPE_VERTEX_COLOR;
     texture_visit_inputs(texture, add_needs, needs);
 }
 
@@ -135,7 +133,7 @@ bool texture_reads_vertex_color(const TextureSet *set, int texture) {
 }
 
 static void release_node(TextureNode *node) {
-    if (node->kept)
+    if (node->kept && node->type->release)
         node->type->release(node->kept);
     *node = (TextureNode){0};
 }

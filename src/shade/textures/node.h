@@ -3,8 +3,10 @@
 
 #include "shade/texture.h"
 
-// One line for each type.
-#define TEXTURE_TYPES(X) X(CHECKER)
+#define TEXTURE_TYPES(X)                                                                                     \
+    X(IMAGE)                                                                                                 \
+    X(CHECKER) X(NOISE) X(TURBULENCE) X(MARBLE) X(WOOD) X(CELLS) X(GRADIENT) X(MANDELBROT) X(RAMP) X(MIX)    \
+        X(VERTEX_COLOR) X(GRID)
 
 typedef enum { SPACE_UNSTATED = -1, SPACE_OBJECT, SPACE_WORLD, SPACE_UV } TextureSpace;
 
@@ -96,3 +98,16 @@ static inline Vec3 lookup_between(const Lookup *lookup, List colors, double shar
 
 #define FEATURE_SIZE(Struct, initial, help)                                                                  \
     { PARAM(Struct, size, NUMBER, initial, help), RANGE(1e-9, PARAM_LARGEST), .unit = "m" }
+
+#define PATTERN_SEED(Struct)                                                                                 \
+    { PARAM(Struct, seed, INT, "0", "Chooses another pattern of the same kind") }
+
+static inline double smooth_step(double low, double high, double x) {
+    const double share = scalar_clamp((x - low) / (high - low), 0, 1);
+    return share * share * (3 - 2 * share);
+}
+
+// How much is left of detail whose features are 1 apart, when a footprint is this wide.
+static inline double detail_kept(double width) {
+    return 1 - smooth_step(0.4, 1, width);
+}

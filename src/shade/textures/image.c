@@ -1,0 +1,215 @@
+// Pictures, and the ways of wrapping them round an object.
+#include "shade/textures/footage.h"
+#include "shade/textures/node.h"
+
+typedef enum { MAPPING_UV, MAPPING_PLANAR, MAPPING_CYLINDRICAL, MAPPING_SPHERICAL, MAPPING_BOX } Mapping;
+enum { COLOR_SPACE_AUTO, COLOR_SPACE_SRGB, COLOR_SPACE_LINEAR };
+enum { CHANNEL_AUTO, CHANNEL_RGB, CHANNEL_RED, CHANNEL_GREEN, CHANNEL_BLUE, CHANNEL_ALPHA };
+enum { END_HOLD, END_LOOP };
+
+typedef struct ImageTexture {
+    const void *file; // a Footage
+    int mapping;
+    Vec2 tiling, offset;
+    int wrap, filter, color_space, channel;
+    int start, end;
+    double speed;
+} ImageTexture;
+
+static const Param PARAMS[] = {
+    {PARAM(ImageTexture, file, FILE, NULL, "A picture, or numbered pictures as in \"clip/%04d.png\""),
+     .file = &FOOTAGE_FILE, .flags = PARAM_REQUIRED},
+    {PARAM(ImageTexture, mapping, ENUM, "\"uv\"", "How it is laid on the surface"),
+     CHOICES("uv", "planar", "cylindrical", "spherical", "box")},
+    {PARAM(ImageTexture, tiling, VEC2, "1", "How many times it fits across and up"), .flags = PARAM_UNIFORM},
+    {PARAM(ImageTexture, offset, VEC2, "[0, 0]", "Added to the coordinates after tiling"),
+     .unit = "pictures"},
+    {PARAM(ImageTexture, wrap, ENUM, "\"repeat\"", "What lies beyond its edges; black has no alpha either"),
+     CHOICES("repeat", "clamp", "mirror", "black")},
+    {PARAM(ImageTexture, filter, ENUM, "\"smooth\"", "How its pixels look from close by"),
+     CHOICES("smooth", "nearest")},
+    {PARAM(ImageTexture, color_space, ENUM, "\"auto\"",
+           "Of 8- and 16-bit samples; auto is sRGB for a colour, and linear for a number or a normal map"),
+     CHOICES("auto", "srgb", "linear")},
+    {PARAM(ImageTexture, channel, ENUM, "\"auto\"",
+           "auto is alpha for opacity, if it has any, and otherwise rgb"),
+     CHOICES("auto", "rgb", "red", "green", "blue", "alpha")},
+    {PARAM(ImageTexture, start, INT, NULL, "The number of the picture at frame 0; the lowest unless given"),
+     NOT_NEGATIVE},
+    {PARAM(ImageTexture, speed, NUMBER, NULL,
+           "Pictures per frame; 1 unless given, and negative to go backwards"),
+     RANGE(-1e6, 1e6), .flags = PARAM_FIXED},
+    {PARAM(ImageTexture, end, ENUM, NULL, "What follows the last picture; hold unless given"),
+     CHOICES("hold", "loop")},
+};
+
+static bool check_color_space(const ImageTexture *image, const Mipmap *mipmap, Complaint *complaint) {
+    return image->color_space != COLOR_SPACE_SRGB || mipmap->srgb.decoded ||
+           param_complain(complaint, "color_space",
+                          "this file's format holds linear values, never sRGB; remove this key");
+}
+
+static bool check(const void *values, Complaint *complaint) {
+    const ImageTexture *image = values;
+    const Footage *footage = image->file;
+    if (footage->sequence)
+        return image->start < 0 || (image->start >= footage->first && image->start <= footage->last) ||
+               param_complain(complaint, "start", "is %d, but the pictures run from %d to %d", image->start,
+                              footage->first, footage->last);
+    const char *given = image->start >= 0      ? "start"
+                        : !isnan(image->speed) ? "speed"
+                        : image->end >= 0      ? "end"
+                                               : NULL;
+    if (given)
+        return param_complain(
+            complaint, given,
+            "this is for numbered pictures; write \"file\" as in \"clip/%%04d.png\", or remove it");
+    return check_color_space(image, footage->picture, complaint);
+}
+
+static bool follows_uv(const void *values) {
+    return ((const ImageTexture *)values)->mapping == MAPPING_UV;
+}
+
+static int picture_number(const void *values, int frame) {
+    const double rounding = 1e-6; // so that a speed of 0.1 reaches picture 3 at frame 30
+    const ImageTexture *image = values;
+    const Footage *footage = image->file;
+    if (!footage->sequence)
+        return 0;
+    const double speed = isnan(image->speed) ? 1 : image->speed, count = footage->last - footage->first + 1.0;
+    const double place = (image->start < 0 ? 0 : image->start - footage->first) +
+                         trunc(frame * speed + copysign(rounding, speed));
+    return footage->first + (int)(image->end == END_LOOP ? place - count * floor(place / count)
+                                                         : scalar_clamp(place, 0, count - 1));
+}
+
+// The one picture of a sequence that is in memory.
+typedef struct Showing {
+    const Footage *footage;
+    int number;
+    Mipmap *picture;
+} Showing;
+
+static bool prepare(TextureNode *node, int frame, Complaint *complaint) {
+    const ImageTexture *image = node->values;
+    const Footage *footage = image->file;
+    if (!footage->sequence)
+        return true;
+    if (!node->kept)
+        node->kept = memory_zeroed(1, sizeof(Showing));
+    Showing *showing = node->kept;
+    const int number = picture_number(image, frame);
+    if (!showing->picture || showing->footage != footage || showing->number != number) {
+        Error error;
+        mipmap_free(showing->picture);
+        *showing = (Showing){footage, number, footage_read(footage, number, &error)};
+        if (!showing->picture)
+            return param_complain(complaint, "file", "%s", error.message);
+    }
+    return check_color_space(image, showing->picture, complaint);
+}
+
+static void release(void *kept) {
+    mipmap_free(((Showing *)kept)->picture);
+    free(kept);
+}
+
+// A place in the picture, with the gradients of its coordinates by those of the site.
+typedef struct Mapped {
+    Vec2 point;
+    Vec3 right, top;
+} Mapped;
+
+// The picture covers a unit square about the origin.
+static Mapped project(Vec3 position, Vec3 right, Vec3 top) {
+    return (Mapped){{vec3_dot(position, right) + 0.5, vec3_dot(position, top) + 0.5}, right, top};
+}
+
+// The middle of the picture faces +Z.
+static Mapped wrap_round(Vec3 p, bool spherical) {
+    const double squared = scalar_max(p.x * p.x + p.z * p.z, 1e-60), radius = sqrt(squared);
+    Mapped mapped = {{0.5 + scalar_atan2(p.x, p.z) / (2 * PI), p.y + 0.5},
+                     vec3_scale((Vec3){p.z, 0, -p.x}, 1 / (2 * PI * squared)),
+                     {0, 1, 0}};
+    if (spherical) {
+        mapped.point.y = 0.5 + scalar_atan2(p.y, radius) / PI;
+        mapped.top =
+            vec3_scale((Vec3){-p.x * p.y, squared, -p.z * p.y}, 1 / (PI * radius * (squared + p.y * p.y)));
+    }
+    return mapped;
+}
+
+// Each side is upright and unmirrored from outside, as on the box shape.
+static Mapped project_on_box(const Site *site, Vec3 normal) {
+    const Vec3 *g = site->gradients;
+    const Vec3 axes[] = {vec3_cross(g[1], g[2]), vec3_cross(g[2], g[0]), vec3_cross(g[0], g[1])};
+    Vec3 facing =
+        vec3_scale((Vec3){vec3_dot(normal, axes[0]), vec3_dot(normal, axes[1]), vec3_dot(normal, axes[2])},
+                   vec3_dot(g[0], axes[0]) < 0 ? -1 : 1);
+    if (vec3_dot(facing, facing) == 0)
+        facing = site->position;
+    // A face at 45 degrees keeps to one side, however its normal is rounded.
+    const Vec3 size = vec3_mul(vec3_abs(facing), (Vec3){1, 1.002, 1.001});
+    if (size.y >= size.x && size.y >= size.z)
+        return project(site->position, (Vec3){1, 0, 0}, (Vec3){0, 0, facing.y < 0 ? 1 : -1});
+    const Vec3 right =
+        size.z >= size.x ? (Vec3){facing.z < 0 ? -1 : 1, 0, 0} : (Vec3){0, 0, facing.x < 0 ? 1 : -1};
+    return project(site->position, right, (Vec3){0, 1, 0});
+}
+
+static Mapped map_site(Mapping mapping, const Site *site, Vec3 normal) {
+    switch (mapping) {
+    case MAPPING_PLANAR:
+        return project(site->position, (Vec3){1, 0, 0}, (Vec3){0, 0, -1});
+    case MAPPING_CYLINDRICAL:
+    case MAPPING_SPHERICAL:
+        return wrap_round(site->position, mapping == MAPPING_SPHERICAL);
+    case MAPPING_BOX:
+        return project_on_box(site, normal);
+    case MAPPING_UV:
+        break;
+    }
+    return (Mapped){{site->position.x, site->position.y}, {1, 0, 0}, {0, 1, 0}};
+}
+
+static Vec3 evaluate(const TextureNode *node, const Lookup *lookup) {
+    const ImageTexture *image = node->values;
+    const Footage *footage = image->file;
+    const Mipmap *mipmap = footage->sequence ? ((const Showing *)node->kept)->picture : footage->picture;
+    const Site site = node_site(node, lookup->point, 1);
+    const Mapped mapped = map_site(image->mapping, &site, lookup->point->normal);
+    const Affine chain = {site.gradients[0], site.gradients[1], site.gradients[2]};
+    const Vec3 right = vec3_scale(affine_vector(&chain, mapped.right), image->tiling.x),
+               top = vec3_scale(affine_vector(&chain, mapped.top), image->tiling.y);
+    if (lookup->image_gradients) {
+        lookup->image_gradients[0] = right;
+        lookup->image_gradients[1] = top;
+    }
+
+    const bool alpha =
+        image->channel == CHANNEL_ALPHA ||
+        (image->channel == CHANNEL_AUTO && lookup->use == TEXTURE_OPACITY && mipmap->channels == 4);
+    const bool srgb = image->color_space == COLOR_SPACE_AUTO ? lookup->use == TEXTURE_COLOR
+                                                             : image->color_space == COLOR_SPACE_SRGB;
+    const Sampler sampler = {srgb && !alpha, image->wrap,
+                             lookup->for_slope && image->filter == MAGNIFY_LINEAR ? MAGNIFY_QUADRATIC
+                                                                                  : image->filter};
+    const Texel texel =
+        mipmap_sample(mipmap, &sampler,
+                      (Vec2){mapped.point.x * image->tiling.x + image->offset.x,
+                             mapped.point.y * image->tiling.y + image->offset.y},
+                      (Vec2){footprint_along(lookup->point, right), footprint_along(lookup->point, top)});
+    if (alpha)
+        return vec3_all(texel.alpha);
+    return image->channel >= CHANNEL_RED ? vec3_all(vec3_axis(texel.color, image->channel - CHANNEL_RED))
+                                         : texel.color;
+}
+
+const TextureType TEXTURE_TYPE_IMAGE = {.params = {"image", "A picture, or a numbered sequence of them",
+                                                   PARAM_TABLE(ImageTexture, PARAMS), .check = check},
+                                        .evaluate = evaluate,
+                                        .follows_uv = follows_uv,
+                                        .picture_number = picture_number,
+                                        .prepare = prepare,
+                                        .release = release};

@@ -1,0 +1,46 @@
+// A picture with its smaller copies, kept at the depth of its file (Williams, "Pyramidal Parametrics", 1983).
+#pragma once
+
+#include "image/decode.h"
+
+enum { MIPMAP_MAX_LEVELS = 17 };
+
+typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR, WRAP_BLACK } Wrap;
+// What is used where texels are larger than the footprint. Only the last has a continuous slope.
+typedef enum { MAGNIFY_LINEAR, MAGNIFY_NEAREST, MAGNIFY_QUADRATIC } Magnify;
+
+typedef struct MipLevel {
+    int width, height;
+    void *samples; // by rows from the bottom
+} MipLevel;
+
+// One reading of the file's samples. Means are taken after decoding, so each reading has its own.
+typedef struct Pyramid {
+    float *decoded; // by sample; NULL for floating point
+    MipLevel levels[MIPMAP_MAX_LEVELS];
+} Pyramid;
+
+typedef struct Mipmap {
+    int channels; // 1, 3, or 4 with alpha
+    int bits, level_count;
+    Pyramid linear, srgb; // they share the first level; floating point has no `srgb`
+} Mipmap;
+
+typedef struct Sampler {
+    bool srgb;
+    Wrap wrap;
+    Magnify magnify;
+} Sampler;
+
+typedef struct Texel {
+    Vec3 color;
+    double alpha;
+} Texel;
+
+// NULL after a failure.
+Mipmap *mipmap_read(const char *path, Error *error);
+void mipmap_free(Mipmap *mipmap);
+
+// The mean round a finite point, where the picture runs from 0 to 1. sRGB colours are weighted by alpha, so
+// that what is hidden does not bleed into what is seen; take alpha itself from the linear reading.
+Texel mipmap_sample(const Mipmap *mipmap, const Sampler *sampler, Vec2 point, Vec2 widths);
