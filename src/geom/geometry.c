@@ -7,6 +7,13 @@ void geometry_free(Geometry *geometry) {
         geometry->solid.type->release(geometry->solid.data);
     free(geometry->radii);
     free(geometry->copies.items);
+    free(geometry->copy_states);
+    free(geometry->velocities);
+    free(geometry->opacities);
+    free(geometry->ids);
+    free(geometry->lifetimes);
+    free(geometry->stretches);
+    free(geometry->segments);
     *geometry = (Geometry){0};
 }
 
