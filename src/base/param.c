@@ -31,7 +31,9 @@ size_t param_size(const Param *param) {
     case PARAM_FILE:
         return sizeof(void *);
     case PARAM_BLOCK:
-        return param->block->size;
+        return param->flags & PARAM_OPTIONAL ? sizeof(void *) : param->block->size;
+    case PARAM_NODE:
+        return sizeof(NodeRef);
     case PARAM_VARIANT:
         return sizeof(Variant);
     case PARAM_LIST:
@@ -49,7 +51,7 @@ int param_dimensions(const Param *param) {
 }
 
 bool param_can_animate(const Param *param) {
-    return param_dimensions(param) && !(param->flags & PARAM_FIXED);
+    return (param_dimensions(param) || param->flags & PARAM_KEYED) && !(param->flags & PARAM_FIXED);
 }
 
 void param_range(const Param *param, double *min, double *max) {

@@ -20,6 +20,7 @@ typedef enum {
     PARAM_BLOCK,   // the struct of `block`, in place
     PARAM_VARIANT, // Variant: one of the types of `family`
     PARAM_ENTITY,  // int: a position in the scene's list for `family`, or NO_ENTITY
+    PARAM_NODE,    // NodeRef; with `family`, an object may also be defined in place, and is not drawn
     PARAM_LIST,    // List, whose elements `item` describes
     PARAM_MAP,     // no field: its members define the named entities of `family`
 } ParamKind;
@@ -34,6 +35,11 @@ enum {
     PARAM_INLINE = 1 << 6,    // an entity that must be defined in place
     PARAM_TEXTURED =
         1 << 7, // a colour or number that a texture may stand for; the field is a Paint or a Level
+    PARAM_OR_NODE = 1 << 8, // a point that a node's name may stand for; the field is a Spot (value/spot.h)
+    PARAM_POSED_FIRST = 1 << 9, // the named node is posed before this one, so they must not form a loop
+    PARAM_OPTIONAL = 1 << 10,   // a block behind a pointer, NULL if absent or false; true gives its defaults
+    PARAM_NAMED = 1 << 11,      // a list written {"name": item}; its elements are {const char *name; item}
+    PARAM_KEYED = 1 << 12,      // a bool that can change with time
 };
 
 enum { NO_ENTITY = -1 };
@@ -50,6 +56,13 @@ typedef struct Variant {
     const struct ParamType *type; // NULL when absent
     const void *values;
 } Variant;
+
+// The name of an object, joint, light, camera or simulator. Each instance of a prototype finds its own, so
+// the node is looked up from the one that holds the reference: see scene_linked.
+typedef struct NodeRef {
+    const char *name; // NULL if absent, and "" for an object defined in place
+    int slot;         // among the links of the holder
+} NodeRef;
 
 typedef struct FileKind {
     void *(*load)(const char *path, Error *error);

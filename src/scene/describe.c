@@ -54,6 +54,9 @@ static void add_kind(const Param *param, Text *text) {
         for (size_t i = 0; param->choices[i]; i++)
             text_printf(text, "%s%s", i ? ", " : "", param->choices[i]);
         break;
+    case PARAM_NODE:
+        text_add(text, param->family ? "name or {object}" : "name");
+        break;
     case PARAM_STRING:
         text_add(text, "string");
         break;

@@ -109,6 +109,10 @@ static void resolve_path(const Reader *reader, const Json *json, Text *path) {
 }
 
 static bool read_file(Reader *reader, const FileKind *kind, const Json *json, const void **content) {
+    if (cJSON_IsRaw(json)) { // content that a model holds
+        *content = json->valuestring;
+        return true;
+    }
     if (!cJSON_IsString(json) || !*json->valuestring)
         return report_wrong_kind(reader, json, "the path of a file");
     if (strpbrk(json->valuestring, "\b\f\n\r\t"))
@@ -181,6 +185,7 @@ bool read_param(Reader *reader, const Param *param, const Json *json, Target *ta
         return read_numbers(reader, param, json, target, offset);
     case PARAM_ENUM:
         return read_enum(reader, param, json, field);
+    case PARAM_NODE:
     case PARAM_STRING:
         *(const char **)field = cJSON_GetStringValue(json);
         return cJSON_IsString(json) || report_wrong_kind(reader, json, "a string in quotes");

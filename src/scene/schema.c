@@ -79,6 +79,7 @@ static void add_forms(const Param *param, bool fixed, Text *text) {
             text_printf(text, "%s\"%s\"", i ? ", " : "", param->choices[i]);
         text_add(text, "]}");
         break;
+    case PARAM_NODE:
     case PARAM_STRING:
     case PARAM_FILE:
         text_add(text, "{\"type\": \"string\"}");
