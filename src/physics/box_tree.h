@@ -1,0 +1,31 @@
+// A tree over boxes that may move, for finding those that meet another box. Zero is empty.
+#pragma once
+
+#include "accel/bvh.h"
+#include "math/vec.h"
+
+typedef struct BoxTree {
+    Bvh bvh;
+} BoxTree;
+
+// Must be finite.
+typedef Bounds BoxOf(const void *context, size_t item);
+
+void box_tree_build(BoxTree *tree, size_t count, BoxOf *box_of, const void *context, Pool *pool);
+// Keeps the tree's branching, and takes the boxes anew.
+void box_tree_refit(BoxTree *tree, BoxOf *box_of, const void *context);
+void box_tree_free(BoxTree *tree);
+
+// A search in progress. Any number may run at once.
+typedef struct BoxSearch {
+    const char *memory;
+    float min[3], max[3];
+    int count;
+    BvhRef pending[BVH_MAX_DEPTH * BVH_WIDTH];
+} BoxSearch;
+
+void box_search_start(BoxSearch *search, const BoxTree *tree, Bounds box);
+// Gives the items whose boxes may meet the box, nearer branches first, and then returns false.
+bool box_search_next(BoxSearch *search, uint32_t *item);
+// Narrows the rest of the search.
+void box_search_narrow(BoxSearch *search, Bounds box);

@@ -1,0 +1,112 @@
+// What a kind of simulator must do. The clock in shot/simulation.c makes one from each entry of `simulators`,
+// and steps them in turn, after the rigid bodies. All positions are in the world.
+//
+// Results may depend on nothing but what these functions are given, and not on the pool's size.
+#pragma once
+
+#include "physics/archive.h"
+#include "physics/collider.h"
+#include "physics/forces.h"
+
+extern const ParamFamily SIMULATOR_FAMILY;
+
+// The keys that every type has.
+typedef struct SimulatorCommon {
+    const char *name, *parent;
+    Vec3 position, rotation;
+    int material;
+    bool visible;
+    List forces; // of Variants of FORCE_FAMILY
+    int seed;
+} SimulatorCommon;
+
+// The scene at the start of the simulation, where a Passage's `before` and `after` are the same.
+typedef struct Setup {
+    const void *values; // valid during the call
+    const Prop *place;  // the simulator's own frame, from `parent`, `position` and `rotation`
+    double time, step;
+    Vec3 gravity;
+    uint64_t seed; // differs among a scene's simulators
+    const Colliders *colliders;
+    Pool *pool;
+
+    // Props last as long as the simulator. Ask for shapes only if they are needed: they cost time each tick.
+    const Prop *(*watch)(const struct Setup *setup, int node, bool with_shapes);
+    // The node of an object that the values hold as an entity, such as a soft body's `shape`.
+    int (*node_of)(const struct Setup *setup, int entity);
+    // For what will run, but not as the user hopes.
+    void (*warn)(const struct Setup *setup, const Complaint *complaint);
+    void *context;
+} Setup;
+
+// The span from `time` to `time + step`.
+typedef struct Tick {
+    int64_t index; // from 0, at the start of the preroll
+    double time, step;
+    const void *values;   // the simulator's, in the middle of the span; valid during the call
+    const Forces *forces; // the scene's and the simulator's own, in the middle of the span
+    const Colliders *colliders;
+    Pool *pool;
+} Tick;
+
+// A moment to show. The simulator keeps what it needs of the state before its last tick.
+typedef struct Moment {
+    double share; // from 0, the start of the last tick, to 1, its end; 1 before the first tick
+    double time, step;
+    const void *values; // at that time
+    Affine world_from_camera;
+    Pool *pool;
+} Moment;
+
+// What `inspect` prints.
+typedef struct Reading {
+    size_t count;
+    double kinetic_energy;
+    bool wants_points;
+    ARRAY(Vec3) points, velocities;
+    Bounds bounds;
+} Reading;
+
+static inline void reading_add(Reading *reading, Vec3 point, Vec3 velocity, double mass) {
+    reading->count++;
+    reading->kinetic_energy += mass * vec3_dot(velocity, velocity) / 2;
+    reading->bounds = bounds_include(reading->bounds, point);
+    if (reading->wants_points) {
+        ARRAY_PUSH(reading->points, point);
+        ARRAY_PUSH(reading->velocities, velocity);
+    }
+}
+
+typedef struct SimulatorType {
+    ParamType params; // first, so that the two types convert
+    // Returns NULL with a complaint. It checks sizes against their limits before it allocates.
+    void *(*create)(const Setup *setup, Complaint *complaint);
+    void (*destroy)(void *simulator);
+    // The clock puts the simulator's name and the time before an error.
+    bool (*step)(void *simulator, const Tick *tick, Error *error);
+    // Lists all that `step` changes and that later calls read.
+    void (*archive)(void *simulator, Archive *archive);
+    // Calls reading_add for each point.
+    void (*read)(const void *simulator, const Moment *moment, Reading *reading);
+    // Fills in a zeroed geometry, which must not point into the simulator. Its `copies` are of the objects
+    // that the values hold as entities; without copies those are not drawn.
+    void (*draw)(const void *simulator, const Moment *moment, Geometry *geometry);
+    // Optional: the most bytes that it is likely to need. By default, three times its archive.
+    size_t (*memory)(const void *simulator);
+    // Optional: where it is likely to go, for a camera that places itself. By default, where it starts.
+    Bounds (*extent)(const void *simulator);
+} SimulatorType;
+
+// Whether a coordinate or speed has left all reason, or is NaN.
+static inline bool simulator_is_wild(Vec3 value) {
+    return !(vec3_dot(value, value) < 1e24);
+}
+
+// Is false, so that a step can end with `return simulator_blew_up(error, "shorten physics.step")`.
+#define simulator_blew_up(error, advice) error_input(error, "the simulation blew up; %s", advice)
+
+// Each folder lists its types in a macro like this one, for simulator.c.
+#define POINT_SIMULATORS(X)
+
+#define DECLARE_SIMULATOR(name) extern const SimulatorType SIMULATOR_##name;
+POINT_SIMULATORS(DECLARE_SIMULATOR)

@@ -1,0 +1,40 @@
+// The clock that all simulation shares. It ticks on a stage of its own, which knows nothing of the camera or
+// the frames, and shows the state at any time by blending the two ticks around it.
+#pragma once
+
+#include "base/pool.h"
+#include "physics/archive.h"
+#include "shot/shapes.h"
+
+typedef struct Simulation Simulation;
+
+// Makes the simulators and bodies, and runs no tick. Leaves `*simulation` NULL if the scene has none.
+// It must be closed even if this fails.
+bool simulation_open(Simulation **simulation, const Scene *scene, Report *report);
+void simulation_close(Simulation *simulation);
+
+// Without a pool it runs on the calling thread. `progress` may be NULL, and is called between ticks.
+typedef void SimulationProgress(void *context, double time, double target);
+void simulation_attach(Simulation *simulation, Pool *pool, SimulationProgress *progress, void *context);
+
+// The result depends on the time alone. Going back a few frames is cheap; further, it starts again.
+bool simulation_seek(Simulation *simulation, double time, Report *report);
+
+// These show the time of the last seek.
+// False if the node is not a body, or still follows its keys.
+bool simulation_pose(const Simulation *simulation, int node, Affine *world_from_node);
+// Draws the simulators, for simulation_shape.
+void simulation_draw(Simulation *simulation, const Affine *world_from_camera);
+// What a simulator's node draws, in the world's space. The address stays the same. NULL for other nodes.
+Shape *simulation_shape(const Simulation *simulation, int node);
+// Adds a body's members to its entry in `inspect`, each after a comma. Nothing for other nodes.
+void simulation_inspect_object(const Simulation *simulation, int node, Text *text);
+// Adds the members "simulators" and, with bodies, "contacts", each after a comma. Accepts NULL.
+void simulation_inspect(const Simulation *simulation, bool points, Text *text);
+
+// Where the simulators are likely to go, without simulating them.
+Bounds simulation_extent(const Simulation *simulation);
+// An estimate of the most bytes that it needs.
+size_t simulation_memory(const Simulation *simulation);
+// Saves or restores the whole state at the last tick.
+bool simulation_archive(Simulation *simulation, Archive *archive, Report *report);
