@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/param.h"
+#include "base/pool.h"
 #include "geom/geometry.h"
 
 // For the tables of shapes that hold other objects. scene/ defines it, since it lists every shape type.
@@ -31,6 +32,14 @@ typedef struct ShapeInput {
     const Operand *operands;
     size_t operand_count;
     size_t child_count; // some may have no operands, being hidden or empty
+    double time;        // for a type that is `timed`
+    Pool *pool;         // free for loops; may be NULL
+    // In the shape's space: the posed joints of a type that has a rigging, in its skeleton's order.
+    const Affine *places;
+    // For a `graded` type: where the camera goes in the whole shot, in the shape's space. There are none when
+    // only its rough size is wanted, or for physics.
+    const Vec3 *eyes;
+    size_t eye_count;
 } ShapeInput;
 
 typedef struct ShapeType {
@@ -40,6 +49,12 @@ typedef struct ShapeType {
     bool (*build)(const ShapeInput *input, Geometry *geometry, Complaint *complaint);
     bool tessellated;
     ChildRole children;
+    bool graded;          // its detail falls with the distance from the camera
+    const char *material; // JSON of what it is made of unless the scene says otherwise; may be NULL
+    // Optional: whether these values give a geometry that changes with time even while they stand still.
+    bool (*timed)(const void *values);
+    // Optional: the joints and morph targets that move a mesh from a file (see anim/binding.h), or NULL.
+    const struct Binding *(*binding)(const void *values);
 } ShapeType;
 
 // Each family of shapes lists its types in a macro like this one.

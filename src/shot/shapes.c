@@ -48,6 +48,7 @@ void shapes_close(Shapes *shapes) {
     for (size_t i = 0; i < shapes->list.count; i++) {
         discard(&shapes->list.items[i]);
         text_free(&shapes->list.items[i].signature);
+        free(shapes->list.items[i].eyes.items);
     }
     free(shapes->list.items);
     free(shapes->of_entity);
@@ -101,8 +102,16 @@ static void build(const Shapes *shapes, Shape *shape, double time, Report *repor
          child = nodes[child].end)
         collect_operands(&assembly, child, &identity, child_count++);
 
-    const ShapeInput input = {animated_at(&node->entity->own, time, &assembly.scratch), shape->tolerance,
-                              assembly.operands.items, assembly.operands.count, (size_t)child_count};
+    const ShapeInput input = {animated_at(&node->entity->own, time, &assembly.scratch),
+                              shape->tolerance,
+                              assembly.operands.items,
+                              assembly.operands.count,
+                              (size_t)child_count,
+                              time,
+                              shapes->pool,
+                              NULL,
+                              shape->eyes.items,
+                              shape->eyes.count};
     Complaint complaint;
     discard(shape);
     shape->built = assembly.complete && shape->type->build(&input, &shape->geometry, &complaint);
@@ -127,27 +136,51 @@ static void sign(const Shapes *shapes, const Shape *shape, double time, Text *si
         const Shape *own = shapes_of_node(shapes, &nodes[i]);
         if (own && own->type->tessellated)
             text_append(signature, &own->tolerance, sizeof own->tolerance);
+        if (own && own->type->graded)
+            text_append(signature, &own->eyes.count, sizeof own->eyes.count);
+        if (own && own->type->timed && own->type->timed(nodes[i].entity->own.values))
+            text_append(signature, &time, sizeof time);
         animated_signature(&nodes[i].entity->own, time, signature);
         if (i != shape->node)
             animated_signature(&nodes[i].entity->common, time, signature);
     }
 }
 
+static bool update(Shapes *shapes, Shape *shape, double time, Text *signature, Report *report) {
+    sign(shapes, shape, time, signature);
+    if (shape->built &&
+        memcmp(text_string(signature), text_string(&shape->signature), signature->length) == 0)
+        return true;
+    Text previous = shape->signature;
+    shape->signature = *signature;
+    *signature = previous;
+    build(shapes, shape, time, report);
+    shape->version = ++shapes->builds;
+    return shape->built;
+}
+
+bool shapes_bind(Shapes *shapes, const Affine *world_from_node, Report *report) {
+    (void)report;
+    shapes->world_from_node = world_from_node;
+    return true;
+}
+
 bool shapes_update(Shapes *shapes, double time, Report *report) {
     Text signature = {0};
     bool sound = true;
-    for (size_t i = 0; i < shapes->list.count; i++) {
-        Shape *shape = &shapes->list.items[i];
-        sign(shapes, shape, time, &signature);
-        if (shape->built &&
-            memcmp(text_string(&signature), text_string(&shape->signature), signature.length) == 0)
-            continue;
-        Text previous = shape->signature;
-        shape->signature = signature;
-        signature = previous;
-        build(shapes, shape, time, report);
-        sound &= shape->built;
-        shapes->builds++;
+    for (size_t i = 0; i < shapes->list.count; i++)
+        sound &= update(shapes, &shapes->list.items[i], time, &signature, report);
+    text_free(&signature);
+    return sound;
+}
+
+bool shapes_update_node(Shapes *shapes, int node, double time, Report *report) {
+    const Node *nodes = shapes->scene->nodes.items;
+    Text signature = {0};
+    bool sound = true;
+    for (int i = nodes[node].end; i-- > node;) {
+        Shape *shape = shapes_of_node(shapes, &nodes[i]);
+        sound &= !shape || update(shapes, shape, time, &signature, report);
     }
     text_free(&signature);
     return sound;

@@ -9,7 +9,9 @@ typedef struct Shape {
     int node; // one that has it
     const ShapeType *type;
     double tolerance; // see ShapeInput
+    ARRAY(Vec3) eyes; // see ShapeInput
     Text signature;   // of all that it was built from
+    size_t version;   // changes whenever the geometry does; no two shapes share one
     bool built, has_part;
     Geometry geometry;
     Bounds bounds; // in its own space; empty if it is endless
@@ -21,13 +23,21 @@ typedef struct Shapes {
     ARRAY(Shape) list; // operands come before the shapes that they make; it never moves after shapes_open
     int *of_entity;    // a place in the list, or -1
     size_t builds;     // of geometry so far; while it stands still, no shape has changed
+    Pool *pool;        // for building, if its owner sets it
+    const Affine *world_from_node; // the stage's, which is posed before the shapes are updated
 } Shapes;
 
 void shapes_open(Shapes *shapes, const Scene *scene);
 void shapes_close(Shapes *shapes);
 
+// Call once, with the nodes posed at time 0, before any update. Skins and muscles take that pose as their
+// rest.
+bool shapes_bind(Shapes *shapes, const Affine *world_from_node, Report *report);
+
 // Rebuilds the geometry whose parameters differ at this time.
 bool shapes_update(Shapes *shapes, double time, Report *report);
+// The same for one node and those below it alone.
+bool shapes_update_node(Shapes *shapes, int node, double time, Report *report);
 
 // NULL for a node that has no geometry of its own.
 Shape *shapes_of_node(const Shapes *shapes, const Node *node);
