@@ -31,9 +31,9 @@ typedef struct Setup {
     Pool *pool;
 
     // Props last as long as the simulator. Ask for shapes only if they are needed: they cost time each tick.
-    const Prop *(*watch)(const struct Setup *setup, int node, bool with_shapes);
-    // The node of an object that the values hold as an entity, such as a soft body's `shape`.
-    int (*node_of)(const struct Setup *setup, int entity);
+    // The name is one from the values, and an absent one gives NULL.
+    const Prop *(*watch)(const struct Setup *setup, NodeRef name, bool with_shapes);
+    const Prop *(*watch_node)(const struct Setup *setup, int node, bool with_shapes);
     // For what will run, but not as the user hopes.
     void (*warn)(const struct Setup *setup, const Complaint *complaint);
     void *context;
@@ -88,9 +88,10 @@ typedef struct SimulatorType {
     void (*archive)(void *simulator, Archive *archive);
     // Calls reading_add for each point.
     void (*read)(const void *simulator, const Moment *moment, Reading *reading);
-    // Fills in a zeroed geometry, which must not point into the simulator. Its `copies` are of the objects
-    // that the values hold as entities; without copies those are not drawn.
+    // Fills in a zeroed geometry, which must not point into the simulator.
     void (*draw)(const void *simulator, const Moment *moment, Geometry *geometry);
+    // Optional: the object that is drawn at each of the geometry's `copies`.
+    NodeRef (*copied)(const void *values);
     // Optional: the most bytes that it is likely to need. By default, three times its archive.
     size_t (*memory)(const void *simulator);
     // Optional: where it is likely to go, for a camera that places itself. By default, where it starts.

@@ -27,6 +27,8 @@ bool simulation_pose(const Simulation *simulation, int node, Affine *world_from_
 void simulation_draw(Simulation *simulation, const Affine *world_from_camera);
 // What a simulator's node draws, in the world's space. The address stays the same. NULL for other nodes.
 Shape *simulation_shape(const Simulation *simulation, int node);
+// The object that is drawn at each copy of that shape, or NO_NODE.
+int simulation_copied(const Simulation *simulation, int node);
 // Adds a body's members to its entry in `inspect`, each after a comma. Nothing for other nodes.
 void simulation_inspect_object(const Simulation *simulation, int node, Text *text);
 // Adds the members "simulators" and, with bodies, "contacts", each after a comma. Accepts NULL.
