@@ -50,9 +50,10 @@ static TextureSpace space_of(const Texture *texture) {
 bool texture_check(const Texture *texture, Complaint *complaint) {
     const TextureCommon *common = texture->common;
     if (follows_uv(texture) && common->space != SPACE_UNSTATED && common->space != SPACE_UV)
-        return param_complain(complaint, "space",
-                              "the \"uv\" mapping follows the surface; choose another \"mapping\", such as "
-                              "\"planar\", or remove this key");
+        return param_complain(
+            complaint, "space",
+            "this picture follows the surface's UVs; remove this key, or give an image another "
+            "\"mapping\", such as \"planar\"");
     const char *given = common->space != SPACE_UNSTATED                 ? "space"
                         : vec3_length(common->position) > 0             ? "position"
                         : vec3_length(common->rotation) > 0             ? "rotation"
@@ -184,6 +185,19 @@ void texture_set_free(TextureSet *set) {
     release_cache(set->cache);
     free(set->list.items);
     *set = (TextureSet){0};
+}
+
+TexturePoint texture_frame_point(Vec2 uv, int width, int height) {
+    const double aspect = (double)width / height;
+    const Vec3 position = {(uv.x - 0.5) * aspect, 0, 0.5 - uv.y};
+    return (TexturePoint){.position = position,
+                          .normal = {0, 1, 0},
+                          .world_position = position,
+                          .uv = uv,
+                          .u_gradient = {1 / aspect, 0, 0},
+                          .v_gradient = {0, 0, -1},
+                          .vertex_color = {1, 1, 1},
+                          .footprint = 1.0 / height};
 }
 
 Vec3 texture_color(const TextureSet *set, int texture, const TexturePoint *point) {

@@ -29,6 +29,7 @@ typedef struct TexturePoint {
     double footprint; // the width that one sample stands for, in the object's units
     // Its axes orient the filtering and bump of textures in world space. NULL if it only translates.
     const Affine *world_from_object;
+    Vec3 stretch; // the footprint's long axis, where the surface is seen aslant; zero if it is round
 } TexturePoint;
 
 // What a texture's values mean decides whether an image's samples are sRGB.
@@ -49,6 +50,10 @@ typedef struct TextureSet {
 // Call after filling in the list for a frame. On failure, `*failed` is the place of the texture to blame.
 bool texture_set_prepare(TextureSet *set, int frame, size_t *failed, Complaint *complaint);
 void texture_set_free(TextureSet *set);
+
+// A point of the frame, for a texture that fills it: u and v run from 0 to 1 from the bottom left, and the
+// position lies in y = 0 as on a quad that is 1 high.
+TexturePoint texture_frame_point(Vec2 uv, int width, int height);
 
 // These are thread-safe, allocate nothing and give finite results. `texture` is as in Paint, and not 0.
 Vec3 texture_color(const TextureSet *set, int texture, const TexturePoint *point);

@@ -1,18 +1,27 @@
 // The file of an image texture: one picture, or a numbered sequence of them.
 #pragma once
 
+#include "base/sequence.h"
 #include "shade/textures/mipmap.h"
 
 typedef struct Footage {
     Mipmap *picture; // NULL for a sequence
-    bool sequence;
-    char *prefix, *suffix; // of the paths, round the number
-    int digits;            // the least that are written
-    int first, last;       // no number between them is missing
+    FileSequence sequence;
 } Footage;
 
-// Loads a Footage. A name with %04d or #### in it is a sequence, unless a file has that very name.
+// Loads a Footage.
 extern const FileKind FOOTAGE_FILE;
+// One picture from memory, which FOOTAGE_FILE releases. `name` is for messages. NULL after a failure.
+Footage *footage_decode(const void *bytes, size_t length, const char *name, Error *error);
 
-// The caller frees it. NULL after a failure.
-Mipmap *footage_read(const Footage *footage, int number, Error *error);
+// The picture of some footage that is in use. Zero is none.
+typedef struct Showing {
+    const Mipmap *picture;
+    const Footage *footage;
+    int number;
+    Mipmap *loaded; // a sequence keeps one picture in memory at a time
+} Showing;
+
+// The number matters only for a sequence.
+bool showing_set(Showing *showing, const Footage *footage, int number, Error *error);
+void showing_free(Showing *showing);

@@ -11,7 +11,9 @@ typedef struct ImageTexture {
     const void *file; // a Footage
     int mapping;
     Vec2 tiling, offset;
-    int wrap, filter, color_space, channel;
+    double turn;
+    int wrap, wrap_v, filter, color_space, channel;
+    bool alpha;
     int start, end;
     double speed;
 } ImageTexture;
@@ -22,9 +24,13 @@ static const Param PARAMS[] = {
     {PARAM(ImageTexture, mapping, ENUM, "\"uv\"", "How it is laid on the surface"),
      CHOICES("uv", "planar", "cylindrical", "spherical", "box")},
     {PARAM(ImageTexture, tiling, VEC2, "1", "How many times it fits across and up"), .flags = PARAM_UNIFORM},
-    {PARAM(ImageTexture, offset, VEC2, "[0, 0]", "Added to the coordinates after tiling"),
+    {PARAM(ImageTexture, turn, NUMBER, "0", "Turns the coordinates counter-clockwise, after tiling"),
+     .unit = "degrees"},
+    {PARAM(ImageTexture, offset, VEC2, "[0, 0]", "Added to the coordinates after tiling and turning"),
      .unit = "pictures"},
     {PARAM(ImageTexture, wrap, ENUM, "\"repeat\"", "What lies beyond its edges; black has no alpha either"),
+     CHOICES("repeat", "clamp", "mirror", "black")},
+    {PARAM(ImageTexture, wrap_v, ENUM, NULL, "The same above and below it; as wrap unless given"),
      CHOICES("repeat", "clamp", "mirror", "black")},
     {PARAM(ImageTexture, filter, ENUM, "\"smooth\"", "How its pixels look from close by"),
      CHOICES("smooth", "nearest")},
@@ -34,6 +40,8 @@ static const Param PARAMS[] = {
     {PARAM(ImageTexture, channel, ENUM, "\"auto\"",
            "auto is alpha for opacity, if it has any, and otherwise rgb"),
      CHOICES("auto", "rgb", "red", "green", "blue", "alpha")},
+    {PARAM(ImageTexture, alpha, BOOL, "true",
+           "Whether its alpha counts; if not, the colours of clear pixels show")},
     {PARAM(ImageTexture, start, INT, NULL, "The number of the picture at frame 0; the lowest unless given"),
      NOT_NEGATIVE},
     {PARAM(ImageTexture, speed, NUMBER, NULL,
@@ -52,10 +60,14 @@ static bool check_color_space(const ImageTexture *image, const Mipmap *mipmap, C
 static bool check(const void *values, Complaint *complaint) {
     const ImageTexture *image = values;
     const Footage *footage = image->file;
-    if (footage->sequence)
-        return image->start < 0 || (image->start >= footage->first && image->start <= footage->last) ||
+    if (!image->alpha && image->channel == CHANNEL_ALPHA)
+        return param_complain(complaint, "channel",
+                              "is alpha, but \"alpha\" is false; remove one of the two");
+    if (!footage->picture)
+        return image->start < 0 ||
+               (image->start >= footage->sequence.first && image->start <= footage->sequence.last) ||
                param_complain(complaint, "start", "is %d, but the pictures run from %d to %d", image->start,
-                              footage->first, footage->last);
+                              footage->sequence.first, footage->sequence.last);
     const char *given = image->start >= 0      ? "start"
                         : !isnan(image->speed) ? "speed"
                         : image->end >= 0      ? "end"
@@ -75,43 +87,35 @@ static int picture_number(const void *values, int frame) {
     const double rounding = 1e-6; // so that a speed of 0.1 reaches picture 3 at frame 30
     const ImageTexture *image = values;
     const Footage *footage = image->file;
-    if (!footage->sequence)
+    if (footage->picture)
         return 0;
-    const double speed = isnan(image->speed) ? 1 : image->speed, count = footage->last - footage->first + 1.0;
-    const double place = (image->start < 0 ? 0 : image->start - footage->first) +
+    const double speed = isnan(image->speed) ? 1 : image->speed,
+                 count = footage->sequence.last - footage->sequence.first + 1.0;
+    const double place = (image->start < 0 ? 0 : image->start - footage->sequence.first) +
                          trunc(frame * speed + copysign(rounding, speed));
-    return footage->first + (int)(image->end == END_LOOP ? place - count * floor(place / count)
-                                                         : scalar_clamp(place, 0, count - 1));
+    return footage->sequence.first + (int)(image->end == END_LOOP ? place - count * floor(place / count)
+                                                                  : scalar_clamp(place, 0, count - 1));
 }
 
-// The one picture of a sequence that is in memory.
-typedef struct Showing {
-    const Footage *footage;
-    int number;
-    Mipmap *picture;
-} Showing;
+typedef struct Kept {
+    Showing showing;
+    Vec2 turn; // its cosine and sine
+} Kept;
 
 static bool prepare(TextureNode *node, int frame, Complaint *complaint) {
     const ImageTexture *image = node->values;
-    const Footage *footage = image->file;
-    if (!footage->sequence)
-        return true;
     if (!node->kept)
-        node->kept = memory_zeroed(1, sizeof(Showing));
-    Showing *showing = node->kept;
-    const int number = picture_number(image, frame);
-    if (!showing->picture || showing->footage != footage || showing->number != number) {
-        Error error;
-        mipmap_free(showing->picture);
-        *showing = (Showing){footage, number, footage_read(footage, number, &error)};
-        if (!showing->picture)
-            return param_complain(complaint, "file", "%s", error.message);
-    }
-    return check_color_space(image, showing->picture, complaint);
+        node->kept = memory_zeroed(1, sizeof(Kept));
+    Kept *kept = node->kept;
+    scalar_sincos_degrees(image->turn, &kept->turn.y, &kept->turn.x);
+    Error error;
+    if (!showing_set(&kept->showing, image->file, picture_number(image, frame), &error))
+        return param_complain(complaint, "file", "%s", error.message);
+    return check_color_space(image, kept->showing.picture, complaint);
 }
 
 static void release(void *kept) {
-    mipmap_free(((Showing *)kept)->picture);
+    showing_free(&((Kept *)kept)->showing);
     free(kept);
 }
 
@@ -173,33 +177,41 @@ static Mapped map_site(Mapping mapping, const Site *site, Vec3 normal) {
     return (Mapped){{site->position.x, site->position.y}, {1, 0, 0}, {0, 1, 0}};
 }
 
+static Mapped tile(const ImageTexture *image, Vec2 turn, Mapped mapped) {
+    const Vec2 across = {turn.x * image->tiling.x, -turn.y * image->tiling.y},
+               up = {turn.y * image->tiling.x, turn.x * image->tiling.y};
+    return (Mapped){{across.x * mapped.point.x + across.y * mapped.point.y + image->offset.x,
+                     up.x * mapped.point.x + up.y * mapped.point.y + image->offset.y},
+                    vec3_add_scaled(vec3_scale(mapped.right, across.x), mapped.top, across.y),
+                    vec3_add_scaled(vec3_scale(mapped.right, up.x), mapped.top, up.y)};
+}
+
 static Vec3 evaluate(const TextureNode *node, const Lookup *lookup) {
     const ImageTexture *image = node->values;
-    const Footage *footage = image->file;
-    const Mipmap *mipmap = footage->sequence ? ((const Showing *)node->kept)->picture : footage->picture;
+    const Kept *kept = node->kept;
+    const Mipmap *mipmap = kept->showing.picture;
     const Site site = node_site(node, lookup->point, 1);
-    const Mapped mapped = map_site(image->mapping, &site, lookup->point->normal);
+    const Mapped mapped = tile(image, kept->turn, map_site(image->mapping, &site, lookup->point->normal));
     const Affine chain = {site.gradients[0], site.gradients[1], site.gradients[2]};
-    const Vec3 right = vec3_scale(affine_vector(&chain, mapped.right), image->tiling.x),
-               top = vec3_scale(affine_vector(&chain, mapped.top), image->tiling.y);
+    const Vec3 right = affine_vector(&chain, mapped.right), top = affine_vector(&chain, mapped.top);
     if (lookup->image_gradients) {
         lookup->image_gradients[0] = right;
         lookup->image_gradients[1] = top;
     }
 
-    const bool alpha =
-        image->channel == CHANNEL_ALPHA ||
-        (image->channel == CHANNEL_AUTO && lookup->use == TEXTURE_OPACITY && mipmap->channels == 4);
+    const bool alpha = image->channel == CHANNEL_ALPHA ||
+                       (image->channel == CHANNEL_AUTO && lookup->use == TEXTURE_OPACITY &&
+                        mipmap->channels == 4 && image->alpha);
     const bool srgb = image->color_space == COLOR_SPACE_AUTO ? lookup->use == TEXTURE_COLOR
                                                              : image->color_space == COLOR_SPACE_SRGB;
-    const Sampler sampler = {srgb && !alpha, image->wrap,
+    const Sampler sampler = {!srgb || alpha ? READING_LINEAR
+                             : image->alpha ? READING_SRGB
+                                            : READING_OPAQUE,
+                             {image->wrap, image->wrap_v < 0 ? image->wrap : image->wrap_v},
                              lookup->for_slope && image->filter == MAGNIFY_LINEAR ? MAGNIFY_QUADRATIC
                                                                                   : image->filter};
     const Texel texel =
-        mipmap_sample(mipmap, &sampler,
-                      (Vec2){mapped.point.x * image->tiling.x + image->offset.x,
-                             mapped.point.y * image->tiling.y + image->offset.y},
-                      (Vec2){footprint_along(lookup->point, right), footprint_along(lookup->point, top)});
+        mipmap_sample(mipmap, &sampler, mapped.point, footprint_spread(lookup->point, right, top));
     if (alpha)
         return vec3_all(texel.alpha);
     return image->channel >= CHANNEL_RED ? vec3_all(vec3_axis(texel.color, image->channel - CHANNEL_RED))

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum { MOST_TAPS = 4 };
+enum { MOST_TAPS = 8 };
 
 // Texels with no alpha at all still have a mean, for materials that don't use it.
 static const double LEAST_COVER = 1e-4;
@@ -119,11 +119,11 @@ static Picture halve(const Picture *picture, bool by_alpha) {
 }
 
 // Each level comes from the unrounded one before it.
-static void add_smaller_levels(Mipmap *mipmap, const Picture *picture, bool srgb) {
-    Pyramid *pyramid = srgb ? &mipmap->srgb : &mipmap->linear;
+static void add_smaller_levels(Mipmap *mipmap, const Picture *picture, Pyramid *pyramid) {
+    const bool srgb = pyramid != &mipmap->linear;
     Picture level = *picture;
     for (mipmap->level_count = 1; level.width > 1 || level.height > 1; mipmap->level_count++) {
-        const Picture half = halve(&level, srgb);
+        const Picture half = halve(&level, pyramid == &mipmap->srgb);
         if (mipmap->level_count > 1)
             free(level.pixels);
         level = half;
@@ -143,22 +143,22 @@ static void decode_srgb(Picture *picture, const float *table, int bits) {
     }
 }
 
-Mipmap *mipmap_read(const char *path, Error *error) {
-    Picture picture;
-    if (!picture_read(path, &picture, error))
-        return NULL;
+Mipmap *mipmap_create(Picture *picture) {
     Mipmap *mipmap = memory_zeroed(1, sizeof *mipmap);
-    mipmap->channels = count_channels(&picture);
-    mipmap->bits = picture.linear || picture.bits > 16 ? 32 : picture.bits > 8 ? 16 : 8;
-    mipmap->linear.levels[0] = store_level(mipmap, &picture, NULL);
-    add_smaller_levels(mipmap, &picture, false);
+    mipmap->channels = count_channels(picture);
+    mipmap->bits = picture->linear || picture->bits > 16 ? 32 : picture->bits > 8 ? 16 : 8;
+    mipmap->linear.levels[0] = store_level(mipmap, picture, NULL);
+    add_smaller_levels(mipmap, picture, &mipmap->linear);
     if (mipmap->bits != 32) {
         mipmap->linear.decoded = decoding_table(mipmap->bits, false);
-        mipmap->srgb = (Pyramid){decoding_table(mipmap->bits, true), {mipmap->linear.levels[0]}};
-        decode_srgb(&picture, mipmap->srgb.decoded, mipmap->bits);
-        add_smaller_levels(mipmap, &picture, true);
+        mipmap->srgb = mipmap->opaque =
+            (Pyramid){decoding_table(mipmap->bits, true), {mipmap->linear.levels[0]}};
+        decode_srgb(picture, mipmap->srgb.decoded, mipmap->bits);
+        add_smaller_levels(mipmap, picture, &mipmap->srgb);
+        if (mipmap->channels == 4)
+            add_smaller_levels(mipmap, picture, &mipmap->opaque);
     }
-    picture_free(&picture);
+    picture_free(picture);
     return mipmap;
 }
 
@@ -167,8 +167,10 @@ void mipmap_free(Mipmap *mipmap) {
         return;
     for (int i = 0; i < mipmap->level_count; i++) {
         free(mipmap->linear.levels[i].samples);
-        if (i > 0)
+        if (i > 0) {
             free(mipmap->srgb.levels[i].samples);
+            free(mipmap->opaque.levels[i].samples);
+        }
     }
     free(mipmap->linear.decoded);
     free(mipmap->srgb.decoded);
@@ -231,12 +233,13 @@ typedef struct Sum {
 
 static void add_level(const Mipmap *mipmap, const Sampler *sampler, int index, Vec2 point, double share,
                       Sum *sum) {
-    const bool srgb = sampler->srgb && mipmap->srgb.decoded;
-    const Pyramid *pyramid = srgb ? &mipmap->srgb : &mipmap->linear;
+    const Pyramid *pyramid = sampler->reading == READING_LINEAR || !mipmap->srgb.decoded   ? &mipmap->linear
+                             : sampler->reading == READING_OPAQUE && mipmap->channels == 4 ? &mipmap->opaque
+                                                                                           : &mipmap->srgb;
     const MipLevel *level = &pyramid->levels[index];
     const Magnify magnify = index ? MAGNIFY_LINEAR : sampler->magnify;
-    const Taps columns = taps_at(point.x, level->width, sampler->wrap, magnify),
-               rows = taps_at(point.y, level->height, sampler->wrap, magnify);
+    const Taps columns = taps_at(point.x, level->width, sampler->wraps[0], magnify),
+               rows = taps_at(point.y, level->height, sampler->wraps[1], magnify);
     const size_t channels = (size_t)mipmap->channels, step = channels > 1;
     const int bits = mipmap->bits;
     Sum total = *sum;
@@ -250,7 +253,8 @@ static void add_level(const Mipmap *mipmap, const Sampler *sampler, int index, V
             const double alpha =
                 channels == 4 ? sample_at(level->samples, at + 3, bits, mipmap->linear.decoded) : 1;
             const double area = share * rows.weights[j] * columns.weights[i],
-                         weight = srgb && channels == 4 ? area * (alpha + LEAST_COVER) : area;
+                         weight =
+                             pyramid == &mipmap->srgb && channels == 4 ? area * (alpha + LEAST_COVER) : area;
             total = (Sum){vec3_add_scaled(total.color, color, weight), total.alpha + area * alpha,
                           total.inside + area, total.weight + weight};
         }
@@ -258,13 +262,21 @@ static void add_level(const Mipmap *mipmap, const Sampler *sampler, int index, V
     *sum = total;
 }
 
-// A footprint that is long along one axis of the picture, as near a pole, gets a row of round lookups.
-Texel mipmap_sample(const Mipmap *mipmap, const Sampler *sampler, Vec2 point, Vec2 widths) {
-    const MipLevel *finest = &mipmap->linear.levels[0];
-    const double across = widths.x * finest->width, up = widths.y * finest->height;
-    const double longer = scalar_max(across, up),
-                 texels = scalar_max(scalar_max(scalar_min(across, up), longer / MOST_TAPS), 1);
+// A long footprint gets a row of round lookups (McCormack et al., "Feline", 1999).
+Texel mipmap_sample(const Mipmap *mipmap, const Sampler *sampler, Vec2 point, Spread spread) {
+    const double width = mipmap->linear.levels[0].width, height = mipmap->linear.levels[0].height;
+    const double xx = spread.xx * width * width, xy = spread.xy * width * height,
+                 yy = spread.yy * height * height;
+    const double mean = (xx + yy) / 2, half_gap = (xx - yy) / 2, radius = sqrt(half_gap * half_gap + xy * xy);
+    const double longer = sqrt(mean + radius), shorter = sqrt(scalar_max(mean - radius, 0));
+    const double texels = scalar_max(scalar_max(shorter, longer / MOST_TAPS), 1);
     const int taps = longer < 1.5 * texels ? 1 : (int)(longer / texels + 0.5);
+    Vec2 row = {0};
+    if (taps > 1) {
+        const Vec2 axis = half_gap > 0 ? (Vec2){radius + half_gap, xy} : (Vec2){xy, radius - half_gap};
+        const double scale = longer / sqrt(axis.x * axis.x + axis.y * axis.y);
+        row = (Vec2){axis.x * scale / width, axis.y * scale / height};
+    }
     int level = 0;
     double coarser = 0; // the next level's share
     if (texels > 1) {
@@ -275,8 +287,8 @@ Texel mipmap_sample(const Mipmap *mipmap, const Sampler *sampler, Vec2 point, Ve
     Sum sum = {0};
     for (int tap = 0; tap < taps; tap++) {
         const double share = 1.0 / taps, shift = (tap + 0.5) * share - 0.5;
-        const Vec2 at = {wrap_coordinate(point.x + (across > up ? shift * widths.x : 0), sampler->wrap),
-                         wrap_coordinate(point.y + (across > up ? 0 : shift * widths.y), sampler->wrap)};
+        const Vec2 at = {wrap_coordinate(point.x + shift * row.x, sampler->wraps[0]),
+                         wrap_coordinate(point.y + shift * row.y, sampler->wraps[1])};
         add_level(mipmap, sampler, level, at, share * (1 - coarser), &sum);
         if (coarser > 0)
             add_level(mipmap, sampler, level + 1, at, share * coarser, &sum);

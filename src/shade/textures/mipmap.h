@@ -23,12 +23,17 @@ typedef struct Pyramid {
 typedef struct Mipmap {
     int channels; // 1, 3, or 4 with alpha
     int bits, level_count;
-    Pyramid linear, srgb; // they share the first level; floating point has no `srgb`
+    // They share the first level. Floating point has only the first, and only four channels have the last.
+    Pyramid linear, srgb, opaque;
 } Mipmap;
 
+// READING_SRGB weights colours by alpha, so that what is hidden does not bleed into what is seen.
+// READING_OPAQUE is sRGB too, but ignores alpha. Take alpha itself from the linear reading.
+typedef enum { READING_LINEAR, READING_SRGB, READING_OPAQUE } Reading;
+
 typedef struct Sampler {
-    bool srgb;
-    Wrap wrap;
+    Reading reading;
+    Wrap wraps[2]; // across and up
     Magnify magnify;
 } Sampler;
 
@@ -37,10 +42,14 @@ typedef struct Texel {
     double alpha;
 } Texel;
 
-// NULL after a failure.
-Mipmap *mipmap_read(const char *path, Error *error);
+// An ellipse, as the symmetric matrix whose eigenvalues are the squares of its two widths.
+typedef struct Spread {
+    double xx, xy, yy;
+} Spread;
+
+// Uses up the picture.
+Mipmap *mipmap_create(Picture *picture);
 void mipmap_free(Mipmap *mipmap);
 
-// The mean round a finite point, where the picture runs from 0 to 1. sRGB colours are weighted by alpha, so
-// that what is hidden does not bleed into what is seen; take alpha itself from the linear reading.
-Texel mipmap_sample(const Mipmap *mipmap, const Sampler *sampler, Vec2 point, Vec2 widths);
+// The mean over an ellipse round a finite point, where the picture runs from 0 to 1.
+Texel mipmap_sample(const Mipmap *mipmap, const Sampler *sampler, Vec2 point, Spread spread);

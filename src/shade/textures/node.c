@@ -29,6 +29,27 @@ Site node_site(const TextureNode *node, const TexturePoint *point, double size) 
     return site;
 }
 
+// The footprint is a disc, drawn out along its stretch. In a volume it is a ball.
+static double covariance(const TexturePoint *point, Vec3 a, Vec3 b) {
+    const double round = point->footprint * point->footprint,
+                 length = vec3_dot(point->stretch, point->stretch);
+    const double sum = round * (vec3_dot(a, b) - vec3_dot(a, point->normal) * vec3_dot(b, point->normal));
+    return length > round
+               ? sum + (1 - round / length) * vec3_dot(a, point->stretch) * vec3_dot(b, point->stretch)
+               : sum;
+}
+
+Spread footprint_spread(const TexturePoint *point, Vec3 first, Vec3 second) {
+    const double most = FARTHEST * FARTHEST;
+    return (Spread){scalar_clamp(covariance(point, first, first), 0, most),
+                    scalar_clamp(covariance(point, first, second), -most, most),
+                    scalar_clamp(covariance(point, second, second), 0, most)};
+}
+
+double footprint_along(const TexturePoint *point, Vec3 gradient) {
+    return scalar_min(sqrt(scalar_max(covariance(point, gradient, gradient), 0)), FARTHEST);
+}
+
 double lookup_level(const Lookup *lookup, const Level *level) {
     if (!level->texture)
         return level->value;

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "shade/texture.h"
+#include "shade/textures/mipmap.h"
 
 #define TEXTURE_TYPES(X)                                                                                     \
     X(IMAGE)                                                                                                 \
-    X(CHECKER) X(NOISE) X(TURBULENCE) X(MARBLE) X(WOOD) X(CELLS) X(GRADIENT) X(MANDELBROT) X(RAMP) X(MIX)    \
-        X(VERTEX_COLOR) X(GRID)
+    X(CHECKER)                                                                                               \
+    X(NOISE) X(TURBULENCE) X(MARBLE) X(WOOD) X(CELLS) X(GRADIENT) X(MANDELBROT) X(RAMP) X(MIX)               \
+        X(VERTEX_COLOR) X(GRID) X(MORPH)
 
 typedef enum { SPACE_UNSTATED = -1, SPACE_OBJECT, SPACE_WORLD, SPACE_UV } TextureSpace;
 
@@ -55,13 +57,10 @@ typedef struct Site {
 // In units of `size`.
 Site node_site(const TextureNode *node, const TexturePoint *point, double size);
 
-// How much a coordinate with this gradient changes across the point's footprint.
-static inline double footprint_along(const TexturePoint *point, Vec3 gradient) {
-    const bool in_volume = vec3_dot(point->normal, point->normal) == 0;
-    const double width =
-        point->footprint * vec3_length(in_volume ? gradient : vec3_cross(gradient, point->normal));
-    return scalar_clamp(width, 0, 1e30);
-}
+// How two coordinates with these gradients vary together across the point's footprint.
+Spread footprint_spread(const TexturePoint *point, Vec3 first, Vec3 second);
+// How much one of them changes across it.
+double footprint_along(const TexturePoint *point, Vec3 gradient);
 
 static inline Vec3 site_widths(const Site *site, const TexturePoint *point) {
     return (Vec3){footprint_along(point, site->gradients[0]), footprint_along(point, site->gradients[1]),
