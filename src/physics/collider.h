@@ -56,7 +56,7 @@ typedef struct Shell {
     bool closed;     // it has an inside; otherwise it is a sheet with two sides
     BoxTree tree;    // over the triangles, all through the tick
     Bounds bounds;
-    size_t version; // changes whenever the triangles' corners are numbered anew
+    uint64_t version; // a hash of how the triangles' corners are numbered
 } Shell;
 
 typedef enum { COLLIDER_PLANE, COLLIDER_SPHERE, COLLIDER_BOX, COLLIDER_MESH } ColliderKind;
@@ -66,7 +66,7 @@ typedef struct Collider {
     ColliderKind kind;  // the plane is y = 0 of the frame, and solid below
     Passage frame;      // rigid and right-handed: the object's scale is in the sizes and the shell
     Vec3 half_size;     // of a box; of a sphere, its radius thrice. What changes size is a mesh
-    const Shell *shell; // every kind has one
+    const Shell *shell; // a plane or sphere has one only in a prop that a simulator watches by name
     Bounds bounds;      // of all that it covers in the tick; infinite for a plane
     double friction, restitution;
     double step;

@@ -84,6 +84,10 @@ typedef struct SimulatorType {
     void (*destroy)(void *simulator);
     // The clock puts the simulator's name and the time before an error.
     bool (*step)(void *simulator, const Tick *tick, Error *error);
+    // In place of `step`, for simulators that meet each other: all whose types have the same function here
+    // take their tick in one call, each with its own Tick. After a failure `culprit` says which to blame.
+    bool (*step_together)(void *const *simulators, const Tick *ticks, size_t count, size_t *culprit,
+                          Error *error);
     // Lists all that `step` changes and that later calls read.
     void (*archive)(void *simulator, Archive *archive);
     // Calls reading_add for each point.
