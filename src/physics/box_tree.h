@@ -20,8 +20,11 @@ void box_tree_free(BoxTree *tree);
 typedef struct BoxSearch {
     const char *memory;
     float min[3], max[3];
+    Float3 center;
+    float limit; // on the squared distance from the centre
     int count;
     BvhRef pending[BVH_MAX_DEPTH * BVH_WIDTH];
+    float gaps[BVH_MAX_DEPTH * BVH_WIDTH];
 } BoxSearch;
 
 void box_search_start(BoxSearch *search, const BoxTree *tree, Bounds box);
@@ -29,3 +32,5 @@ void box_search_start(BoxSearch *search, const BoxTree *tree, Bounds box);
 bool box_search_next(BoxSearch *search, uint32_t *item);
 // Narrows the rest of the search.
 void box_search_narrow(BoxSearch *search, Bounds box);
+// Leaves out of the rest of the search what is farther than `reach` from a point. The point stays the same.
+void box_search_focus(BoxSearch *search, Vec3 center, double reach);

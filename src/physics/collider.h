@@ -39,6 +39,9 @@ double movable_give(const Movable *movable, Vec3 point, Vec3 direction);
 // order of the tasks. Poses and queries at later moments of the tick show the effect at once.
 void movable_push(Movable *movable, Vec3 point, Vec3 impulse, double share);
 
+// Of the body's point that is there at the end of the tick, with the pushes so far.
+Vec3 movable_velocity(const Movable *movable, Vec3 point);
+
 // A frame over one tick.
 typedef struct Passage {
     Affine before, after;
@@ -67,7 +70,7 @@ typedef struct Collider {
     Passage frame;      // rigid and right-handed: the object's scale is in the sizes and the shell
     Vec3 half_size;     // of a box; of a sphere, its radius thrice. What changes size is a mesh
     const Shell *shell; // a plane or sphere has one only in a prop that a simulator watches by name
-    Bounds bounds;      // of all that it covers in the tick; infinite for a plane
+    Bounds bounds;      // of all that it covers in the tick; a plane's are infinite, or a half space
     double friction, restitution;
     double step;
     int node;                 // the object whose shape it is
@@ -101,19 +104,32 @@ typedef struct Sweep {
 // that moment: the ball's centre is then at point + normal * distance.
 bool collider_sweep(const Collider *collider, const Sweep *sweep, Touch *touch);
 
+static inline bool boxes_meet(const Bounds *a, const Bounds *b) {
+    return a->min.y <= b->max.y && a->max.y >= b->min.y && a->min.x <= b->max.x && a->max.x >= b->min.x &&
+           a->min.z <= b->max.z && a->max.z >= b->min.z;
+}
+
+static inline Bounds box_widen(Bounds box, double margin) {
+    return (Bounds){vec3_sub(box.min, vec3_all(margin)), vec3_add(box.max, vec3_all(margin))};
+}
+
 // The corners of a triangle of the shell, in the collider's frame.
 void shell_triangle(const Shell *shell, uint32_t triangle, double share, Vec3 corners[3]);
 // The point of a triangle nearest to another, and its barycentric weights.
 Vec3 triangle_nearest(const Vec3 corners[3], Vec3 point, double weights[3]);
 
 // All of a scene's colliders. Those of `collider` objects come first, and then those of bodies.
-// Their number may change from tick to tick, so state must not refer to them by position.
+// Each keeps its position for good; one that has shrunk to nothing has empty bounds.
 typedef struct Colliders {
     const Collider *items;
     size_t count, fixed_count;
-    BoxTree tree; // over those with finite bounds
-    ARRAY(uint32_t) bounded, endless;
+    BoxTree tree; // only if there are many
+    ARRAY(uint32_t) endless;
 } Colliders;
+
+// Call whenever their bounds have changed.
+void colliders_index(Colliders *colliders, bool afresh, Pool *pool);
+void colliders_free(Colliders *colliders);
 
 typedef ARRAY(const Collider *) ColliderList;
 

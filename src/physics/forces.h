@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/param.h"
-#include "math/vec.h"
+#include "base/pool.h"
+#include "math/affine.h"
 
 enum { FORCES_MAX = 1000 };
 // What a batch of motes is best cut into.
@@ -31,7 +32,8 @@ typedef struct Push {
 typedef struct Force {
     const struct ForceType *type;
     const void *values;
-    const void *prepared; // what does not change with time, or NULL
+    const Affine *place;   // of the object that the values name, or NULL
+    const struct Sea *sea; // that object's waves, if it is water
 } Force;
 
 typedef struct Forces {
@@ -45,6 +47,14 @@ void forces_evaluate(const Forces *forces, const Mote *motes, size_t count, Push
 // Writes the air's velocity at each point, and returns its density: 0, with nothing written, if no force
 // brings any air. `count` may be 0.
 double forces_air(const Forces *forces, const Vec3 *positions, size_t count, Vec3 *velocities);
+
+// Whether there is buoyancy, which turns a body only if it is handed in as several motes.
+bool forces_have_liquid(const Forces *forces);
+
+// Gravitation and charge act between the points of one simulator, and forces_evaluate leaves them out.
+bool forces_have_pairs(const Forces *forces);
+// Adds their accelerations.
+void forces_add_pairs(const Forces *forces, const Mote *motes, size_t count, Vec3 *accelerations, Pool *pool);
 
 // The change of velocity over a span of time. It is stable however strong the drag or the magnetic field.
 static inline Vec3 push_change(const Push *push, double span) {

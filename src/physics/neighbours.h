@@ -9,7 +9,7 @@
 
 typedef struct Neighbours {
     float inverse_cell;
-    uint32_t mask;
+    uint32_t mask, row, layer;
     ARRAY(uint32_t) starts; // of each bucket in the two arrays below, and then their end
     ARRAY(uint32_t) order;  // the points' numbers, bucket by bucket, and ascending within each
     ARRAY(Float3) points;   // their positions, in that order
