@@ -64,8 +64,8 @@ void box_search_start(BoxSearch *search, const BoxTree *tree, Bounds box) {
     search->count = tree->bvh.root != BVH_END;
     search->limit = INFINITY;
     round_outward(box, search->min, search->max);
-    search->center = vec3_to_float(bounds_center(
-        (Bounds){{search->min[0], search->min[1], search->min[2]}, {search->max[0], search->max[1], search->max[2]}}));
+    search->center = vec3_to_float(bounds_center((Bounds){{search->min[0], search->min[1], search->min[2]},
+                                                          {search->max[0], search->max[1], search->max[2]}}));
 }
 
 void box_search_narrow(BoxSearch *search, Bounds box) {
@@ -73,7 +73,8 @@ void box_search_narrow(BoxSearch *search, Bounds box) {
 }
 
 void box_search_focus(BoxSearch *search, Vec3 center, double reach) {
-    const double padded = scalar_min(reach * (1 + 1e-5) + 4 * FLT_EPSILON * vec3_largest(vec3_abs(center)), 1e18);
+    const double padded =
+        scalar_min(reach * (1 + 1e-5) + 4 * FLT_EPSILON * vec3_largest(vec3_abs(center)), 1e18);
     search->center = vec3_to_float(center);
     search->limit = (float)(padded * padded);
 }

@@ -89,8 +89,8 @@ static Vec3 face_normal(const Vec3 corners[3]) {
     return vec3_normalize(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
 }
 
-// Of the faces that meet at the nearest edge or corner, the one that looks most squarely at the point, or away
-// from it, tells whether it is inside.
+// Of the faces that meet at the nearest edge or corner, the one that looks most squarely at the point, or
+// away from it, tells whether it is inside.
 static bool nearest_on_shell(const Shell *shell, Vec3 point, double share, double reach, Touch *touch) {
     const double tie = 1e-7 * vec3_largest(bounds_size(shell->bounds));
     double least = reach, facing = 0;
@@ -150,8 +150,9 @@ static inline void finish(const Collider *collider, double share, Touch *touch) 
     if (passage->movable && !deforms)
         touch->velocity = movable_velocity(passage->movable, affine_point(&passage->after, after));
     else if (passage->moves || deforms)
-        touch->velocity = vec3_scale(
-            vec3_sub(affine_point(&passage->after, after), affine_point(&passage->before, before)), 1 / collider->step);
+        touch->velocity =
+            vec3_scale(vec3_sub(affine_point(&passage->after, after), affine_point(&passage->before, before)),
+                       1 / collider->step);
     touch->point = affine_point(frame, touch->point);
     touch->normal = affine_vector(frame, touch->normal);
     touch->share = share;
@@ -196,7 +197,8 @@ static inline bool sweep_convex(const Collider *collider, const Path *path, Touc
     return true;
 }
 
-static bool sweep_triangle(const Shell *shell, uint32_t triangle, const Path *path, double limit, Touch *touch) {
+static bool sweep_triangle(const Shell *shell, uint32_t triangle, const Path *path, double limit,
+                           Touch *touch) {
     Vec3 first[3], moves[3], corners[3];
     shell_triangle(shell, triangle, path->start, first);
     shell_triangle(shell, triangle, path->end, moves);

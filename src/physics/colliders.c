@@ -21,7 +21,8 @@ static bool is_bounded(const Collider *collider) {
 static Bounds collider_box(const void *context, size_t index) {
     const Collider *collider = &((const Colliders *)context)->items[index];
     const Vec3 origin = collider->frame.after.origin;
-    return is_bounded(collider) && !bounds_is_empty(collider->bounds) ? collider->bounds : (Bounds){origin, origin};
+    return is_bounded(collider) && !bounds_is_empty(collider->bounds) ? collider->bounds
+                                                                      : (Bounds){origin, origin};
 }
 
 void colliders_index(Colliders *colliders, bool afresh, Pool *pool) {
@@ -71,8 +72,8 @@ void colliders_near(const Colliders *colliders, Bounds box, ColliderList *list) 
 }
 
 const Collider *colliders_sweep(const ColliderList *list, const Sweep *sweep, Touch *touch) {
-    const Bounds box =
-        box_widen((Bounds){vec3_min(sweep->from, sweep->to), vec3_max(sweep->from, sweep->to)}, sweep->radius);
+    const Bounds box = box_widen((Bounds){vec3_min(sweep->from, sweep->to), vec3_max(sweep->from, sweep->to)},
+                                 sweep->radius);
     const Collider *first = NULL;
     for (size_t i = 0; i < list->count; i++) {
         Touch candidate;
@@ -93,7 +94,8 @@ static void append_piece(Mesh *mesh, const Collider *piece, double share) {
     const uint32_t first = (uint32_t)mesh->vertex_count;
     for (size_t i = 0; i < shell->mesh.triangle_count; i++) {
         const uint32_t *corners = shell->mesh.triangles[i].corners;
-        mesh->triangles[mesh->triangle_count++] = (Triangle){{first + corners[0], first + corners[1], first + corners[2]}};
+        mesh->triangles[mesh->triangle_count++] =
+            (Triangle){{first + corners[0], first + corners[1], first + corners[2]}};
     }
     for (size_t i = 0; i < shell->mesh.vertex_count; i++, mesh->vertex_count++) {
         Vec3 position = vec3_from_float(shell->mesh.positions[i]);
@@ -101,7 +103,8 @@ static void append_piece(Mesh *mesh, const Collider *piece, double share) {
             position = vec3_lerp(vec3_from_float(shell->earlier[i]), position, share);
         mesh->positions[first + i] = vec3_to_float(affine_point(&frame, position));
         if (mesh->normals)
-            mesh->normals[first + i] = vec3_to_float(affine_vector(&frame, vec3_from_float(shell->mesh.normals[i])));
+            mesh->normals[first + i] =
+                vec3_to_float(affine_vector(&frame, vec3_from_float(shell->mesh.normals[i])));
         if (mesh->uvs)
             mesh->uvs[first + i] = shell->mesh.uvs[i];
         if (mesh->colors)

@@ -73,7 +73,8 @@ void neighbours_free(Neighbours *grid) {
 int neighbours_runs(const Neighbours *grid, Float3 point, NeighbourRun runs[NEIGHBOUR_RUNS]) {
     if (!grid->order.count)
         return 0;
-    const uint32_t corner = bucket_of(grid, point) - 1 - grid->row - grid->layer, *starts = grid->starts.items;
+    const uint32_t corner = bucket_of(grid, point) - 1 - grid->row - grid->layer,
+                   *starts = grid->starts.items;
     int count = 0;
     for (uint32_t z = 0; z < 3; z++) {
         for (uint32_t y = 0; y < 3; y++) {

@@ -10,15 +10,17 @@ double movable_give(const Movable *movable, Vec3 point, Vec3 direction) {
 }
 
 Vec3 movable_velocity(const Movable *movable, Vec3 point) {
-    return vec3_add(vec3_add(movable->velocity, movable->kick),
-                    vec3_cross(vec3_add(movable->spin, movable->spin_kick), vec3_sub(point, movable->center)));
+    return vec3_add(
+        vec3_add(movable->velocity, movable->kick),
+        vec3_cross(vec3_add(movable->spin, movable->spin_kick), vec3_sub(point, movable->center)));
 }
 
 void movable_push(Movable *movable, Vec3 point, Vec3 impulse, double share) {
     const double rest = (1 - share) * movable->step;
     const Vec3 center = vec3_add_scaled(movable->center, movable->velocity, -rest);
     const Vec3 kick = vec3_scale(impulse, movable->inverse_mass);
-    const Vec3 spin_kick = affine_vector(&movable->inverse_inertia, vec3_cross(vec3_sub(point, center), impulse));
+    const Vec3 spin_kick =
+        affine_vector(&movable->inverse_inertia, vec3_cross(vec3_sub(point, center), impulse));
     movable->kick = vec3_add(movable->kick, kick);
     movable->spin_kick = vec3_add(movable->spin_kick, spin_kick);
     movable->shift = vec3_add_scaled(movable->shift, kick, rest);
@@ -39,7 +41,8 @@ static Affine blend(const Affine *before, const Affine *after, double share) {
         frame.x = vec3_lerp(before->x, unturned.x, share);
         frame.y = vec3_lerp(before->y, unturned.y, share);
         frame.z = vec3_lerp(before->z, unturned.z, share);
-        frame = turn_axes(quat_normalize(quat_add_scaled(quat_scale(quat_identity(), 1 - share), turn, share)), &frame);
+        frame = turn_axes(
+            quat_normalize(quat_add_scaled(quat_scale(quat_identity(), 1 - share), turn, share)), &frame);
     }
     frame.origin = vec3_lerp(before->origin, after->origin, share);
     return frame;

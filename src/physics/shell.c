@@ -22,13 +22,15 @@ static void flip(Mesh *mesh) {
 
 Mesh shell_mesh(const Geometry *geometry, const Affine *frame_from_shape) {
     const Affine identity = affine_identity();
-    const Bounds bounds = geometry->kind == GEOMETRY_MESH ? bounds_empty() : geometry_bounds(geometry, &identity);
+    const Bounds bounds =
+        geometry->kind == GEOMETRY_MESH ? bounds_empty() : geometry_bounds(geometry, &identity);
     const double size = bounds_is_empty(bounds) ? 0 : vec3_largest(bounds_size(bounds));
     Mesh mesh = geometry_tessellate(geometry, size > 0 ? FINENESS * size : INFINITY);
     for (size_t i = 0; i < mesh.vertex_count; i++) {
         mesh.positions[i] = vec3_to_float(affine_point(frame_from_shape, vec3_from_float(mesh.positions[i])));
         if (mesh.normals)
-            mesh.normals[i] = vec3_to_float(affine_normal(frame_from_shape, vec3_from_float(mesh.normals[i])));
+            mesh.normals[i] =
+                vec3_to_float(affine_normal(frame_from_shape, vec3_from_float(mesh.normals[i])));
     }
     if (affine_determinant(frame_from_shape) < 0)
         flip(&mesh);
