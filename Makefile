@@ -50,24 +50,38 @@ $(LIBRARY): $(call objects_of,$(filter-out src/cli/%,$(SOURCES)))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
+# Changes, and so rebuilds everything, only when the flags do.
+$(BUILD)/flags: libraries
+	@mkdir -p $(@D)
+	@echo '$(COMPILE) $(FLAGS_avx2) $(FLAGS_avx512)' | cmp -s - $@ || echo '$(COMPILE) $(FLAGS_avx2) $(FLAGS_avx512)' > $@
+
 define compile
 	@mkdir -p $(@D)
 	@echo "cc $@"
 	@$(COMPILE) $(1) -c -o $@ $<
 endef
 
-$(BUILD)/%.o: %.c Makefile | libraries
+$(BUILD)/%.o: %.c $(BUILD)/flags
 	$(call compile)
-$(BUILD)/%.avx2.o: %.c Makefile | libraries
+$(BUILD)/%.avx2.o: %.c $(BUILD)/flags
 	$(call compile,$(FLAGS_avx2))
-$(BUILD)/%.avx512.o: %.c Makefile | libraries
+$(BUILD)/%.avx512.o: %.c $(BUILD)/flags
 	$(call compile,$(FLAGS_avx512))
 
 $(TESTS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs cmocka)
 
 $(BENCHES): %: %.o $(call objects_of,tools/bench/workload.c) $(LIBRARY)
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $(shell tools/bench/embree-flags)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(LDLIBS) $(shell tools/bench/embree-flags)
+
+# Bullet is C++, so bench_X.c reaches it through bullet_X.cpp.
+BULLET = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags bullet))
+BULLET_BENCHES = $(patsubst tools/bench/bullet_%.cpp,$(BUILD)/tools/bench/bench_%,$(wildcard tools/bench/bullet_*.cpp))
+$(BULLET_BENCHES): $(BUILD)/tools/bench/bench_%: $(BUILD)/tools/bench/bullet_%.o
+$(BULLET_BENCHES): LDLIBS += $(shell pkg-config --libs bullet) -lstdc++
+$(BUILD)/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) -Isrc $(BULLET) -Wall -Wextra $(WERROR) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 demo:
 	@tools/packages build
@@ -89,7 +103,7 @@ bench:
 	@$(SUBMAKE) bench-programs
 	@for bench in $(BENCHES); do ANIMRENDER=./$(PROGRAM) $$bench || exit 1; done
 
-C_FILES = $(shell find src tests tools -name '*.[ch]')
+C_FILES = $(shell find src tests tools -name '*.[ch]' -o -name '*.cpp')
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES)

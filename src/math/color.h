@@ -14,3 +14,5 @@ static inline double color_luminance(Vec3 color) {
 bool color_parse(const char *text, Vec3 *color);
 // The CSS name that a mistyped one is nearest to, or NULL.
 const char *color_guess_name(const char *typed);
+// The colour of a black body, with a luminance of 1.
+Vec3 color_of_temperature(double kelvin);

@@ -13,9 +13,22 @@ typedef struct FrameJob {
     const RenderSettings *render;
     uint32_t seed; // from the render's seed and the frame's number
     FilterTable filter;
+    float beam_width, beam_spread; // of what one sample stands for, as in camera_pixel_cone
+    float bsdf_favor;              // multiplies the pdfs of BSDFs where they are weighed against lights'
+
 } FrameJob;
 
-enum { NO_MEDIUM = -1 };
+// The instance of a hit that is a scattering in a medium.
+enum { IN_MEDIUM = -2 };
+
+// The bits of a path's state.
+enum {
+    PATH_BOUNCES = 0xffff,      // a count
+    PATH_FROM_CAMERA = 1 << 16, // nothing has turned it yet
+    PATH_DIFFUSED = 1 << 17,    // something other than a mirror or clear glass has
+    PATH_TURBID = 1 << 18,      // it is in a medium that scatters or glows
+    PATH_CAUGHT = 1 << 19,      // it only measures the light on a shadow catcher
+};
 
 // Beside the rays of the same index.
 typedef struct Paths {
@@ -23,13 +36,18 @@ typedef struct Paths {
     float pdf[BATCH_ROOM];      // of the last scattering; 0 if light sampling cannot have found the direction
     int32_t sample[BATCH_ROOM]; // the place in the batch that the path's light goes to
     int32_t seed[BATCH_ROOM], reversed_index[BATCH_ROOM];
-    int32_t medium[BATCH_ROOM]; // the material that the path is inside, or NO_MEDIUM
+    int32_t medium[BATCH_ROOM]; // the material of inside_top, or NO_MEDIUM
+    int32_t state[BATCH_ROOM];
+    float travelled[BATCH_ROOM];
+    // Where it last scattered, as light sampling saw it there.
+    Column3 lit_point, lit_normal;
+    float distant_share[BATCH_ROOM];
 } Paths;
 
 // Beside the shadow rays of the same index.
 typedef struct Pending {
     alignas(64) Column3 light;
-    int32_t sample[BATCH_ROOM];
+    int32_t sample[BATCH_ROOM], random[BATCH_ROOM];
 } Pending;
 
 typedef struct Batch {
@@ -45,12 +63,14 @@ typedef struct Batch {
     // are the luminance of the light that reaches the catcher, and of all that would with nothing in the way.
     // Elsewhere `unshadowed` is negative.
     float lit[BATCH_ROOM], unshadowed[BATCH_ROOM];
+    bool any_caught;
 
     Tracer *tracer;
     Rays rays, shadow_rays;
     Hits hits;
     Paths paths;
     Pending pending;
+    Inside insides[BATCH_ROOM], shadow_insides[BATCH_ROOM]; // by sample; kept up only if a material encloses
 } Batch;
 
 typedef void Integrator(const FrameJob *job, Batch *batch);

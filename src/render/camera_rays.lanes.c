@@ -14,7 +14,14 @@ LANES_INLINE Floats filter_offset(const FrameJob *job, Uints random) {
 
 void paths_begin(const FrameJob *job, Batch *batch) {
     const float width = (float)job->image->width, height = (float)job->image->height;
+    const Snapshot *snapshot = job->snapshot;
+    const Enclosure *around = inside_top(snapshot, &snapshot->around_camera);
+    const int32_t state =
+        PATH_FROM_CAMERA | (inside_is_turbid(snapshot, &snapshot->around_camera) ? PATH_TURBID : 0);
+    for (size_t i = 0; snapshot->traits & TRAIT_ENCLOSES && i < batch->count; i++)
+        inside_copy(&batch->insides[i], &snapshot->around_camera);
     batch->rays.count = 0;
+    batch->any_caught = false;
     for (size_t first = 0; first < batch->count; first += LANES) {
         Ints x = vload_int(batch->x + first), y = vload_int(batch->y + first);
         PathLanes path = {
@@ -22,7 +29,8 @@ void paths_begin(const FrameJob *job, Batch *batch) {
             .sample = vlane_numbers() + (int32_t)first,
             .seed = (Ints)vhash(vhash((Uints)y << 16 | (Uints)x) ^ job->seed),
             .reversed_index = (Ints)vreverse_bits((Uints)vload_int(batch->index + first)),
-            .medium = vsplat_int(NO_MEDIUM),
+            .medium = vsplat_int(around ? around->material : NO_MEDIUM),
+            .state = vsplat_int(state),
         };
         RayLanes ray = {.reach = vsplat(RAY_ENDLESS),
                         .ignore = vsplat_int(HIDDEN_FROM_CAMERA),

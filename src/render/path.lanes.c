@@ -1,244 +1,415 @@
-// The path tracer. All paths of a batch take each bounce together, and those that end are squeezed out.
+// The path tracer. All paths of a batch take each step together, and those that end are squeezed out.
 // Light sampling and BSDF sampling are combined by multiple importance sampling (Veach's thesis, 1997).
+// A step is a bounce, or a pass through something that does not turn the path, or a stride of a subsurface
+// walk.
 #include "render/paths_lanes.h"
+#include "render/site.h"
 #include "render/surface_lanes.h"
-#include "shade/bsdf_lanes.h"
 #include "shade/light_lanes.h"
 
-// Roulette spares the first bounces, whose samples are stratified and cheap for the noise that they remove.
-enum { FIRST_ROULETTE_BOUNCE = 2 };
+enum {
+    // Roulette spares the first bounces, whose samples are stratified and cheap for the noise that they
+    // remove.
+    FIRST_ROULETTE_BOUNCE = 2,
+    MOST_FREE_STEPS = 4000, // that are not bounces
+};
 // A path that carries less than this share of its light survives in proportion.
 static const float ROULETTE_THROUGHPUT = 0.25F;
 
-// A vector of paths where they meet a surface.
+// A vector of paths where they meet a surface or scatter in a medium.
 typedef struct Vertex {
-    int bounce; // scatterings so far
-    Mask active;
+    int step;
     RayLanes ray;
     PathLanes path;
     HitLanes hit;
+    SobolPoint choice;
+    Mask in_medium, walking;
+    Mask passing;    // they carry straight on
+    Mask scattering; // they take a new direction
+    Mask enclosing;  // the surface has an inside
+    Mask all_round;  // light may come from behind the shading normal
     Surface surface;
-    Floats3 emission;
     Matrices shading_from_world;
     Bsdf bsdf;
+    LightQuery lighting;
+    Floats distant_share;
 } Vertex;
 
-// Gives the paths that left the scene their light, and keeps the rest.
-static void finish_escaped(const FrameJob *job, Batch *batch, int bounce) {
-    Hits *hits = &batch->hits;
-    const size_t count = batch->rays.count;
-    const bool backdrop = bounce == 0 && !isnan(job->image->background.x);
-    batch->rays.count = 0;
-    for (size_t first = 0; first < count; first += LANES) {
-        const Ints instance = vload_int(hits->instance + first);
-        const unsigned used = vbits(vfirst(count - first)), escaped = used & vbits(instance == NO_HIT),
-                       kept = used & ~escaped;
-        const size_t end = batch->rays.count;
-        if (!escaped && end == first) {
-            batch->rays.count += vcount_bits(kept);
-            continue;
-        }
-        const RayLanes ray = rays_load(&batch->rays, first);
-        const PathLanes path = paths_load(&batch->paths, first);
-        if (escaped && (backdrop || job->snapshot->lights.distant.count)) {
-            Floats3 radiance = v3_splat(vec3_to_float(job->image->background));
-            if (!backdrop)
-                light_set_escape(&job->snapshot->lights, &ray.direction, path.pdf, &radiance);
-            paths_add_light(batch, escaped, path.sample, v3_mul(path.throughput, radiance));
-        }
-        vpack_int(hits->instance + end, kept, instance);
-        vpack_int(hits->primitive + end, kept, vload_int(hits->primitive + first));
-        vpack(hits->distance + end, kept, vload(hits->distance + first));
-        vpack(hits->u + end, kept, vload(hits->u + first));
-        vpack(hits->v + end, kept, vload(hits->v + first));
-        paths_append(batch, kept, &ray, &path);
-    }
+LANES_INLINE Mask has(Ints bits, int32_t flag) {
+    return (bits & flag) != 0;
 }
 
-// Lanes past the end repeat the first hit, so that all that they look up exists.
-LANES_INLINE HitLanes load_hits(const Hits *hits, size_t first, Mask active) {
-    return (HitLanes){
-        vselect_int(active, vload_int(hits->instance + first), vsplat_int(hits->instance[first])),
-        vselect_int(active, vload_int(hits->primitive + first), vsplat_int(hits->primitive[first])),
-        vload(hits->distance + first),
-        vselect(active, vload(hits->u + first), vsplat(hits->u[first])),
-        vload(hits->v + first),
-        hits->customs};
+// A point in a medium passes for a surface that faces the ray, whose BSDF is the phase function.
+static void stand_in_medium(const Hits *hits, size_t first, Vertex *vertex) {
+    Surface *surface = &vertex->surface;
+    const Mask lanes = vertex->in_medium;
+    FOR_BITS (lane, vbits(lanes)) {
+        surface->resolved[lane] =
+            (Material){.kind = MATERIAL_volume, .anisotropy = hits->u[first + lane], .ior = 1};
+        surface->materials.at[lane] = &surface->resolved[lane];
+    }
+    surface->point =
+        v3_select(lanes, v3_add_scaled(vertex->ray.origin, vertex->ray.direction, vertex->hit.distance),
+                  surface->point);
+    surface->normal = v3_select(lanes, v3_negate(vertex->ray.direction), surface->normal);
+    surface->shading_normal = v3_select(lanes, surface->normal, surface->shading_normal);
+    surface->clearance = vkeep(~lanes, surface->clearance);
+    surface->kind = vselect_int(lanes, vsplat_int(MATERIAL_volume), surface->kind);
+    surface->traits &= ~lanes;
+    surface->flat &= ~lanes;
+    surface->loose &= ~lanes;
+    surface->from_inside &= ~lanes;
+    vertex->walking = lanes & (vload_int(hits->primitive + first) != 0);
+}
+
+static void arrive(const FrameJob *job, const Batch *batch, size_t first, Mask active, Vertex *vertex) {
+    vertex->ray = rays_load(&batch->rays, first);
+    vertex->path = paths_load(&batch->paths, first);
+    vertex->choice = paths_random(&vertex->path, vertex->step, RANDOM_LOBE_AND_ROULETTE);
+    vertex->in_medium = active & (vload_int(batch->hits.instance + first) == IN_MEDIUM);
+    vertex->walking = vsplat_int(0);
+    vertex->path.travelled += vload(batch->hits.distance + first);
+    const Mask on_surface = active & ~vertex->in_medium;
+    if (vany(on_surface)) {
+        vertex->hit = hits_load(&batch->hits, first, on_surface);
+        const Uints random = job->snapshot->traits & TRAIT_VARIES
+                                 ? paths_random(&vertex->path, vertex->step, RANDOM_MIXTURE).x
+                                 : (Uints){0};
+        surface_find(job->snapshot,
+                     &(SurfaceQuery){&vertex->ray, &vertex->hit, on_surface,
+                                     job->beam_width + job->beam_spread * vertex->path.travelled, random},
+                     &vertex->surface);
+    } else {
+        vertex->hit = (HitLanes){.distance = vload(batch->hits.distance + first)};
+        memset(&vertex->surface, 0, offsetof(Surface, materials));
+        vertex->surface.materials = VRECORDS(job->snapshot->materials.list.items, vsplat_int(0));
+    }
+    if (vany(vertex->in_medium))
+        stand_in_medium(&batch->hits, first, vertex);
+    surface_bsdf(job->snapshot, &vertex->surface, vertex->ray.direction, &vertex->shading_from_world,
+                 &vertex->bsdf);
+    vertex->enclosing = active & has(vertex->surface.traits, TRAIT_ENCLOSES);
+    vertex->all_round = has(vertex->surface.traits, TRAIT_ENCLOSES | TRAIT_THIN) | vertex->in_medium |
+                        (vertex->surface.kind == MATERIAL_hair);
 }
 
 // Absorption in xyz and the index of refraction in w.
 LANES_INLINE Floats4 read_medium(const Snapshot *snapshot, Ints medium) {
-    Mask inside = medium != NO_MEDIUM;
-    Records materials = VRECORDS(snapshot->materials.items, medium & inside);
-    Floats4 words = vread(&materials, offsetof(Material, absorption));
+    const Mask inside = medium != NO_MEDIUM;
+    const Records materials = VRECORDS(snapshot->materials.list.items, medium & inside);
+    const Floats4 words = vread(&materials, offsetof(Material, absorption));
     return (Floats4){v3_keep(inside, words.xyz), vselect(inside, words.w, vsplat(1))};
 }
 
-LANES_INLINE Floats3 absorb(const Snapshot *snapshot, Floats3 light, Ints medium, Floats distance) {
-    if (!vany(medium != NO_MEDIUM))
-        return light;
-    return v3_mul(light, v3_exp(v3_scale(read_medium(snapshot, medium).xyz, -distance)));
+// In clear glass. Whatever is turbid was crossed before.
+LANES_INLINE void absorb(const Snapshot *snapshot, Mask active, Vertex *vertex) {
+    // A path can leave what it never entered, as under an open sheet of water.
+    const Mask unannounced = vertex->enclosing & vertex->surface.from_inside &
+                             ~has(vertex->surface.traits, TRAIT_TURBID) & (vertex->path.medium == NO_MEDIUM);
+    const Ints medium = vselect_int(unannounced, vertex->surface.material, vertex->path.medium);
+    const Mask clear = active & (medium != NO_MEDIUM) & ~has(vertex->path.state, PATH_TURBID);
+    if (vany(clear)) {
+        const Floats3 absorption =
+            read_medium(snapshot, vselect_int(clear, medium, vsplat_int(NO_MEDIUM))).xyz;
+        vertex->path.throughput = v3_mul(vertex->path.throughput,
+                                         v3_exp(v3_keep(clear, v3_scale(absorption, -vertex->hit.distance))));
+    }
 }
 
-static void read_material(const Snapshot *snapshot, Vertex *vertex) {
+// Finds the paths for which the surface is not there, and what lies on the far side of the others.
+static void decide_passing(const FrameJob *job, const Batch *batch, Mask active, Vertex *vertex) {
     const Surface *surface = &vertex->surface;
-    Records materials = VRECORDS(snapshot->materials.items, surface->material);
-    Floats4 emission = vread(&materials, offsetof(Material, emission)),
-            color = vread(&materials, offsetof(Material, color));
-    Floats ior = vread(&materials, offsetof(Material, absorption)).w;
-    vertex->emission = emission.xyz;
-    vertex->shading_from_world = v3_basis(surface->shading_normal);
-    vertex->bsdf = (Bsdf){
-        .type = (Ints)emission.w,
-        .to_viewer = v3_transform(&vertex->shading_from_world, v3_negate(vertex->ray.direction)),
-        .color = v3_mul(color.xyz, surface->color),
-        .roughness = color.w,
-        .eta = vselect(surface->from_inside, 1 / ior, ior),
-    };
-    // A path can be inside without having entered, as from a camera under water.
-    Mask inside = surface->from_inside & (ior > 0);
-    vertex->path.medium = vselect_int(
-        vertex->active, vselect_int(inside, surface->material, vertex->path.medium), vsplat_int(NO_MEDIUM));
+    const Mask culled =
+        has(surface->traits, TRAIT_CULLED) & surface->from_inside & has(vertex->path.state, PATH_FROM_CAMERA);
+    vertex->passing = active & (has(surface->traits, TRAIT_LAMP) | culled);
+    const Mask see_through = active & has(surface->traits, TRAIT_SEE_THROUGH | TRAIT_VARIES);
+    if (vany(see_through) && job->snapshot->traits & TRAIT_SEE_THROUGH)
+        vertex->passing |=
+            see_through &
+            (vunit(paths_random(&vertex->path, vertex->step, RANDOM_OPACITY).x) >= surface_opacity(surface));
+    FOR_BITS (lane, vbits(vertex->enclosing & ~vertex->passing)) {
+        const Inside *inside = &batch->insides[vertex->path.sample[lane]];
+        if (inside->count == 0 || (inside->count == 1 && surface->from_inside[lane] &&
+                                   inside->items[0].instance == vertex->hit.instance[lane]))
+            continue;
+        const float outer = inside_outer_ior(job->snapshot, inside,
+                                             (Enclosure){vertex->hit.instance[lane], surface->material[lane]},
+                                             !surface->from_inside[lane]);
+        const float own = ((const Material *)surface->materials.at[lane])->ior;
+        if (outer == 0)
+            vertex->passing[lane] = -1;
+        else
+            vertex->bsdf.eta[lane] = surface->from_inside[lane] ? outer / own : own / outer;
+    }
 }
 
-static void gather_emission(const Snapshot *snapshot, Batch *batch, const Vertex *vertex) {
-    const Mask glows = vertex->active & (v3_largest(vertex->emission) > 0);
+// A soft glow gives as much light as an even one, so paths that light sampling competes with see it as even.
+LANES_INLINE Floats share_shown(const Vertex *vertex) {
+    const Surface *surface = &vertex->surface;
+    if (!vany(vertex->passing))
+        return vsplat(1);
+    const Floats cosine = v3_dot(vertex->ray.direction, surface->shading_normal);
+    const Floats softness =
+        vkeep((vertex->path.pdf == 0) & (~surface->flat | surface->loose), surface->roughness);
+    return vselect(vertex->passing,
+                   surface_opacity(surface) * vlerp(vsplat(1), 2 * cosine * cosine, softness), vsplat(1));
+}
+
+static void gather_emission(const Snapshot *snapshot, Batch *batch, Mask active, const Vertex *vertex) {
+    const Surface *surface = &vertex->surface;
+    const Mask present =
+        vselect_int(has(surface->traits, TRAIT_LAMP), ~surface->from_inside, ~vertex->passing);
+    const Mask glows =
+        active & has(surface->traits, TRAIT_GLOWS) & present & ~has(vertex->path.state, PATH_CAUGHT);
     if (!vany(glows))
         return;
-    const Mask contested = glows & (vertex->path.pdf > 0) & (vertex->surface.light >= 0);
+    const Mask contested = glows & (vertex->path.pdf > 0) & (surface->light >= 0);
     Floats light_pdf = {0};
     if (vany(contested)) {
         LightQuery query = {.world = &snapshot->world,
                             .set = &snapshot->lights,
-                            .point = vertex->ray.origin,
+                            .point = vertex->path.lit_point,
+                            .normal = vertex->path.lit_normal,
                             .time = vertex->ray.time};
-        LightHit hit = {vertex->ray.direction, vertex->surface.normal, vertex->hit.distance};
-        light_pdf = light_set_hit_pdf(&query, contested, vertex->surface.light, &hit);
+        const LightHit hit = {vertex->ray.direction, surface->normal,
+                              v3_length(v3_sub(surface->point, query.point))};
+        light_pdf = light_set_hit_pdf(&query, contested, surface->light, &hit);
     }
-    Floats3 light = v3_scale(v3_mul(vertex->path.throughput, vertex->emission),
-                             light_mis_weight(vertex->path.pdf, light_pdf));
+    const Floats weight = light_mis_weight(vertex->path.pdf, light_pdf);
+    const Floats3 light =
+        v3_scale(v3_mul(vertex->path.throughput, surface->emission), weight * share_shown(vertex));
     paths_add_light(batch, vbits(glows), vertex->path.sample, light);
+}
+
+// A path that light sampling competes with must go the way that its shadow rays do.
+static void pass_unbent(Mask active, Vertex *vertex) {
+    const Mask lanes =
+        active & ~vertex->passing & has(vertex->surface.traits, TRAIT_UNBENDING) & (vertex->path.pdf > 0);
+    if (!vany(lanes))
+        return;
+    const Floats3 throughput = vertex->path.throughput;
+    vertex->path.throughput = v3_select(
+        lanes, v3_mul(throughput, surface_passage(&vertex->surface, vertex->ray.direction)), throughput);
+    vertex->passing |= lanes;
+}
+
+// Only where the camera looks, directly or by mirrors: the term stands for bounces, and so is not bounced.
+static void gather_ambient(const Snapshot *snapshot, Batch *batch, Mask lanes, const Vertex *vertex) {
+    const Floats3 share = vread(&vertex->surface.materials, offsetof(Material, ambient)).xyz;
+    lanes &= ~has(vertex->path.state, PATH_DIFFUSED);
+    paths_add_light(
+        batch, vbits(lanes), vertex->path.sample,
+        v3_mul(v3_mul(vertex->path.throughput, share), v3_splat(vec3_to_float(snapshot->lights.ambient))));
+}
+
+// The sample shows the backdrop, and the path goes on only to measure the direct light.
+static void catch_shadows(const FrameJob *job, Batch *batch, Mask lanes, Vertex *vertex) {
+    paths_show_backdrop(job, batch, lanes, &vertex->path, &vertex->ray.direction);
+    FOR_BITS (lane, vbits(lanes))
+        batch->lit[vertex->path.sample[lane]] = batch->unshadowed[vertex->path.sample[lane]] = 0;
+    vertex->path.throughput = v3_select(lanes, v3_all(vsplat(1)), vertex->path.throughput);
+    vertex->bsdf.color = v3_select(lanes, v3_all(vsplat(1)), vertex->bsdf.color);
+    vertex->path.state |= lanes & PATH_CAUGHT;
+    batch->any_caught = true;
+}
+
+static void add_unshadowed(Batch *batch, Mask lanes, Ints sample, Floats3 light) {
+    FOR_BITS (lane, vbits(lanes))
+        batch->unshadowed[sample[lane]] += paths_luminance(v3_lane(light, lane));
 }
 
 // A direction must be on the same side of the true surface as of the shading normal, or light would leak.
 LANES_INLINE Mask sides_agree(const Vertex *vertex, Floats3 direction, Floats3 local) {
-    return v3_dot(direction, vertex->surface.normal) * local.z > 0;
+    return (v3_dot(direction, vertex->surface.normal) * local.z > 0) | vertex->surface.loose |
+           vertex->in_medium | (vertex->surface.kind == MATERIAL_hair);
 }
 
-LANES_INLINE RayLanes leaving_ray(const Vertex *vertex, Floats3 direction, Mask seeks_light) {
-    return (RayLanes){
-        .origin = surface_exit(&vertex->surface, direction),
-        .direction = direction,
-        .reach = vsplat(RAY_ENDLESS),
-        .time = vertex->ray.time,
-        .ignore = seeks_light & HIDDEN_FROM_SHADOWS,
-        .from_instance = vselect_int(vertex->surface.flat, vertex->hit.instance, vsplat_int(NO_HIT)),
-        .from_primitive = vertex->hit.primitive,
-    };
+static void cross_surface(const Vertex *vertex, unsigned lane, Inside *inside) {
+    const Surface *surface = &vertex->surface;
+    const Material *material = surface->materials.at[lane];
+    inside_cross(inside, (Enclosure){vertex->hit.instance[lane], surface->material[lane]},
+                 !surface->from_inside[lane]);
+    if (material->kind == MATERIAL_subsurface && !surface->from_inside[lane]) {
+        inside->absorption = material->absorption;
+        inside->scattering = material->scattering;
+    }
 }
 
 // Queues a shadow ray, with the light that it brings if nothing blocks it.
-static void sample_light(const Snapshot *snapshot, Batch *batch, const Vertex *vertex) {
-    SobolPoint random = paths_random(&vertex->path, vertex->bounce, RANDOM_LIGHT);
-    LightQuery query = {.world = &snapshot->world, .set = &snapshot->lights, .time = vertex->ray.time};
-    query.point = v3_add_scaled(vertex->surface.point, vertex->surface.normal, vertex->surface.clearance);
+static void sample_light(const FrameJob *job, Batch *batch, Mask lanes, Vertex *vertex) {
+    const Snapshot *snapshot = job->snapshot;
+    const SobolPoint random = paths_random(&vertex->path, vertex->step, RANDOM_LIGHT);
+    Site sites[LANES];
     LightSample sample;
-    light_set_sample(&query, vertex->active, random.x, random.y, &sample);
+    vertex->lighting.sites = sites;
+    light_set_sample(&vertex->lighting, lanes, random.x, random.y, &sample);
+    vertex->lighting.sites = NULL;
+    vertex->distant_share = sample.distant_share;
 
-    Floats3 local = v3_transform(&vertex->shading_from_world, sample.direction);
-    Mask useful =
-        vertex->active & (v3_largest(sample.weight) > 0) & sides_agree(vertex, sample.direction, local);
+    const Floats3 local = v3_transform(&vertex->shading_from_world, sample.direction);
     BsdfValue bsdf;
-    bsdf_evaluate(&vertex->bsdf, useful, &local, &bsdf);
-    const unsigned bits = vbits(v3_largest(bsdf.value) > 0);
-    if (!bits)
+    bsdf_evaluate(&vertex->bsdf,
+                  lanes & (v3_largest(sample.weight) > 0) & sides_agree(vertex, sample.direction, local),
+                  &local, &bsdf);
+    const Mask useful = v3_largest(bsdf.value) > 0, caught = has(vertex->path.state, PATH_CAUGHT);
+    if (!vany(useful))
         return;
+    const Uints scrambled = vhash(random.x ^ vhash(random.y));
+    FOR_BITS (lane, vbits(useful & sample.varies)) {
+        const Float3 emission =
+            site_emission(snapshot, &sites[lane], v3_lane(sample.end, lane), scrambled[lane] * 0x1p-32);
+        v3_set_lane(
+            &bsdf.value, lane,
+            vec3_to_float(vec3_mul(vec3_from_float(v3_lane(bsdf.value, lane)), vec3_from_float(emission))));
+    }
+    // A caught path gathers no emission, so nearby lights are left to sampling alone.
+    const Floats weight =
+        light_mis_weight(sample.pdf, vkeep(~caught | sample.distant, bsdf.pdf * job->bsdf_favor));
+    const Floats3 light =
+        v3_mul(v3_mul(vertex->path.throughput, bsdf.value), v3_scale(sample.weight, weight));
+    add_unshadowed(batch, useful & caught, vertex->path.sample, light);
 
-    RayLanes ray = leaving_ray(vertex, sample.direction, useful);
-    ray.direction = v3_select(sample.distant, sample.direction, v3_sub(sample.end, ray.origin));
-    ray.reach = vselect(sample.distant, ray.reach, vsplat(1));
-    Floats3 light = v3_mul(v3_mul(vertex->path.throughput, bsdf.value),
-                           v3_scale(sample.weight, light_mis_weight(sample.pdf, bsdf.pdf)));
-    light = absorb(snapshot, light, vertex->path.medium, vkeep(~sample.distant, v3_length(ray.direction)));
-    column_pack(&batch->pending.light, batch->shadow_rays.count, bits, light);
-    vpack_int(batch->pending.sample + batch->shadow_rays.count, bits, vertex->path.sample);
-    rays_append(&batch->shadow_rays, bits, &ray);
+    RayLanes ray = surface_leave(&vertex->surface, &vertex->hit, sample.direction, lanes);
+    const Floats3 way = v3_sub(sample.end, ray.origin);
+    const Floats length = v3_length(way);
+    ray.direction = v3_select(sample.distant, sample.direction, v3_scale(way, 1 / length));
+    ray.reach = vselect(sample.distant, ray.reach, length);
+    ray.time = vertex->ray.time;
+    const unsigned bits = vbits(useful & (v3_largest(light) > 0));
+    FOR_BITS (lane, snapshot->traits & TRAIT_ENCLOSES ? bits : 0) {
+        Inside *inside = &batch->shadow_insides[vertex->path.sample[lane]];
+        inside_copy(inside, &batch->insides[vertex->path.sample[lane]]);
+        if (vertex->enclosing[lane] && local.z[lane] < 0)
+            cross_surface(vertex, lane, inside);
+    }
+    shadows_queue(batch, bits, &ray, light, vertex->path.sample, scrambled);
 }
 
 // Returns the paths that survive, and makes up for those that don't.
-LANES_INLINE Mask play_roulette(const Snapshot *snapshot, PathLanes *path, Floats random) {
+LANES_INLINE Mask play_roulette(const Snapshot *snapshot, Mask playing, PathLanes *path, Floats random) {
     Floats worth = v3_largest(path->throughput);
-    if (vany(path->medium != NO_MEDIUM)) { // what refraction took on the way in comes back on the way out
-        Floats ior = read_medium(snapshot, path->medium).w;
+    if (vany(playing &
+             (path->medium != NO_MEDIUM))) { // what refraction took on the way in comes back on the way out
+        const Floats ior = read_medium(snapshot, vselect_int(playing, path->medium, vsplat_int(NO_MEDIUM))).w;
         worth *= ior * ior;
     }
-    Floats chance = vmin(worth * (1 / ROULETTE_THROUGHPUT), vsplat(1));
+    const Floats chance = vselect(playing, vmin(worth * (1 / ROULETTE_THROUGHPUT), vsplat(1)), vsplat(1));
     path->throughput = v3_scale(path->throughput, 1 / chance);
     return random < chance;
 }
 
-static void scatter(const FrameJob *job, Batch *batch, const Vertex *vertex) {
-    SobolPoint spread = paths_random(&vertex->path, vertex->bounce, RANDOM_BSDF);
-    SobolPoint choice = paths_random(&vertex->path, vertex->bounce, RANDOM_LOBE_AND_ROULETTE);
+static void change_medium(const Snapshot *snapshot, Batch *batch, Mask crossing, const Vertex *vertex,
+                          PathLanes *path) {
+    FOR_BITS (lane, vbits(crossing)) {
+        Inside *inside = &batch->insides[path->sample[lane]];
+        cross_surface(vertex, lane, inside);
+        const Enclosure *top = inside->count ? inside_top(snapshot, inside) : NULL;
+        const bool turbid = snapshot->traits & TRAIT_TURBID && inside_is_turbid(snapshot, inside);
+        path->medium[lane] = top ? top->material : NO_MEDIUM;
+        path->state[lane] = (path->state[lane] & ~PATH_TURBID) | (turbid ? PATH_TURBID : 0);
+    }
+}
+
+// A tilted normal may send a ray into its own surface. Turning it back out keeps the light that would be
+// lost.
+LANES_INLINE Floats3 fold_outwards(const Surface *surface, Floats3 direction) {
+    const Floats cosine = v3_dot(direction, surface->normal);
+    const Mask sinks = surface->loose & (cosine < 0) & (surface->lift <= surface->clearance) &
+                       (surface->kind != MATERIAL_hair);
+    return v3_select(sinks, v3_add_scaled(direction, surface->normal, -2 * cosine), direction);
+}
+
+static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
+    const Mask turning = vertex->scattering;
+    const SobolPoint spread = paths_random(&vertex->path, vertex->step, RANDOM_BSDF);
     BsdfSample sample;
-    bsdf_sample(&vertex->bsdf, vertex->active,
-                &(BsdfRandom){vunit(spread.x), vunit(spread.y), vunit(choice.x)}, &sample);
-    Floats3 direction = v3_normalize(v3_transform_transposed(&vertex->shading_from_world, sample.direction));
+    bsdf_sample(&vertex->bsdf, turning,
+                &(BsdfRandom){vunit(spread.x), vunit(spread.y), vunit(vertex->choice.x)}, &sample);
+    const Floats3 direction = v3_select(
+        turning,
+        fold_outwards(&vertex->surface,
+                      v3_normalize(v3_transform_transposed(&vertex->shading_from_world, sample.direction))),
+        vertex->ray.direction);
 
-    PathLanes path = vertex->path;
-    path.throughput = v3_mul(path.throughput, sample.weight);
-    path.pdf = sample.pdf;
-    Ints beyond = vselect_int(vertex->surface.from_inside, vsplat_int(NO_MEDIUM), vertex->surface.material);
-    path.medium = vselect_int(sample.direction.z < 0, beyond, path.medium);
-    Mask alive =
-        vertex->active & (v3_largest(path.throughput) > 0) & sides_agree(vertex, direction, sample.direction);
-    if (job->render->roulette && vertex->bounce >= FIRST_ROULETTE_BOUNCE)
-        alive &= play_roulette(job->snapshot, &path, vunit(choice.y));
-    RayLanes ray = leaving_ray(vertex, direction, sample.pdf > 0);
-    paths_append(batch, vbits(alive), &ray, &path);
+    PathLanes *path = &vertex->path;
+    const Mask spreads = (sample.pdf > 0) & ~vertex->walking;
+    path->throughput = v3_select(turning, v3_mul(path->throughput, sample.weight), path->throughput);
+    path->pdf = vselect(turning, vkeep(spreads, sample.pdf * job->bsdf_favor), path->pdf);
+    path->lit_point = v3_select(turning, vertex->lighting.point, path->lit_point);
+    path->lit_normal = v3_select(turning, vertex->lighting.normal, path->lit_normal);
+    path->distant_share = vselect(turning, vertex->distant_share, path->distant_share);
+    path->state = ((path->state & ~(turning & PATH_FROM_CAMERA)) | (spreads & PATH_DIFFUSED)) +
+                  (turning & ~vertex->walking & 1);
+    Mask alive = (vertex->passing | (turning & sides_agree(vertex, direction, sample.direction))) &
+                 (v3_largest(path->throughput) > 0);
+    change_medium(job->snapshot, batch,
+                  alive & vertex->enclosing & (vertex->passing | (sample.direction.z < 0)), vertex, path);
+
+    const Mask caught = alive & turning & has(path->state, PATH_CAUGHT);
+    if (vany(caught)) {
+        Floats3 radiance;
+        light_set_escape(&job->snapshot->lights, &direction, path->pdf, path->distant_share, &radiance);
+        add_unshadowed(batch, caught, path->sample, v3_mul(path->throughput, radiance));
+    }
+    if (job->render->roulette && vertex->step >= FIRST_ROULETTE_BOUNCE)
+        alive &= play_roulette(job->snapshot,
+                               alive & turning &
+                                   (((path->state & PATH_BOUNCES) > FIRST_ROULETTE_BOUNCE) | vertex->walking),
+                               path, vunit(vertex->choice.y));
+
+    RayLanes ray = surface_leave(&vertex->surface, &vertex->hit, direction, turning);
+    ray.time = vertex->ray.time;
+    ray.ignore = vselect_int(turning, spreads & HIDDEN_FROM_SHADOWS, vertex->ray.ignore);
+    paths_append(batch, vbits(alive), &ray, path);
 }
 
-static void shade(const FrameJob *job, Batch *batch, int bounce) {
+static void shade(const FrameJob *job, Batch *batch, Mask active, Vertex *vertex) {
     const Snapshot *snapshot = job->snapshot;
-    const size_t count = batch->rays.count;
-    batch->rays.count = batch->shadow_rays.count = 0;
-    for (size_t first = 0; first < count; first += LANES) {
-        Vertex vertex;
-        vertex.bounce = bounce;
-        vertex.active = vfirst(count - first);
-        vertex.ray = rays_load(&batch->rays, first);
-        vertex.path = paths_load(&batch->paths, first);
-        vertex.hit = load_hits(&batch->hits, first, vertex.active);
-        surface_find(snapshot, &vertex.ray, &vertex.hit, &vertex.surface);
-        read_material(snapshot, &vertex);
-        vertex.path.throughput =
-            absorb(snapshot, vertex.path.throughput, vertex.path.medium, vertex.hit.distance);
-        gather_emission(snapshot, batch, &vertex);
-        if (bounce == job->render->max_bounces)
-            continue;
-        if (snapshot->lights.any_sampled)
-            sample_light(snapshot, batch, &vertex);
-        scatter(job, batch, &vertex);
-    }
-}
+    const Surface *surface = &vertex->surface;
+    absorb(snapshot, active, vertex);
+    decide_passing(job, batch, active, vertex);
+    gather_emission(snapshot, batch, active, vertex);
+    pass_unbent(active, vertex);
 
-static void gather_unblocked(Batch *batch) {
-    const size_t count = batch->shadow_rays.count;
-    for (size_t first = 0; first < count; first += LANES) {
-        Mask clear = vfirst(count - first) & (vload_int(batch->hits.instance + first) == NO_HIT);
-        paths_add_light(batch, vbits(clear), vload_int(batch->pending.sample + first),
-                        column_load(&batch->pending.light, first));
-    }
+    const Mask stopped = active & ~vertex->passing & ~has(vertex->path.state, PATH_CAUGHT);
+    const Mask catching =
+        stopped & (surface->kind == MATERIAL_shadow_catcher) & has(vertex->path.state, PATH_FROM_CAMERA);
+    if (vec3_largest(snapshot->lights.ambient) > 0)
+        gather_ambient(snapshot, batch, stopped & ~catching, vertex);
+    if (vany(catching))
+        catch_shadows(job, batch, catching, vertex);
+    vertex->scattering =
+        stopped & (((vertex->path.state & PATH_BOUNCES) < job->render->max_bounces) | vertex->walking);
+    if (!vany(vertex->scattering | vertex->passing))
+        return;
+
+    vertex->lighting.point = v3_add_scaled(surface->point, surface->normal, surface->clearance);
+    vertex->lighting.normal = v3_keep(~vertex->all_round, surface->shading_normal);
+    vertex->lighting.time = vertex->ray.time;
+    vertex->distant_share = vsplat(0);
+    if (snapshot->lights.any_sampled && vany(vertex->scattering & ~vertex->walking))
+        sample_light(job, batch, vertex->scattering & ~vertex->walking, vertex);
+    carry_on(job, batch, vertex);
 }
 
 void LANES_NAME(path_trace)(const FrameJob *job, Batch *batch) {
-    const World *world = &job->snapshot->world;
+    const Snapshot *snapshot = job->snapshot;
+    Vertex vertex;
+    vertex.lighting = (LightQuery){.world = &snapshot->world, .set = &snapshot->lights};
     paths_begin(job, batch);
-    for (int bounce = 0; batch->rays.count; bounce++) {
-        trace_closest(batch->tracer, world, &batch->rays, &batch->hits);
-        finish_escaped(job, batch, bounce);
-        shade(job, batch, bounce);
-        trace_any(batch->tracer, world, &batch->shadow_rays, &batch->hits);
-        gather_unblocked(batch);
+    for (vertex.step = 0; batch->rays.count && vertex.step <= job->render->max_bounces + MOST_FREE_STEPS;
+         vertex.step++) {
+        trace_closest(batch->tracer, &snapshot->world, &batch->rays, &batch->hits);
+        if (snapshot->traits & TRAIT_TURBID)
+            paths_cross_media(job, batch, vertex.step);
+        paths_finish_escaped(job, batch);
+        const size_t count = batch->rays.count;
+        batch->rays.count = 0;
+        for (size_t first = 0; first < count; first += LANES) {
+            arrive(job, batch, first, vfirst(count - first), &vertex);
+            shade(job, batch, vfirst(count - first), &vertex);
+        }
+        if (batch->shadow_rays.count)
+            shadows_resolve(job, batch);
     }
 }

@@ -8,13 +8,19 @@
 typedef struct PathLanes {
     Floats3 throughput;
     Floats pdf;
-    Ints sample, seed, reversed_index, medium;
+    Ints sample, seed, reversed_index, medium, state;
+    Floats travelled;
+    Floats3 lit_point, lit_normal;
+    Floats distant_share;
 } PathLanes;
 
 LANES_INLINE PathLanes paths_load(const Paths *paths, size_t first) {
     return (PathLanes){column_load(&paths->throughput, first),   vload(paths->pdf + first),
                        vload_int(paths->sample + first),         vload_int(paths->seed + first),
-                       vload_int(paths->reversed_index + first), vload_int(paths->medium + first)};
+                       vload_int(paths->reversed_index + first), vload_int(paths->medium + first),
+                       vload_int(paths->state + first),          vload(paths->travelled + first),
+                       column_load(&paths->lit_point, first),    column_load(&paths->lit_normal, first),
+                       vload(paths->distant_share + first)};
 }
 
 // Adds the chosen lanes to the batch. A stage may do so in place, behind the vector that it has loaded.
@@ -27,25 +33,66 @@ LANES_INLINE void paths_append(Batch *batch, unsigned bits, const RayLanes *ray,
     vpack_int(paths->seed + end, bits, path->seed);
     vpack_int(paths->reversed_index + end, bits, path->reversed_index);
     vpack_int(paths->medium + end, bits, path->medium);
+    vpack_int(paths->state + end, bits, path->state);
+    vpack(paths->travelled + end, bits, path->travelled);
+    column_pack(&paths->lit_point, end, bits, path->lit_point);
+    column_pack(&paths->lit_normal, end, bits, path->lit_normal);
+    vpack(paths->distant_share + end, bits, path->distant_share);
     rays_append(&batch->rays, bits, ray);
 }
 
 // Each random decision has a pair of dimensions, and each bounce has its own set of them.
-typedef enum { RANDOM_PIXEL, RANDOM_LENS, RANDOM_LIGHT, RANDOM_BSDF, RANDOM_LOBE_AND_ROULETTE } RandomUse;
+typedef enum {
+    RANDOM_PIXEL,
+    RANDOM_LENS,
+    RANDOM_LIGHT,
+    RANDOM_BSDF,
+    RANDOM_LOBE_AND_ROULETTE,
+    RANDOM_MEDIUM,
+    RANDOM_MIXTURE,
+    RANDOM_OPACITY,
+    RANDOM_TIME
+} RandomUse;
 
 LANES_INLINE SobolPoint paths_random(const PathLanes *path, int bounce, RandomUse use) {
     uint32_t dimension = (uint32_t)bounce << 8 | use;
     return sobol_point((Uints)path->reversed_index, vhash((Uints)path->seed + dimension * 0x9e3779b9U));
 }
 
+static inline float paths_luminance(Float3 light) {
+    return 0.2126F * light.x + 0.7152F * light.y + 0.0722F * light.z;
+}
+
 LANES_INLINE void paths_add_light(Batch *batch, unsigned bits, Ints sample, Floats3 light) {
     FOR_BITS (lane, bits) {
+        if (batch->any_caught && batch->unshadowed[sample[lane]] >= 0) {
+            batch->lit[sample[lane]] += paths_luminance(v3_lane(light, lane));
+            continue;
+        }
         batch->radiance.x[sample[lane]] += light.x[lane];
         batch->radiance.y[sample[lane]] += light.y[lane];
         batch->radiance.z[sample[lane]] += light.z[lane];
     }
 }
 
-// Starts a path from the camera for each sample of the batch, and clears its radiance.
 #define paths_begin LANES_NAME(paths_begin)
+#define paths_cross_media LANES_NAME(paths_cross_media)
+#define paths_show_backdrop LANES_NAME(paths_show_backdrop)
+#define paths_finish_escaped LANES_NAME(paths_finish_escaped)
+#define shadows_queue LANES_NAME(shadows_queue)
+#define shadows_resolve LANES_NAME(shadows_resolve)
+
+// Starts a path from the camera for each sample of the batch, and clears its radiance.
 void paths_begin(const FrameJob *job, Batch *batch);
+// Takes the paths that are in turbid media as far as their hits, or to where they scatter.
+void paths_cross_media(const FrameJob *job, Batch *batch, int step);
+// Adds what the camera sees behind the objects.
+void paths_show_backdrop(const FrameJob *job, Batch *batch, Mask lanes, const PathLanes *path,
+                         const Floats3 *direction);
+// Adds the light of the paths that hit nothing, and squeezes them out of the batch and its hits.
+void paths_finish_escaped(const FrameJob *job, Batch *batch);
+
+// At most one ray for each sample, whose `shadow_insides` must be ready.
+void shadows_queue(Batch *batch, unsigned bits, RayLanes *ray, Floats3 light, Ints sample, Uints random);
+// Adds the light that gets through, and empties the queue. It overwrites the batch's hits.
+void shadows_resolve(const FrameJob *job, Batch *batch);

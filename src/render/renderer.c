@@ -103,6 +103,13 @@ size_t renderer_draw(Renderer *renderer, const RenderRequest *request, Image *im
                    .render = request->render,
                    .seed = (uint32_t)hash_combine((uint64_t)request->render->seed, (uint64_t)request->frame)};
     filter_tabulate(request->image->filter, &film.job.filter);
+    // The samples of a pixel filter between them, so each need only blur its own share.
+    const float share = fmaxf(1 / sqrtf((float)request->render->spp), 0.125F);
+    camera_pixel_cone(&request->snapshot->camera, request->image->height, &film.job.beam_width,
+                      &film.job.beam_spread);
+    film.job.beam_width *= share;
+    film.job.beam_spread *= share;
+    film.job.bsdf_favor = (const float[]){1, 1e-15F, 1e15F}[request->render->sampling];
 
     // Large enough to fill a few batches, and no larger, so that the threads finish together.
     while (film.tile_side * film.tile_side * request->render->spp < 2 * BATCH_SIZE)

@@ -16,7 +16,8 @@ static const Param IMAGE_PARAMS[] = {
            "How PNG and JPEG files fit in bright light: like film, keeping colours true, or by clipping"),
      CHOICES("filmic", "neutral", "none")},
     {PARAM(ImageSettings, background, COLOR, NULL,
-           "What the camera sees behind the objects, in place of the lights")},
+           "What the camera sees behind the objects, in place of the lights; a texture fills the frame"),
+     .flags = PARAM_TEXTURED},
     {PARAM(ImageSettings, bit_depth, INT, "8", "Bits per channel in PNG files: 8 or 16"), RANGE(8, 16)},
     {PARAM(ImageSettings, dither, BOOL, "true", "Hides the bands in smooth gradients")},
     {PARAM(ImageSettings, jpeg_quality, INT, "92", "Higher gives larger and truer JPEG files"),
@@ -70,6 +71,10 @@ static const Param RENDER_PARAMS[] = {
     {PARAM(RenderSettings, max_bounces, INT, "16", "Scatterings on a path; 1 is direct light only"),
      RANGE(0, 10000)},
     {PARAM(RenderSettings, roulette, BOOL, "true", "Ends dim paths early at random, without bias")},
+    {PARAM(RenderSettings, sampling, ENUM, "\"mis\"",
+           "How lights are found: by both ways weighted together, or by one wherever it can; only the noise "
+           "differs"),
+     CHOICES("mis", "light", "bsdf")},
     {PARAM(RenderSettings, seed, INT, "0", "Chooses the noise"), RANGE(0, INT_MAX)},
     {PARAM(RenderSettings, accelerator, ENUM, "\"bvh\"",
            "The tree that finds what a ray hits; all give the same picture, and bvh is fastest"),
@@ -93,3 +98,17 @@ static bool check_render(const void *values, Complaint *complaint) {
 
 const ParamType RENDER_SETTINGS_TYPE = {"render", "How much work goes into a frame",
                                         PARAM_TABLE(RenderSettings, RENDER_PARAMS), .check = check_render};
+
+static const Param FOG_PARAMS[] = {
+    {PARAM(Fog, scattering, COLOR, "0", "How fast light is turned aside; 0.02 is a haze and 0.3 a thick fog"),
+     .unit = "1/m"},
+    {PARAM(Fog, absorption, COLOR, "0", "How fast light is lost"), .unit = "1/m"},
+    {PARAM(Fog, emission, COLOR, "0", "Radiance that each metre gives off")},
+    {PARAM(Fog, anisotropy, NUMBER, "0", "The mean cosine of a scattering: near 1, lights get haloes"),
+     RANGE(-0.99, 0.99)},
+    {PARAM(Fog, radius, NUMBER, "50",
+           "How far it reaches from the camera; the sun and sky shine in from there"),
+     RANGE(1e-6, 1e9), .unit = "m"},
+};
+
+const ParamType FOG_TYPE = {"fog", "Even fog throughout the scene", PARAM_TABLE(Fog, FOG_PARAMS)};

@@ -3,6 +3,7 @@
 
 #include "base/param.h"
 #include "image/image.h"
+#include "shade/texture.h"
 
 typedef enum { EXR_HALF, EXR_FLOAT } ExrPrecision;
 
@@ -11,21 +12,28 @@ typedef struct ImageSettings {
     int filter;  // a Filter
     int tonemap; // a Tonemap
     double exposure;
-    Vec3 background; // NaN if the camera sees the lights
+    Paint background; // NaN, with no texture, if the camera sees the lights
     int bit_depth, jpeg_quality;
     bool dither, transparent;
     int exr_precision;
     List crop; // of ints: empty, or the fields of a Window
 } ImageSettings;
 
+// An even medium in a ball round the camera. It has an end, or no light would arrive from the sky.
+typedef struct Fog {
+    Vec3 scattering, absorption, emission;
+    double anisotropy, radius;
+} Fog;
+
 typedef struct RenderSettings {
-    int integrator, accelerator, denoise;
+    int integrator, accelerator, sampling, denoise;
     int spp, max_bounces, seed;
     bool roulette;
     double noise_threshold, clamp;
+    Fog fog;
 } RenderSettings;
 
-extern const ParamType IMAGE_SETTINGS_TYPE, RENDER_SETTINGS_TYPE;
+extern const ParamType IMAGE_SETTINGS_TYPE, RENDER_SETTINGS_TYPE, FOG_TYPE;
 
 // The part of the frame that is rendered.
 Window settings_window(const ImageSettings *image);

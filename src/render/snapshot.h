@@ -5,12 +5,20 @@
 #include "accel/world.h"
 #include "geom/shape.h"
 #include "render/camera.h"
+#include "render/inside.h"
 #include "shade/light.h"
 #include "shade/material.h"
 
 // The flags of instances: the kinds of ray that pass through. Scattered rays look for light just as shadow
 // rays do, so what casts no shadow is hidden from both, and shows only to the camera and in mirrors.
-enum { HIDDEN_FROM_CAMERA = 1, HIDDEN_FROM_SHADOWS = 2 };
+// Each instance also has one of the last three, by what it does to shadow rays.
+enum {
+    HIDDEN_FROM_CAMERA = 1,
+    HIDDEN_FROM_SHADOWS = 2,
+    INSTANCE_LAMP = 4,
+    INSTANCE_SEE_THROUGH = 8,
+    INSTANCE_OPAQUE = 16
+};
 
 // What shading needs to know of an instance.
 typedef struct Appearance {
@@ -19,15 +27,20 @@ typedef struct Appearance {
     int32_t first_light;             // of the lights that its primitives are, or -1
     int32_t kind;                    // a GeometryKind
     const Geometry *geometry;
+    int32_t piece_count;
+    float size; // the volume of its box in the world
 } Appearance;
 
 typedef struct Snapshot {
     World world;
     ARRAY(Appearance) appearances; // one for each instance
     ARRAY(int32_t) piece_materials;
-    ARRAY(Material) materials;
+    MaterialSet materials;
+    unsigned traits; // of all materials in use
     LightSet lights;
     CameraView camera;
+    Inside around_camera;
+    Vec3 center; // in the scene's space
 } Snapshot;
 
 void snapshot_free(Snapshot *snapshot);

@@ -1,10 +1,12 @@
 // Points are rebuilt from the primitive, not from the ray, so their error does not grow with distance.
 #include "accel/pose_lanes.h"
+#include "render/site.h"
 #include "render/surface_lanes.h"
 
 // In the instance's space. The normals point outwards and have any length.
 typedef struct LocalSurface {
     Floats3 point, normal, shading_normal;
+    Floats3 bulge;       // from a flat face to the smooth surface that its normals describe
     Floats extent;       // of the primitive, which the error of a later test on it grows with
     Floats world_extent; // the same for a triangle that was copied into the world's tree
     Floats precision;    // of a solid
@@ -22,12 +24,6 @@ LANES_INLINE void read_corners(float padded[3][LANES][4], Floats3 corners[3]) {
     }
 }
 
-static Float3 blend_colors(const Float3 *colors, const uint32_t *corners, float u, float v) {
-    Vec3 color = vec3_scale(vec3_from_float(colors[corners[0]]), 1 - u - v);
-    color = vec3_add_scaled(color, vec3_from_float(colors[corners[1]]), u);
-    return vec3_to_float(vec3_add_scaled(color, vec3_from_float(colors[corners[2]]), v));
-}
-
 static void on_triangles(const Records *appearances, const Poses *poses, const HitLanes *hit, Mask active,
                          LocalSurface *local, Surface *surface) {
     float positions[3][LANES][4] = {0}, normals[3][LANES][4];
@@ -39,8 +35,9 @@ static void on_triangles(const Records *appearances, const Poses *poses, const H
         for (int corner = 0; corner < 3; corner++)
             memcpy(positions[corner][lane], &mesh->positions[corners[corner]], sizeof(Float3));
         if (mesh->colors)
-            v3_set_lane(&surface->color, lane,
-                        blend_colors(mesh->colors, corners, hit->u[lane], hit->v[lane]));
+            v3_set_lane(
+                &surface->color, lane,
+                vec3_to_float(site_mesh_color(mesh, hit->primitive[lane], hit->u[lane], hit->v[lane])));
         if (!mesh->normals)
             continue;
         if (!smooth)
@@ -61,8 +58,14 @@ static void on_triangles(const Records *appearances, const Poses *poses, const H
     if (smooth) {
         Floats3 n[3];
         read_corners(normals, n);
-        local->shading_normal =
-            v3_add_scaled(v3_add_scaled(v3_scale(n[0], 1 - hit->u - hit->v), n[1], hit->u), n[2], hit->v);
+        const Floats weights[3] = {1 - hit->u - hit->v, hit->u, hit->v};
+#pragma GCC unroll 3
+        for (int corner = 0; corner < 3; corner++) {
+            const Floats3 share = v3_scale(n[corner], weights[corner]);
+            local->shading_normal = v3_add(local->shading_normal, share);
+            local->bulge =
+                v3_add_scaled(local->bulge, share, v3_dot(v3_sub(p[corner], local->point), n[corner]));
+        }
         local->smooth = v3_dot(local->shading_normal, local->shading_normal) > 1e-12F;
     }
 }
@@ -125,10 +128,76 @@ LANES_INLINE Floats clearance(const Poses *poses, const LocalSurface *local, Flo
     Matrices sizes = {v3_abs(m->x), v3_abs(m->y), v3_abs(m->z)};
     Floats3 reach = v3_add(v3_abs(local->point), v3_all(0.25F * local->extent + 0x1p21F * local->precision));
     Floats along_normal = v3_dot(v3_abs(normal), v3_add(v3_transform(&sizes, reach), v3_abs(poses->origin)));
-    return 0x1p-20F * along_normal + 0x1p-22F * local->world_extent;
+    return 0x1p-20F * along_normal + 0x1p-22F * local->world_extent + 1e-30F;
 }
 
-void surface_find(const Snapshot *snapshot, const RayLanes *ray, const HitLanes *hit, Surface *surface) {
+// Looks up a lane's textures, which may tilt its shading normal.
+static void resolve_lane(const Snapshot *snapshot, const SurfaceQuery *query, unsigned lane,
+                         LocalSurface *local, Surface *surface) {
+    const HitLanes *hit = query->hit;
+    Site site = {hit->instance[lane],
+                 hit->primitive[lane],
+                 hit->u[lane],
+                 hit->v[lane],
+                 v3_lane(local->point, lane),
+                 v3_lane(local->normal, lane),
+                 v3_lane(surface->color, lane)};
+    if (snapshot->appearances.items[site.instance].kind == GEOMETRY_SOLID) {
+        const Float2 uv = hit->customs[(size_t)hit->u[lane]].uv;
+        site.u = uv.x, site.v = uv.y;
+    }
+    Affine place, inverse;
+    TexturePoint point = site_describe(snapshot, &site, v3_lane(surface->point, lane), query->footprint[lane],
+                                       (unsigned)surface->traits[lane], &place);
+    if (point.footprint > 0 &&
+        affine_invert(&place, &inverse)) { // a slanting beam covers more of the surface
+        const Vec3 direction =
+            vec3_normalize(affine_vector(&inverse, vec3_from_float(v3_lane(query->ray->direction, lane))));
+        const double cosine = vec3_dot(direction, point.normal);
+        point.stretch = vec3_scale(vec3_normalize(vec3_add_scaled(direction, point.normal, -cosine)),
+                                   point.footprint / scalar_max(fabs(cosine), 1e-3));
+    }
+    const Vec3 smooth = local->smooth[lane]
+                            ? vec3_normalize(vec3_from_float(v3_lane(local->shading_normal, lane)))
+                            : point.normal;
+    Vec3 tilted = smooth;
+    surface->material[lane] = material_at(&snapshot->materials, surface->material[lane], &point,
+                                          query->random[lane] * 0x1p-32, &surface->resolved[lane], &tilted);
+    surface->materials.at[lane] = &surface->resolved[lane];
+    if (tilted.x != smooth.x || tilted.y != smooth.y || tilted.z != smooth.z) {
+        v3_set_lane(&local->shading_normal, lane, vec3_to_float(tilted));
+        local->smooth[lane] = -1;
+    }
+    if (surface->resolved[lane].kind == MATERIAL_hair)
+        v3_set_lane(&surface->tangent, lane,
+                    vec3_to_float(affine_vector(&place, vec3_cross(point.normal, point.u_gradient))));
+}
+
+// The surface's colour arrives as the geometry's, which on points tints the emission too.
+static void read_material(const Snapshot *snapshot, const SurfaceQuery *query, Mask points,
+                          LocalSurface *local, Surface *surface) {
+    surface->materials = VRECORDS(snapshot->materials.list.items, surface->material);
+    surface->tangent = (Floats3){0};
+    Floats4 emission = vread(&surface->materials, offsetof(Material, emission));
+    surface->traits = (Ints)((Uints)emission.w >> 16);
+    const unsigned varying = vbits(query->active & ((surface->traits & TRAIT_VARIES) != 0));
+    if (varying) {
+        FOR_BITS (lane, varying)
+            resolve_lane(snapshot, query, lane, local, surface);
+        emission = vread(&surface->materials, offsetof(Material, emission));
+        surface->traits = (Ints)((Uints)emission.w >> 16);
+    }
+    const Floats4 color = vread(&surface->materials, offsetof(Material, color));
+    const Mask tinted = (surface->traits & TRAIT_TINTED) != 0;
+    surface->kind = (Ints)emission.w & UINT16_MAX;
+    surface->emission = v3_select(tinted & points, v3_mul(emission.xyz, surface->color), emission.xyz);
+    surface->color = v3_select(tinted, v3_mul(color.xyz, surface->color), color.xyz);
+    surface->roughness = color.w;
+}
+
+void surface_find(const Snapshot *snapshot, const SurfaceQuery *query, Surface *surface) {
+    const RayLanes *ray = query->ray;
+    const HitLanes *hit = query->hit;
     Records instances = VRECORDS(snapshot->world.instances.items, hit->instance);
     Records appearances = VRECORDS(snapshot->appearances.items, hit->instance);
     const Poses poses = poses_at(&snapshot->world, &instances, ray->time);
@@ -155,14 +224,19 @@ void surface_find(const Snapshot *snapshot, const RayLanes *ray, const HitLanes 
                        v3_negate(ray->direction)); // a triangle with no area has none
     surface->from_inside = v3_dot(normal, ray->direction) > 0;
     surface->normal = surface->shading_normal = v3_select(surface->from_inside, v3_negate(normal), normal);
+    surface->point = poses_to_world(&poses, local.point);
+    read_material(snapshot, query, kind == GEOMETRY_POINTS, &local, surface);
+    surface->lift = vsplat(0);
+    surface->loose = local.smooth & ((surface->traits & (TRAIT_ENCLOSES | TRAIT_THIN)) == 0);
     if (vany(local.smooth)) {
+        surface->lift =
+            vmax(v3_dot(v3_transform(&poses.world_from_local, local.bulge), surface->normal), vsplat(0));
         Floats3 smooth =
             v3_normalize_any(v3_transform_transposed(&poses.local_from_world, local.shading_normal));
         smooth = keep_reflection_above(v3_flip(smooth, v3_dot(smooth, surface->normal)), surface->normal,
                                        ray->direction);
         surface->shading_normal = v3_select(local.smooth & v3_is_finite(smooth), smooth, surface->normal);
     }
-    surface->point = poses_to_world(&poses, local.point);
     surface->clearance = clearance(&poses, &local, normal);
     surface->flat = mesh | plane;
     surface->light = vselect_int((first_light < 0) | solid, first_light, first_light + hit->primitive);

@@ -13,8 +13,13 @@ LANES_INLINE Floats fresnel_dielectric(Floats cosine, Floats eta, Floats *refrac
     return vselect(refracted > 0, 0.5F * (s * s + p * p), vsplat(1));
 }
 
-// Schlick's approximation, from the reflectance straight on.
-LANES_INLINE Floats3 fresnel_schlick(Floats3 straight_on, Floats cosine) {
+// Schlick's approximation: how far the reflectance has gone from its value straight on to that at grazing.
+LANES_INLINE Floats fresnel_schlick_share(Floats cosine) {
     Floats m = vclamp(1 - cosine, 0, 1), mm = m * m;
-    return v3_lerp(straight_on, v3_all(vsplat(1)), mm * mm * m);
+    return mm * mm * m;
+}
+
+LANES_INLINE Floats fresnel_straight_on(Floats eta) {
+    Floats amplitude = (eta - 1) / (eta + 1);
+    return amplitude * amplitude;
 }

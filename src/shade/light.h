@@ -3,9 +3,10 @@
 
 #include "accel/world.h"
 #include "base/param.h"
+#include "shade/light_tree.h"
 
 // One line for each type. Its file defines its parameters and how it is sampled.
-#define LIGHT_TYPES(X) X(point) X(sun) X(environment) X(sky)
+#define LIGHT_TYPES(X) X(point) X(spot) X(area) X(sun) X(environment) X(sky) X(ambient)
 // The lights that glowing objects become.
 #define EMITTER_TYPES(X) X(triangle) X(ball) X(solid)
 
@@ -19,7 +20,7 @@ extern const ParamFamily LIGHT_FAMILY;
 typedef struct LightCommon {
     const char *name, *parent;
     Vec3 color;
-    double intensity;
+    double intensity, temperature;
 } LightCommon;
 
 // Memory that one of the scene's lights keeps from frame to frame. Zero at first.
@@ -37,33 +38,58 @@ typedef struct LightInput {
     Pool *pool;
 } LightInput;
 
+enum {
+    LIGHT_HIDDEN = 1 << 0,    // scattered rays pass through it, so only sampling finds it
+    LIGHT_VARIES = 1 << 1,    // its strength is an estimate, and the radiance must be looked up at the Site
+    LIGHT_ONE_SIDED = 1 << 2, // it shines from its outside alone
+};
+
 // In groups of four words, which the vector units read together.
 typedef struct Light {
     alignas(16) Float3 strength; // colour times intensity, or an emitter's radiance
-    uint16_t kind;
-    uint16_t hidden; // scattered rays pass through it, so only sampling finds it
+    uint16_t kind, flags;
     // A triangle's corners in its instance's space, or else whatever the type needs.
     Float3 a;
-    union {
-        float size;
-        int32_t first_piece; // of a solid, in the set's `pieces`
-    };
+    float size;
     Float3 b;
     int32_t instance; // of an emitter
     Float3 c;
-    float chance;     // of being picked
-    const void *data; // such as a map, in the light's cache
+    union {
+        float chance;      // of a distant light: its share of the picks among those
+        int32_t primitive; // of an emitter
+    };
+    union {
+        float beam[4];    // of a spot
+        const void *data; // such as a map, in the light's cache
+    };
 } Light;
+
+// A point on an instance, in the instance's space.
+typedef struct Site {
+    int32_t instance, primitive;
+    float u, v; // on a triangle, the weights of its second and third corners; on a solid, its UVs
+    Float3 point, normal;
+    Float3 color; // of a solid
+} Site;
+
+// An area light: the unit square in y = 0, shining towards +Y. Whoever makes the world adds it as an emitter.
+typedef struct Lamp {
+    Affine world_from_lamp;
+    Vec3 radiance;
+} Lamp;
 
 // Add the lights, then call light_set_finish. Zero is an empty set.
 typedef struct LightSet {
     ARRAY(Light) lights;
-    ARRAY(int32_t) distant;     // the lights that a ray can meet by leaving the scene
-    ARRAY(uint32_t) thresholds; // light i is picked by random numbers from thresholds[i] to the next
-    ARRAY(Float3) pieces;       // the radiance of each piece of each solid
-    ARRAY(LightCache) caches;   // one for each of the scene's lights
-    size_t scene_lights;        // added since the set was cleared
+    ARRAY(int32_t) distant; // the lights that a ray can meet by leaving the scene
+    LightTree tree;         // over the others
+    float distant_irradiance;
+    int32_t last_distant; // of those that are sampled
     bool any_sampled;
+    Vec3 ambient;
+    ARRAY(Lamp) lamps;
+    ARRAY(LightCache) caches; // one for each of the scene's lights
+    size_t scene_lights;      // added since the set was cleared
 } LightSet;
 
 void light_set_clear(LightSet *set);
@@ -73,11 +99,12 @@ void light_set_add(LightSet *set, const ParamType *type, const LightCommon *comm
 // For a type's `add`. A distant light comes with the luminance of the irradiance that it gives a surface
 // facing it, roughly; with 0 it is never sampled, and only scattered rays find it.
 void light_set_push_distant(LightSet *set, Light light, double irradiance);
-void light_set_push(LightSet *set, Light light, double importance);
-// Adds a light for each triangle or sphere of the instance, or one for a custom part, whose pieces each have
-// a radiance. Returns the first light, or -1 if it is endless or the set is full; scattered rays still find
-// it then.
-int light_set_add_emitter(LightSet *set, const World *world, int32_t instance, const Float3 *radiances,
-                          size_t piece_count, bool hidden);
+// Its strength times `area` is its intensity. `facing` is as in LightCluster.
+void light_set_push_nearby(LightSet *set, Light light, Bounds bounds, double area, Vec3 facing);
+// Adds a light for each triangle or sphere of the instance, or one for a custom part. `tints` multiply the
+// radiance of each sphere, and may be NULL. Returns the first light, or -1 if it is endless or the set is
+// full; scattered rays still find it then.
+int light_set_add_emitter(LightSet *set, const World *world, int32_t instance, Float3 radiance,
+                          const Float3 *tints, unsigned flags);
 void light_set_finish(LightSet *set);
 void light_set_free(LightSet *set);

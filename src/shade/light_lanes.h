@@ -11,7 +11,9 @@ typedef struct LightQuery {
     Records lights;
     Mask active; // the lanes whose light is of the type that is asked
     Floats3 point;
+    Floats3 normal; // lights behind it are not picked; zero if light may come from all round
     Floats time;
+    Site *sites; // one for each lane, to be filled in by lights that vary; may be NULL
 } LightQuery;
 
 typedef struct LightSample {
@@ -20,6 +22,9 @@ typedef struct LightSample {
     Floats pdf;        // per unit solid angle; zero if no scattered ray can find the light
     Floats3 end;       // just short of the light, for the shadow ray
     Mask distant;      // there is no end
+    // These two are from light_set_sample alone.
+    Mask varies;          // the weight lacks the radiance, which is that at the query's site
+    Floats distant_share; // the chance that a distant light was picked
 } LightSample;
 
 // Where a ray from the query's point met an emitter.
@@ -59,7 +64,8 @@ void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, 
 // The pdf with which light_set_sample finds hits on the given lights. Zero outside `active`.
 Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const LightHit *hit);
 // The light that rays meet when they leave the scene, weighted against light sampling.
-void light_set_escape(const LightSet *set, const Floats3 *direction, Floats ray_pdf, Floats3 *radiance);
+void light_set_escape(const LightSet *set, const Floats3 *direction, Floats ray_pdf, Floats distant_share,
+                      Floats3 *radiance);
 
 // The share that belongs to a strategy with `pdf` beside one with `other`, by Veach's power heuristic.
 // A `pdf` of 0 stands for a direction that the other cannot find.

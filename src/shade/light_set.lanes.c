@@ -1,44 +1,112 @@
+// Picks among the lights: first between the distant ones and the tree, by what each is likely to give.
 #include "math/lanes_sobol.h"
 #include "shade/light_lanes.h"
 
 #define ADDRESS_OF(name) &LANES_NAME(light_##name),
 const LightType *const light_types[] = {LIGHT_TYPES(ADDRESS_OF) EMITTER_TYPES(ADDRESS_OF)};
 
-// The last light whose threshold is not above the random number, and what is left of that number.
-static Ints pick_lights(const LightSet *set, Uints pick, Uints *rest) {
-    const int32_t *thresholds = (const int32_t *)set->thresholds.items;
-    Ints light = {0};
-    Uints start = {0};
-    for (int32_t count = (int32_t)set->lights.count; count > 1; count -= count / 2) {
-        Uints threshold = (Uints)vgather_int(thresholds, light + count / 2);
-        Mask above = pick >= threshold;
-        light += above & count / 2;
-        start = (Uints)vselect_int(above, (Ints)threshold, (Ints)start);
+// The estimates know nothing of shadows, so neither group is ever starved.
+static const float LEAST_GROUP_CHANCE = 0.15F;
+
+typedef struct Branch {
+    Floats worth;
+    Ints link, first;
+} Branch;
+
+// Estimates the irradiance from a cluster. It is zero only if none of the cluster's lights can give any.
+LANES_INLINE Branch weigh_branch(const LightQuery *query, const Records *nodes, size_t offset) {
+    const Floats4 center = vread(nodes, offset + offsetof(LightCluster, center)),
+                  half = vread(nodes, offset + offsetof(LightCluster, half_size));
+    const Floats4 facing = vread(nodes, offset + offsetof(LightCluster, facing));
+    const Floats3 way = v3_sub(center.xyz, query->point), sizes = v3_abs(query->normal);
+    const Floats square = vmax(vmax(v3_dot(way, way), v3_dot(half.xyz, half.xyz)), vsplat(1e-30F)),
+                 distance = vsqrt(square);
+    const Floats height =
+        vselect(v3_sum(sizes) > 0, v3_dot(query->normal, way) + v3_dot(sizes, half.xyz), distance);
+    const Floats cosines = vmin(vmax(height, vsplat(0)), distance) *
+                           vmin(v3_dot(facing.xyz, v3_add(v3_abs(way), half.xyz)), distance) / square;
+    return (Branch){vclamp(center.w * cosines / square, 0, 1e37F), (Ints)half.w, (Ints)facing.w};
+}
+
+static Floats distant_share(const LightQuery *query) {
+    const LightSet *set = query->set;
+    if (!set->tree.nodes.count || !(set->distant_irradiance > 0))
+        return vsplat(set->distant_irradiance > 0);
+    const Records root = VRECORDS(set->tree.nodes.items, vsplat_int(0));
+    const Floats nearby = weigh_branch(query, &root, 0).worth,
+                 distant = vsplat(0.5F * set->distant_irradiance);
+    return vselect(nearby > 0,
+                   vclamp(distant / (distant + nearby), LEAST_GROUP_CHANCE, 1 - LEAST_GROUP_CHANCE),
+                   vsplat(1));
+}
+
+// Takes the second choice where `second` is set, and stretches what is left of `u` over the unit interval
+// again.
+LANES_INLINE void choose(Mask active, Mask second, Floats first_chance, Floats *u, Floats *chance) {
+    const Floats own = vselect(second, 1 - first_chance, first_chance);
+    *u = vselect(active, vclamp((*u - vkeep(second, first_chance)) / own, 0x1p-24F, 1 - 0x1p-24F), *u);
+    *chance = vselect(active, *chance * own, *chance);
+}
+
+// Goes down to a light: the one of the given rank, or without ranks one that `u` picks.
+LANES_INLINE Ints descend(const LightQuery *query, Mask active, const Ints *rank, Floats *u, Floats *chance) {
+    const LightCluster *nodes = query->set->tree.nodes.items;
+    Ints link = vselect_int(active, vsplat_int(nodes[0].link), vsplat_int(~0));
+    for (Mask inner; vany(inner = link >= 0);) {
+        const Records children = VRECORDS(nodes, vselect_int(inner, link, vsplat_int(1)));
+        const Branch a = weigh_branch(query, &children, 0), b = weigh_branch(query, &children, sizeof *nodes);
+        const Mask lit = a.worth + b.worth > 0;
+        const Floats share = vkeep(lit, a.worth / (a.worth + b.worth));
+        const Mask second = rank ? *rank >= b.first : *u >= share;
+        choose(inner, second, share, u, chance);
+        *chance = vkeep(lit | ~inner, *chance);
+        link = vselect_int(inner, vselect_int(second, b.link, a.link), link);
     }
-    *rest = pick - start;
+    return ~link;
+}
+
+static Ints pick_distant(const LightSet *set, Mask active, Floats *u, Floats *chance) {
+    Ints light = {0};
+    float left = 1;
+    for (size_t i = 0; i < set->distant.count; i++) {
+        const float own = set->lights.items[set->distant.items[i]].chance;
+        if (own == 0)
+            continue;
+        const Floats share = vsplat(set->distant.items[i] == set->last_distant ? 1 : fminf(own / left, 1));
+        const Mask later = *u >= share;
+        choose(active, later, share, u, chance);
+        light = vselect_int(active & ~later, vsplat_int(set->distant.items[i]), light);
+        active &= later;
+        left = fmaxf(left - own, 1e-30F);
+    }
     return light;
 }
 
 void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, LightSample *result) {
     const LightSet *set = query->set;
-    Uints rest;
-    query->lights = VRECORDS(set->lights.items, pick_lights(set, pick, &rest));
-    Ints word = (Ints)vread(&query->lights, offsetof(Light, strength)).w, kind = word & UINT16_MAX;
-    Floats chance = vread(&query->lights, offsetof(Light, c)).w;
-    // Using the pick's remainder keeps the samples of each light stratified.
-    Floats u = vclamp((vto_float((Ints)(rest >> 1)) + 0.5F) * 0x1p-31F / chance, 0x1p-24F, 1 - 0x1p-24F);
+    Floats u = vunit(pick), chance = vsplat(1);
+    *result = (LightSample){.distant_share = distant_share(query)};
+    const Mask nearby = u >= result->distant_share;
+    choose(active, nearby, result->distant_share, &u, &chance);
+    Ints light = pick_distant(set, active & ~nearby, &u, &chance);
+    if (set->tree.nodes.count)
+        light |= descend(query, active & nearby, NULL, &u, &chance);
+    // The pick's remainder keeps each light's samples stratified, until too few of its bits are left.
+    if (vany(chance < 0x1p-10F))
+        u = vselect(chance < 0x1p-10F, vunit(vhash(pick)), u);
 
-    *result = (LightSample){0};
+    query->lights = VRECORDS(set->lights.items, light);
+    const Ints word = (Ints)vread(&query->lights, offsetof(Light, strength)).w, kind = word & UINT16_MAX;
     active &= chance > 0;
+    result->varies = active & ((word & LIGHT_VARIES << 16) != 0);
     for (unsigned left = vbits(active); left;) {
-        int32_t current = kind[__builtin_ctz(left)];
-        Mask same = active & (kind == current);
+        const int32_t current = kind[__builtin_ctz(left)];
+        const Mask same = query->active = active & (kind == current);
         LightSample own;
-        query->active = same;
         light_types[current]->sample(query, u, vunit(spread), &own);
         result->direction = v3_select(same, own.direction, result->direction);
         result->weight = v3_select(same, v3_scale(own.weight, 1 / chance), result->weight);
-        result->pdf = vselect(same & (word == kind), own.pdf * chance, result->pdf);
+        result->pdf = vselect(same & ((word & LIGHT_HIDDEN << 16) == 0), own.pdf * chance, result->pdf);
         result->end = v3_select(same, own.end, result->end);
         result->distant |= same & own.distant;
         left &= ~vbits(same);
@@ -46,12 +114,19 @@ void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, 
 }
 
 Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const LightHit *hit) {
-    query->lights = VRECORDS(query->set->lights.items, light & active);
-    Ints kind = (Ints)vread(&query->lights, offsetof(Light, strength)).w & UINT16_MAX;
-    Floats chance = vread(&query->lights, offsetof(Light, c)).w, pdf = {0};
+    const LightSet *set = query->set;
+    const Ints rank = vgather_int(set->tree.ranks.items, light & active);
+    Floats unused = {0}, pdf = {0};
+    active &= rank >= 0;
+    if (!vany(active))
+        return pdf;
+    Floats chance = 1 - distant_share(query);
+    descend(query, active, &rank, &unused, &chance);
+    query->lights = VRECORDS(set->lights.items, light & active);
+    const Ints kind = (Ints)vread(&query->lights, offsetof(Light, strength)).w & UINT16_MAX;
     for (unsigned left = vbits(active); left;) {
-        int32_t current = kind[__builtin_ctz(left)];
-        Mask same = active & (kind == current);
+        const int32_t current = kind[__builtin_ctz(left)];
+        const Mask same = query->active = active & (kind == current);
         Floats own;
         light_types[current]->hit_pdf(query, hit, &own);
         pdf = vselect(same & (chance > 0), own * chance, pdf);
@@ -60,13 +135,15 @@ Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const Light
     return pdf;
 }
 
-void light_set_escape(const LightSet *set, const Floats3 *direction, Floats ray_pdf, Floats3 *radiance) {
+void light_set_escape(const LightSet *set, const Floats3 *direction, Floats ray_pdf, Floats distant_share,
+                      Floats3 *radiance) {
     *radiance = (Floats3){0};
     for (size_t i = 0; i < set->distant.count; i++) {
         const Light *light = &set->lights.items[set->distant.items[i]];
         Floats3 own;
         Floats pdf;
         light_types[light->kind]->escape(light, direction, &own, &pdf);
-        *radiance = v3_add_scaled(*radiance, own, light_mis_weight(ray_pdf, pdf * light->chance));
+        *radiance =
+            v3_add_scaled(*radiance, own, light_mis_weight(ray_pdf, pdf * light->chance * distant_share));
     }
 }

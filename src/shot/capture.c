@@ -3,6 +3,7 @@
 #include "shot/placements.h"
 
 enum { MOST_INSTANCES = 2 * SCENE_MAX_NODES };
+static const double SMALLEST_VOLUME = 1e-37; // that a float can divide by
 
 // Floats are finest near zero, so the snapshot is centred near the camera. The centre keeps to a grid as
 // coarse as the view is deep, which leaves most scenes unshifted and lets a moving camera reuse the world.
@@ -22,18 +23,6 @@ static Affine centered(Affine world_from_local, Vec3 center) {
     return world_from_local;
 }
 
-static void capture_materials(Snapshot *snapshot, Stage *stage) {
-    // A shape's pieces are its node and those below it.
-    for (size_t i = snapshot->piece_materials.count; i < stage->scene->nodes.count; i++)
-        ARRAY_PUSH(snapshot->piece_materials, stage->scene->nodes.items[i].material);
-    snapshot->materials.count = 0;
-    for (size_t i = 0; i < stage->scene->entities[FAMILY_MATERIAL].count; i++) {
-        const Entity *entity = &stage->scene->entities[FAMILY_MATERIAL].items[i];
-        ARRAY_PUSH(snapshot->materials, material_flatten(entity->type, stage_values(stage, &entity->common),
-                                                         stage_values(stage, &entity->own)));
-    }
-}
-
 // Writes over the last frame's instances, and notes whether any differ.
 static void set_instance(World *world, size_t index, const Instance *instance, bool *changed) {
     if (index == world->instances.count) {
@@ -47,21 +36,43 @@ static void set_instance(World *world, size_t index, const Instance *instance, b
 typedef struct Gathering {
     Snapshot *snapshot;
     const Stage *stage;
-    Vec3 center;
     Pool *pool;
     Report *report;
     bool changed;
 } Gathering;
 
+static void add_instance(Gathering *gathering, Shape *shape, const Affine *place, Appearance appearance,
+                         unsigned flags) {
+    Snapshot *snapshot = gathering->snapshot;
+    const int32_t *materials = appearance.piece_count > 1
+                                   ? &snapshot->piece_materials.items[appearance.first_piece]
+                                   : &appearance.material;
+    const Instance instance = {
+        .world_from_local = affine_to_float(place),
+        .part = shape_part(shape, gathering->stage->root->render.accelerator, gathering->pool),
+        .flags =
+            (uint16_t)(flags | shading_note_pieces(snapshot, materials, (size_t)appearance.piece_count))};
+    set_instance(&snapshot->world, snapshot->appearances.count, &instance, &gathering->changed);
+    const Vec3 size = bounds_size(shape->bounds);
+    appearance.first_light = -1;
+    appearance.kind = shape->geometry.kind;
+    appearance.geometry = &shape->geometry;
+    appearance.size =
+        bounds_is_empty(shape->bounds)
+            ? INFINITY
+            : (float)scalar_min(fabs(size.x * size.y * size.z * affine_determinant(place)), 1e38);
+    ARRAY_PUSH(snapshot->appearances, appearance);
+}
+
 static bool gather_instance(void *context, const Placement *placement) {
-    const double smallest_volume = 1e-37; // that a float can divide by
+
     Gathering *gathering = context;
     Snapshot *snapshot = gathering->snapshot;
     const Stage *stage = gathering->stage;
     const Node *node = &stage->scene->nodes.items[placement->node];
-    Affine place = centered(placement->world_from_shape, gathering->center);
+    Affine place = centered(placement->world_from_shape, snapshot->center);
     if (!(node->visible.camera || node->visible.shadow) || !affine_thicken(&place) ||
-        fabs(affine_determinant(&place)) < smallest_volume)
+        fabs(affine_determinant(&place)) < SMALLEST_VOLUME)
         return true;
     if (vec3_largest(bounds_size(affine_bounds(&place, placement->shape->bounds))) > 4 * PARAM_LARGEST)
         return report_add(gathering->report, node->entity->source,
@@ -72,81 +83,77 @@ static bool gather_instance(void *context, const Placement *placement) {
                           "at %g s its copies bring the frame past the limit of %d objects; use fewer",
                           stage->time, MOST_INSTANCES);
 
-    const Instance instance = {
-        .world_from_local = affine_to_float(&place),
-        .part = shape_part(placement->shape, stage->root->render.accelerator, gathering->pool),
-        .flags = (node->visible.camera ? 0 : HIDDEN_FROM_CAMERA) |
-                 (node->visible.shadow ? 0 : HIDDEN_FROM_SHADOWS)};
-    set_instance(&snapshot->world, snapshot->appearances.count, &instance, &gathering->changed);
-    const Geometry *geometry = &placement->shape->geometry;
-    ARRAY_PUSH(snapshot->appearances,
-               (Appearance){placement->node, node->material, -1, geometry->kind, geometry});
+    const int pieces = placement->shape->geometry.kind == GEOMETRY_SOLID ? node->end - placement->node : 1;
+    add_instance(gathering, placement->shape, &place,
+                 (Appearance){placement->node, node->material, .piece_count = pieces},
+                 (node->visible.camera ? 0 : HIDDEN_FROM_CAMERA) |
+                     (node->visible.shadow ? 0 : HIDDEN_FROM_SHADOWS));
     return true;
 }
 
-static void capture_emitters(Snapshot *snapshot, const Stage *stage) {
-    ARRAY(Float3) radiances = {0};
-    for (size_t i = 0; i < snapshot->appearances.count; i++) {
-        Appearance *appearance = &snapshot->appearances.items[i];
-        const int first = appearance->first_piece,
-                  end = appearance->kind == GEOMETRY_SOLID ? stage->scene->nodes.items[first].end : first + 1;
-        bool glows = false;
-        radiances.count = 0;
-        for (int piece = first; piece < end; piece++) {
-            const Float3 emission =
-                snapshot->materials.items[snapshot->piece_materials.items[piece]].emission;
-            ARRAY_PUSH(radiances, emission);
-            glows |= vec3_largest(vec3_from_float(emission)) > 0;
-        }
-        if (glows)
-            appearance->first_light = light_set_add_emitter(
-                &snapshot->lights, &snapshot->world, (int32_t)i, radiances.items, radiances.count,
-                snapshot->world.instances.items[i].flags & HIDDEN_FROM_SHADOWS);
-    }
-    free(radiances.items);
+static void make_props(Capture *capture) {
+    const Vec2 size = {1, 1};
+    Complaint unused;
+    SHAPE_QUAD.build(&(ShapeInput){&size}, &capture->panel.geometry, &unused);
+    capture->panel.bounds = bounds_around(vec3_all(0), (Vec3){0.5, 0, 0.5});
+    capture->ball.geometry = (Geometry){.kind = GEOMETRY_SPHERE, .radius = 1};
+    capture->ball.bounds = bounds_around(vec3_all(0), vec3_all(1));
+    capture->panel.built = capture->ball.built = true;
 }
 
-static void capture_lights(Snapshot *snapshot, Stage *stage, Vec3 center, Pool *pool) {
-    light_set_clear(&snapshot->lights);
-    for (size_t i = 0; i < stage->scene->nodes.count; i++) {
-        const Node *node = &stage->scene->nodes.items[i];
-        if (node->family != FAMILY_LIGHT)
-            continue;
-        const Affine place = centered(stage_parent_transform(stage, node), center);
-        light_set_add(&snapshot->lights, node->entity->type, stage_values(stage, &node->entity->common),
-                      stage_values(stage, &node->entity->own), &place, pool);
+// Area lights and the fog are instances that no node stands for.
+static void gather_props(Capture *capture, Gathering *gathering) {
+    Snapshot *snapshot = &capture->snapshot;
+    if (!capture->panel.built)
+        make_props(capture);
+    for (size_t i = 0; i < snapshot->lights.lamps.count; i++) {
+        const Lamp *lamp = &snapshot->lights.lamps.items[i];
+        if (fabs(affine_determinant(&lamp->world_from_lamp)) > SMALLEST_VOLUME)
+            add_instance(gathering, &capture->panel, &lamp->world_from_lamp,
+                         (Appearance){NO_NODE, material_set_add_lamp(&snapshot->materials, lamp->radiance),
+                                      .piece_count = 1},
+                         HIDDEN_FROM_CAMERA);
     }
-    capture_emitters(snapshot, stage);
-    light_set_finish(&snapshot->lights);
+    if (capture->fog.material >= 0) {
+        const Affine place = affine_place(vec3_from_float(snapshot->camera.position), vec3_all(0),
+                                          vec3_all(gathering->stage->root->render.fog.radius), vec3_all(0));
+        add_instance(gathering, &capture->ball, &place,
+                     (Appearance){NO_NODE, capture->fog.material, .piece_count = 1}, 0);
+    }
 }
 
 bool capture_update(Capture *capture, Stage *stage, Pool *pool, Report *report) {
     Snapshot *snapshot = &capture->snapshot;
-    const Vec3 center = choose_center(stage);
+    const Vec3 center = snapshot->center = choose_center(stage);
     const Affine camera = centered(stage->world_from_node[stage->scene->camera_node], center);
     if (!(vec3_length(vec3_cross(camera.y, camera.z)) > 0))
         return report_add(report, stage->scene->nodes.items[stage->scene->camera_node].entity->source,
                           "at %g s the camera's parent is scaled to nothing; give it a scale other than 0",
                           stage->time);
     snapshot->camera = camera_view(&stage->camera, &camera, stage_aspect(stage));
-    capture_materials(snapshot, stage);
+    if (!shading_add_materials(snapshot, stage, &capture->fog, report))
+        return false;
+    shading_add_lights(snapshot, stage, pool);
 
-    Gathering gathering = {snapshot, stage,
-                           center,   pool,
-                           report,   !capture->world_builds || capture->shape_builds != stage->shapes.builds};
+    Gathering gathering = {snapshot, stage, pool, report,
+                           !capture->world_builds || capture->shape_builds != stage->shapes.builds};
     snapshot->appearances.count = 0;
     if (!placements_visit(stage, 0, (int)stage->scene->nodes.count, gather_instance, &gathering))
         return false;
+    gather_props(capture, &gathering);
     if (gathering.changed || snapshot->world.instances.count != snapshot->appearances.count) {
         snapshot->world.instances.count = snapshot->appearances.count;
         world_build(&snapshot->world, stage->root->render.accelerator, pool);
         capture->world_builds++;
         capture->shape_builds = stage->shapes.builds;
     }
-    capture_lights(snapshot, stage, center, pool);
+    shading_finish(snapshot);
     return true;
 }
 
 void capture_free(Capture *capture) {
     snapshot_free(&capture->snapshot);
+    part_free(&capture->panel.part);
+    part_free(&capture->ball.part);
+    geometry_free(&capture->panel.geometry);
 }

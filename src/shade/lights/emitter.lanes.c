@@ -7,6 +7,20 @@ LANES_INLINE Poses emitter_poses(const LightQuery *query) {
     return poses_at(query->world, &instances, query->time);
 }
 
+LANES_INLINE Mask has_flag(const LightQuery *query, int32_t flag) {
+    return ((Ints)vread(&query->lights, offsetof(Light, strength)).w & flag << 16) != 0;
+}
+
+LANES_INLINE Floats3 emitter_radiance(const LightQuery *query) {
+    return v3_select(has_flag(query, LIGHT_VARIES), v3_all(vsplat(1)),
+                     vread(&query->lights, offsetof(Light, strength)).xyz);
+}
+
+// The lanes whose sites are to be filled in.
+LANES_INLINE unsigned site_bits(const LightQuery *query) {
+    return query->sites ? vbits(query->active & has_flag(query, LIGHT_VARIES)) : 0;
+}
+
 // Lifts a point off the emitter by more than the errors of finding it and of the shadow ray's test.
 LANES_INLINE Floats3 just_short(const LightQuery *query, const Poses *poses, Floats3 point, Floats3 normal,
                                 Floats extent) {
@@ -31,20 +45,92 @@ LANES_INLINE WorldTriangle world_triangle(const LightQuery *query, const Poses *
     return (WorldTriangle){poses_to_world(poses, a), edge1, edge2, normal, 0.5F * v3_dot(cross, normal)};
 }
 
-static void sample_triangle(const LightQuery *query, Floats u, Floats v, LightSample *result) {
-    Poses poses = emitter_poses(query);
-    WorldTriangle triangle = world_triangle(query, &poses);
-    // Heitz, "A Low-Distortion Map Between Triangle and Square", 2019.
-    Mask upper = v > u;
-    Floats3 point = v3_add_scaled(triangle.corner, triangle.edge1, vselect(upper, 0.5F * u, u - 0.5F * v));
-    point = v3_add_scaled(point, triangle.edge2, vselect(upper, v - 0.5F * u, 0.5F * v));
+// A triangle as the query's point sees it. One that looks large is sampled by solid angle, which costs more
+// than by area but has no spikes close to it.
+typedef struct TriangleView {
+    Mask large;
+    Floats3 a, b, c; // unit directions to the corners
+    Floats volume, solid_angle;
+} TriangleView;
 
-    Floats3 offset = v3_sub(point, query->point);
-    Floats square = v3_dot(offset, offset);
+LANES_INLINE void view_triangle(const LightQuery *query, const WorldTriangle *triangle, TriangleView *view) {
+    const Floats3 a = v3_sub(triangle->corner, query->point);
+    const Floats3 middle = v3_add_scaled(a, v3_add(triangle->edge1, triangle->edge2), vsplat(1.0F / 3));
+    view->large = query->active & (triangle->area > 0.15F * v3_dot(middle, middle));
+    if (!vany(view->large))
+        return;
+    view->a = v3_normalize(a);
+    view->b = v3_normalize(v3_add(a, triangle->edge1));
+    view->c = v3_normalize(v3_add(a, triangle->edge2));
+    view->volume = vabs(v3_dot(view->a, v3_cross(view->b, view->c)));
+    view->solid_angle =
+        2 * vatan2(view->volume, 1 + v3_dot(view->a, view->b) + v3_dot(view->c, v3_add(view->a, view->b)));
+    view->large &= view->volume > 0.01F; // or else rounding would rule
+}
+
+// Cuts off a share u of the solid angle, then goes from b towards the cut's corner (Arvo, "Stratified
+// Sampling of Spherical Triangles", 1995). That corner is a, mirrored in a halfway vector, as in Peters's
+// form of 2021.
+static Floats3 direction_in_triangle(const TriangleView *view, Floats u, Floats v) {
+    Floats sine, cosine;
+    vsincos_turns(vkeep(view->large, u * view->solid_angle) / (4 * PI_F), &sine, &cosine);
+    const Floats3 halfway = v3_add_scaled(
+        v3_scale(view->a, view->volume * cosine - sine * v3_dot(view->c, v3_add(view->a, view->b))), view->c,
+        (1 + v3_dot(view->a, view->b)) * sine);
+    const Floats3 cut =
+        v3_sub(v3_scale(halfway, 2 * v3_dot(view->a, halfway) / v3_dot(halfway, halfway)), view->a);
+    const Floats apart = v3_dot(view->b, cut), drop = v * (1 - apart);
+    return v3_normalize(v3_add_scaled(v3_scale(view->b, 1 - drop),
+                                      v3_normalize(v3_add_scaled(cut, view->b, -apart)),
+                                      vsqrt_safe(drop * (2 - drop))));
+}
+
+static void note_triangle_sites(const LightQuery *query, Floats second, Floats third) {
+    FOR_BITS (lane, site_bits(query)) {
+        const Light *light = query->lights.at[lane];
+        const Vec3 a = vec3_from_float(light->a), ab = vec3_sub(vec3_from_float(light->b), a),
+                   ac = vec3_sub(vec3_from_float(light->c), a);
+        query->sites[lane] =
+            (Site){light->instance,
+                   light->primitive,
+                   second[lane],
+                   third[lane],
+                   vec3_to_float(vec3_add_scaled(vec3_add_scaled(a, ab, second[lane]), ac, third[lane])),
+                   vec3_to_float(vec3_normalize(vec3_cross(ab, ac)))};
+    }
+}
+
+static void sample_triangle(const LightQuery *query, Floats u, Floats v, LightSample *result) {
+    const Poses poses = emitter_poses(query);
+    const WorldTriangle triangle = world_triangle(query, &poses);
+    // Heitz, "A Low-Distortion Map Between Triangle and Square", 2019.
+    const Mask upper = v > u;
+    Floats second = vselect(upper, 0.5F * u, u - 0.5F * v), third = vselect(upper, v - 0.5F * u, 0.5F * v);
+    TriangleView view;
+    view_triangle(query, &triangle, &view);
+    if (vany(view.large)) {
+        const Floats3 direction = direction_in_triangle(&view, u, v),
+                      back = v3_sub(query->point, triangle.corner);
+        const Floats3 across = v3_cross(direction, triangle.edge2);
+        const Floats scale = 1 / v3_dot(triangle.edge1, across);
+        second = vselect(view.large, vclamp(v3_dot(back, across) * scale, 0, 1), second);
+        third = vselect(
+            view.large,
+            vmin(vclamp(v3_dot(direction, v3_cross(back, triangle.edge1)) * scale, 0, 1), 1 - second), third);
+    }
+    const Floats3 point =
+        v3_add_scaled(v3_add_scaled(triangle.corner, triangle.edge1, second), triangle.edge2, third);
+    note_triangle_sites(query, second, third);
+
+    const Floats3 offset = v3_sub(point, query->point);
+    const Floats square = v3_dot(offset, offset);
     result->direction = v3_scale(offset, 1 / vsqrt(square));
-    Floats solid_angle = triangle.area * vabs(v3_dot(result->direction, triangle.normal)) / square;
-    result->weight =
-        v3_keep(solid_angle > 0, v3_scale(vread(&query->lights, offsetof(Light, strength)).xyz, solid_angle));
+    const Floats cosine = v3_dot(result->direction, triangle.normal);
+    Floats solid_angle = triangle.area * vabs(cosine) / square;
+    if (vany(view.large))
+        solid_angle = vselect(view.large, view.solid_angle, solid_angle);
+    const Mask shines = ~has_flag(query, LIGHT_ONE_SIDED) | (vflip(cosine, poses.determinant) < 0);
+    result->weight = v3_keep(shines & (solid_angle > 0), v3_scale(emitter_radiance(query), solid_angle));
     result->pdf = 1 / solid_angle;
     result->end = just_short(query, &poses, point, triangle.normal,
                              v3_largest(v3_add(v3_abs(triangle.edge1), v3_abs(triangle.edge2))));
@@ -52,9 +138,13 @@ static void sample_triangle(const LightQuery *query, Floats u, Floats v, LightSa
 }
 
 static void triangle_pdf(const LightQuery *query, const LightHit *hit, Floats *pdf) {
-    Poses poses = emitter_poses(query);
-    *pdf = hit->distance * hit->distance /
-           (world_triangle(query, &poses).area * vabs(v3_dot(hit->direction, hit->normal)));
+    const Poses poses = emitter_poses(query);
+    const WorldTriangle triangle = world_triangle(query, &poses);
+    TriangleView view;
+    view_triangle(query, &triangle, &view);
+    *pdf = hit->distance * hit->distance / (triangle.area * vabs(v3_dot(hit->direction, hit->normal)));
+    if (vany(view.large))
+        *pdf = vselect(view.large, 1 / view.solid_angle, *pdf);
 }
 
 const LightType LANES_NAME(light_triangle) = {.sample = sample_triangle, .hit_pdf = triangle_pdf};
@@ -98,10 +188,16 @@ static void sample_ball(const LightQuery *query, Floats u, Floats v, LightSample
     Floats3 normal = v3_normalize_any(v3_transform_transposed(&poses.local_from_world, on_sphere));
     result->direction = v3_scale(direction, 1 / stretch);
     result->pdf = ball_density(&view, &poses, stretch);
-    result->weight = v3_scale(vread(&query->lights, offsetof(Light, strength)).xyz, 1 / result->pdf);
-    result->end =
-        just_short(query, &poses, poses_to_world(&poses, v3_add_scaled(ball.xyz, on_sphere, radius)), normal,
-                   radius * v3_length(v3_transform_transposed(&poses.world_from_local, normal)));
+    result->weight = v3_keep(view.outside | ~has_flag(query, LIGHT_ONE_SIDED),
+                             v3_scale(emitter_radiance(query), 1 / result->pdf));
+    const Floats3 point = v3_add_scaled(ball.xyz, on_sphere, radius);
+    FOR_BITS (lane, site_bits(query)) {
+        const Light *light = query->lights.at[lane];
+        query->sites[lane] = (Site){light->instance, light->primitive, .point = v3_lane(point, lane),
+                                    .normal = v3_lane(on_sphere, lane)};
+    }
+    result->end = just_short(query, &poses, poses_to_world(&poses, point), normal,
+                             radius * v3_length(v3_transform_transposed(&poses.world_from_local, normal)));
     result->distant = vsplat_int(0);
 }
 
@@ -166,7 +262,8 @@ static void sample_solid(const LightQuery *query, Floats u, Floats v, LightSampl
 
     const Floats3 origin = poses_to_local(&poses, query->point),
                   direction = v3_transform(&poses.local_from_world, result->direction);
-    Floats3 radiance = {0}, point = {0}, normal = {0};
+    Floats3 point = {0}, normal = {0};
+    Mask found = {0};
     FOR_BITS (lane, vbits(query->active & v3_is_finite(origin) & v3_is_finite(direction))) {
         const Light *light = query->lights.at[lane];
         const Part *part = query->world->instances.items[light->instance].part;
@@ -174,12 +271,16 @@ static void sample_solid(const LightQuery *query, Floats u, Floats v, LightSampl
         if (part->intersect(part->custom, vec3_from_float(v3_lane(origin, lane)),
                             vec3_from_float(v3_lane(direction, lane)), INFINITY, &hit) == INFINITY)
             continue;
-        v3_set_lane(&radiance, lane, query->set->pieces.items[light->first_piece + hit.primitive]);
+        found[lane] = -1;
+        if (query->sites)
+            query->sites[lane] =
+                (Site){light->instance, hit.primitive, hit.uv.x, hit.uv.y, hit.point, hit.normal, hit.color};
         v3_set_lane(&point, lane, hit.point);
         v3_set_lane(&normal, lane, hit.normal);
     }
     normal = v3_normalize_any(v3_transform_transposed(&poses.local_from_world, normal));
-    result->weight = v3_keep(result->pdf > 0, v3_scale(radiance, 1 / result->pdf));
+    found &= ~has_flag(query, LIGHT_ONE_SIDED) | (v3_dot(normal, result->direction) < 0);
+    result->weight = v3_keep(found & (result->pdf > 0), v3_scale(emitter_radiance(query), 1 / result->pdf));
     result->end = just_short(query, &poses, poses_to_world(&poses, point), normal,
                              v3_length(v3_transform(&poses.world_from_local, view.half)));
     result->distant = vsplat_int(0);

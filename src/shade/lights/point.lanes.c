@@ -1,51 +1,127 @@
-// A light at one point. In the Light, `a` is its position and `b` its attenuation.
+// Point and spot lights. In the Light, `a` is the position, `size` the radius, `b` the attenuation and `c`
+// the axis. One with a radius is sampled over a disc that faces the lit point. Scattered rays do not find it.
 #include "shade/light_lanes.h"
+#include "shade/lights/aim.h"
 
-typedef struct LightParams {
-    Vec3 position, attenuation;
-} LightParams;
+typedef struct Bulb {
+    Aim aim;
+    Vec3 attenuation;
+    double radius, angle, falloff, softness;
+} Bulb;
 
-static const Param PARAMS[] = {
-    {PARAM(LightParams, position, VEC3, "[0, 0, 0]", "Where it is"), .unit = "m"},
-    {PARAM(LightParams, attenuation, VEC3, "[0, 0, 1]",
-           "At distance d the light is divided by a0 + a1 d + a2 d^2"),
-     NOT_NEGATIVE},
+#define BULB_PARAMS                                                                                          \
+    {PARAM(Bulb, radius, NUMBER, "0", "Softens shadows and widens highlights"), NOT_NEGATIVE, .unit = "m"},  \
+    {                                                                                                        \
+        PARAM(Bulb, attenuation, VEC3, "[0, 0, 1]",                                                          \
+              "At distance d the light is divided by a0 + a1 d + a2 d^2"),                                   \
+            NOT_NEGATIVE                                                                                     \
+    }
+
+static const Param POINT_PARAMS[] = {
+    {PARAM(Aim, position, VEC3, "[0, 0, 0]", "Where it is"), .unit = "m"},
+    BULB_PARAMS,
 };
 
-static bool check(const void *values, Complaint *complaint) {
-    const LightParams *params = values;
-    return vec3_largest(params->attenuation) > 0 ||
+static const Param SPOT_PARAMS[] = {
+    AIM_PARAMS,
+    {PARAM(Bulb, angle, NUMBER, "30", "From the axis to the edge of the beam"), RANGE(0, 180),
+     .unit = "degrees"},
+    {PARAM(Bulb, falloff, NUMBER, "0", "The exponent of the cosine from the axis"), RANGE(0, 1e6)},
+    {PARAM(Bulb, softness, NUMBER, "0", "The share of the angle over which the edge fades"), RANGE(0, 1)},
+    BULB_PARAMS,
+};
+
+static bool check_point(const void *values, Complaint *complaint) {
+    return vec3_largest(((const Bulb *)values)->attenuation) > 0 ||
            param_complain(complaint, "attenuation",
                           "would divide by zero; [1, 0, 0] is a light that does not fade");
 }
 
-static void add(LightSet *set, const LightInput *input) {
-    const LightParams *params = input->params;
-    light_set_push(set,
-                   (Light){vec3_to_float(input->strength), LIGHT_point,
-                           .a = vec3_to_float(affine_point(&input->world_from_parent, params->position)),
-                           .b = vec3_to_float(params->attenuation)},
-                   4 * PI);
+static bool check_spot(const void *values, Complaint *complaint) {
+    return aim_check(values, complaint) && check_point(values, complaint);
 }
 
-static void sample(const LightQuery *query, Floats u, Floats v, LightSample *result) {
-    (void)u, (void)v;
-    Floats3 strength = vread(&query->lights, offsetof(Light, strength)).xyz;
-    Floats3 position = vread(&query->lights, offsetof(Light, a)).xyz,
-            terms = vread(&query->lights, offsetof(Light, b)).xyz;
-    Floats3 offset = v3_sub(position, query->point);
-    Floats distance = v3_length(offset);
+// `spread` is how much it matters beside a light that shines all round.
+static void add_bulb(LightSet *set, const LightInput *input, Light light, double spread) {
+    const Bulb *bulb = input->params;
+    const Vec3 position = affine_point(&input->world_from_parent, bulb->aim.position);
+    light.strength = vec3_to_float(input->strength);
+    light.a = vec3_to_float(position);
+    light.size = (float)bulb->radius;
+    light.b = vec3_to_float(bulb->attenuation);
+    const double usual_distance = 3; // the tree supposes an inverse square, and is right here
+    const double fading =
+        vec3_dot(bulb->attenuation, (Vec3){1 / (usual_distance * usual_distance), 1 / usual_distance, 1});
+    light_set_push_nearby(set, light, bounds_around(position, vec3_all(bulb->radius)), spread / fading,
+                          vec3_all(1));
+}
+
+static void add_point(LightSet *set, const LightInput *input) {
+    add_bulb(set, input, (Light){.kind = LIGHT_point}, 1);
+}
+
+// 1 - cos, which stays accurate in a narrow beam.
+static double cone_depth(double degrees) {
+    const double sine = scalar_sin(scalar_radians(degrees / 2));
+    return 2 * sine * sine;
+}
+
+static void add_spot(LightSet *set, const LightInput *input) {
+    const Bulb *spot = input->params;
+    const Vec3 axis = vec3_normalize(affine_vector(&input->world_from_parent, aim_direction(&spot->aim)));
+    const Light light = {.kind = LIGHT_spot,
+                         .c = vec3_to_float(axis),
+                         .beam = {(float)cone_depth(spot->angle),
+                                  (float)cone_depth(spot->angle * (1 - spot->softness)),
+                                  (float)spot->falloff}};
+    add_bulb(set, input, light, sqrt(cone_depth(spot->angle) / 2) * vec3_length(axis));
+}
+
+static void sample_point(const LightQuery *query, Floats u, Floats v, LightSample *result) {
+    const Floats3 strength = vread(&query->lights, offsetof(Light, strength)).xyz,
+                  terms = vread(&query->lights, offsetof(Light, b)).xyz;
+    const Floats4 ball = vread(&query->lights, offsetof(Light, a));
+    Floats3 offset = v3_sub(ball.xyz, query->point);
+    if (vany(query->active & (ball.w > 0))) {
+        Floats sine, cosine, radius = ball.w * vsqrt(u);
+        vsincos_turns(v, &sine, &cosine);
+        const Matrices basis = v3_basis(v3_normalize(offset));
+        offset = v3_select(
+            ball.w > 0,
+            v3_add(offset, v3_transform_transposed(&basis, (Floats3){radius * cosine, radius * sine})),
+            offset);
+    }
+    const Floats distance = v3_length(offset);
     *result = (LightSample){
         .direction = v3_scale(offset, 1 / distance),
         .weight = v3_keep(distance > 0,
                           v3_scale(strength, 1 / (terms.x + distance * (terms.y + distance * terms.z)))),
-        .end = v3_add_scaled(position, offset, vsplat(-0x1p-16F)), // a light on a wall is not behind it
+        .end =
+            v3_add_scaled(query->point, offset, vsplat(1 - 0x1p-14F)), // a light on a wall is not behind it
     };
+}
+
+static void sample_spot(const LightQuery *query, Floats u, Floats v, LightSample *result) {
+    sample_point(query, u, v, result);
+    const Floats3 beam = vread(&query->lights, offsetof(Light, beam)).xyz,
+                  chord = v3_add(result->direction, vread(&query->lights, offsetof(Light, c)).xyz);
+    const Floats depth = 0.5F * v3_dot(chord, chord),
+                 inward =
+                     vselect(depth < beam.y, vsplat(1), vclamp((beam.x - depth) / (beam.x - beam.y), 0, 1));
+    const Floats falloff = vselect(beam.z > 0, vpow(1 - depth, beam.z), vsplat(1));
+    result->weight = v3_scale(result->weight, inward * inward * (3 - 2 * inward) * falloff);
 }
 
 const LightType LANES_NAME(light_point) = {
     .params = {"point", "Shines equally in all directions. Intensity is the irradiance at 1 m",
-               PARAM_TABLE(LightParams, PARAMS), .check = check},
-    .add = add,
-    .sample = sample,
+               PARAM_TABLE(Bulb, POINT_PARAMS), .check = check_point},
+    .add = add_point,
+    .sample = sample_point,
+};
+
+const LightType LANES_NAME(light_spot) = {
+    .params = {"spot", "Shines in a cone. Intensity is the irradiance at 1 m on its axis",
+               PARAM_TABLE(Bulb, SPOT_PARAMS), .check = check_spot},
+    .add = add_spot,
+    .sample = sample_spot,
 };

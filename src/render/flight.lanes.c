@@ -1,0 +1,109 @@
+// What happens to paths between surfaces: they cross media, and some leave the scene.
+#include "math/color.h"
+#include "render/medium.h"
+#include "render/paths_lanes.h"
+#include "shade/light_lanes.h"
+
+// A path that scatters gets IN_MEDIUM for a hit, with the anisotropy in u and in `primitive` whether it is a
+// step of a subsurface walk.
+void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
+    Hits *hits = &batch->hits;
+    for (size_t first = 0; first < batch->rays.count; first += LANES) {
+        const unsigned turbid = vbits(vfirst(batch->rays.count - first) &
+                                      ((vload_int(batch->paths.state + first) & PATH_TURBID) != 0));
+        if (!turbid)
+            continue;
+        const PathLanes path = paths_load(&batch->paths, first);
+        const SobolPoint random = paths_random(&path, step, RANDOM_MEDIUM);
+        const Floats u = vunit(random.x);
+        Floats3 emission = {0};
+        FOR_BITS (lane, turbid) {
+            const size_t i = first + lane;
+            const Vec3 throughput = vec3_from_float(v3_lane(path.throughput, lane));
+            Passage passage = {&batch->insides[path.sample[lane]],
+                               vec3_from_float(column_get(&batch->rays.origin, i)),
+                               vec3_from_float(column_get(&batch->rays.direction, i)),
+                               hits->distance[i],
+                               {(uint64_t)random.x[lane] << 32 | random.y[lane]}};
+            const MediumEvent event = medium_sample(job->snapshot, &passage, throughput, u[lane]);
+            v3_set_lane(&emission, lane, vec3_to_float(vec3_mul(throughput, event.emission)));
+            column_set(&batch->paths.throughput, i, vec3_to_float(vec3_mul(throughput, event.weight)));
+            if (event.scattered) {
+                hits->instance[i] = IN_MEDIUM;
+                hits->primitive[i] = event.subsurface;
+                hits->distance[i] = (float)event.distance;
+                hits->u[i] = (float)event.anisotropy;
+            }
+        }
+        paths_add_light(batch, vbits((v3_largest(emission) > 0) & ((path.state & PATH_CAUGHT) == 0)),
+                        path.sample, emission);
+    }
+}
+
+void paths_show_backdrop(const FrameJob *job, Batch *batch, Mask lanes, const PathLanes *path,
+                         const Floats3 *direction) {
+    if (job->image->transparent) {
+        const Floats hidden = vclamp(1 - v3_sum(path->throughput) / 3, -1e30F, 1);
+        FOR_BITS (lane, vbits(lanes))
+            batch->coverage[path->sample[lane]] = hidden[lane];
+        return;
+    }
+    const ImageSettings *image = job->image;
+    Floats3 radiance = v3_splat(vec3_to_float(image->background.value));
+    FOR_BITS (lane, image->background.texture ? vbits(lanes) : 0) {
+        const int32_t sample = path->sample[lane];
+        const TexturePoint point = texture_frame_point(
+            (Vec2){(batch->x[sample] + 0.5) / image->width, 1 - (batch->y[sample] + 0.5) / image->height},
+            image->width, image->height);
+        v3_set_lane(&radiance, lane,
+                    vec3_to_float(texture_color(&job->snapshot->materials.textures, image->background.texture,
+                                                &point)));
+    }
+    if (!image->background.texture && isnan(image->background.value.x))
+        light_set_escape(&job->snapshot->lights, direction, vsplat(0), vsplat(0), &radiance);
+    paths_add_light(batch, vbits(lanes), path->sample, v3_mul(path->throughput, radiance));
+}
+
+// Below an open surface a clear medium has no end, so it takes all of each colour that it absorbs at all.
+static void absorb_endlessly(const Snapshot *snapshot, Mask lanes, PathLanes *path) {
+    FOR_BITS (lane, vbits(lanes & (path->medium != NO_MEDIUM))) {
+        const Float3 absorption = snapshot->materials.list.items[path->medium[lane]].absorption,
+                     kept = v3_lane(path->throughput, lane);
+        v3_set_lane(&path->throughput, lane,
+                    (Float3){absorption.x > 0 ? 0 : kept.x, absorption.y > 0 ? 0 : kept.y,
+                             absorption.z > 0 ? 0 : kept.z});
+    }
+}
+
+void paths_finish_escaped(const FrameJob *job, Batch *batch) {
+    Hits *hits = &batch->hits;
+    const size_t count = batch->rays.count;
+    batch->rays.count = 0;
+    for (size_t first = 0; first < count; first += LANES) {
+        const Ints instance = vload_int(hits->instance + first);
+        const Mask used = vfirst(count - first), escaped = used & (instance == NO_HIT);
+        const unsigned kept = vbits(used & ~escaped);
+        const size_t end = batch->rays.count;
+        if (!vany(escaped) && end == first) {
+            batch->rays.count += vcount_bits(kept);
+            continue;
+        }
+        const RayLanes ray = rays_load(&batch->rays, first);
+        PathLanes path = paths_load(&batch->paths, first);
+        absorb_endlessly(job->snapshot, escaped, &path);
+        const Mask unseen = escaped & ((path.state & PATH_FROM_CAMERA) != 0), scattered = escaped & ~unseen;
+        if (vany(unseen))
+            paths_show_backdrop(job, batch, unseen, &path, &ray.direction);
+        if (vany(scattered) && job->snapshot->lights.distant.count) {
+            Floats3 radiance;
+            light_set_escape(&job->snapshot->lights, &ray.direction, path.pdf, path.distant_share, &radiance);
+            paths_add_light(batch, vbits(scattered), path.sample, v3_mul(path.throughput, radiance));
+        }
+        vpack_int(hits->instance + end, kept, instance);
+        vpack_int(hits->primitive + end, kept, vload_int(hits->primitive + first));
+        vpack(hits->distance + end, kept, vload(hits->distance + first));
+        vpack(hits->u + end, kept, vload(hits->u + first));
+        vpack(hits->v + end, kept, vload(hits->v + first));
+        paths_append(batch, kept, &ray, &path);
+    }
+}

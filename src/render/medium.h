@@ -1,0 +1,25 @@
+// Light on its way through fog, cloud and the inside of subsurface materials. Both estimates are unbiased.
+#pragma once
+
+#include "math/random.h"
+#include "render/snapshot.h"
+
+// A stretch of a ray on which no surface lies.
+typedef struct Passage {
+    const Inside *inside;
+    Vec3 origin, direction; // of unit length
+    double length;
+    Random random;
+} Passage;
+
+typedef struct MediumEvent {
+    Vec3 weight;   // multiplies the path's throughput
+    Vec3 emission; // gathered on the way, before that weight
+    bool scattered;
+    bool subsurface; // it is a step of a walk, not a bounce, and sees no light
+    double distance, anisotropy;
+} MediumEvent;
+
+// Finds where the path scatters, if it does. `u` is a well-spread number from 0 to 1.
+MediumEvent medium_sample(const Snapshot *snapshot, Passage *passage, Vec3 throughput, double u);
+Vec3 medium_transmittance(const Snapshot *snapshot, Passage *passage);

@@ -1,0 +1,18 @@
+// What textures need to know of a point on a surface. Only materials that vary pay for it.
+#pragma once
+
+#include "render/snapshot.h"
+
+// The instance's material at the site's piece, before any texture.
+int site_material(const Snapshot *snapshot, const Site *site);
+
+// The mesh must have colours.
+Vec3 site_mesh_color(const Mesh *mesh, int32_t triangle, float u, float v);
+
+// `footprint` and `world_position` are in the snapshot's space. UVs are found only if the traits ask for
+// them. The result points to `place`, which is filled in.
+TexturePoint site_describe(const Snapshot *snapshot, const Site *site, Float3 world_position,
+                           double footprint, unsigned traits, Affine *place);
+
+// The radiance that a light's sample finds there.
+Float3 site_emission(const Snapshot *snapshot, const Site *site, Float3 world_position, double random);
