@@ -2,11 +2,10 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/sequence.h"
 #include "image/decode.h"
 #include "math/noise.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <string.h>
 
 static void *load_raw(const char *path, Error *error) {
@@ -117,72 +116,16 @@ Volume volume_from_slices(const Volume *const *slices, size_t count) {
     return volume;
 }
 
-// A path with a number in its last part.
-typedef struct Pattern {
-    const char *path, *number, *suffix; // where each begins
-    int digits;                         // the least that are written
-} Pattern;
-
-static bool parse_pattern(const char *path, Pattern *pattern, Error *error) {
-    const char *mark = strpbrk(path_name(path), "%#");
-    if (mark && *mark == '#') {
-        *pattern = (Pattern){path, mark, mark + strspn(mark, "#"), (int)strspn(mark, "#")};
-        return true;
-    }
-    const size_t width = mark ? strspn(mark + 1, "0123456789") : 0;
-    if (!mark || width > 2 || mark[1 + width] != 'd')
-        return error_input(
-            error, "\"%s\" has no place for a number; write it as slice_%%03d.png or slice_###.png", path);
-    *pattern = (Pattern){path, mark, mark + width + 2, (int)strtol(mark + 1, NULL, 10)};
-    return true;
-}
-
-static void pattern_path(const Pattern *pattern, long number, Text *path) {
-    text_clear(path);
-    text_printf(path, "%.*s%0*ld%s", (int)(pattern->number - pattern->path), pattern->path, pattern->digits,
-                number, pattern->suffix);
-}
-
-// The lowest and highest numbers among the files that match.
-static bool find_numbers(const Pattern *pattern, long *first, long *last, Error *error) {
-    Text path = {0};
-    path_beside(&path, pattern->path, ".");
-    DIR *folder = opendir(path.bytes);
-    const int cause = errno;
-    const size_t prefix = (size_t)(pattern->number - path_name(pattern->path));
-    *first = *last = -1;
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        const long number = strlen(entry->d_name) > prefix ? strtol(entry->d_name + prefix, NULL, 10) : -1;
-        pattern_path(pattern, number, &path);
-        if (number < 0 || strcmp(path_name(path.bytes), entry->d_name) != 0)
-            continue;
-        *first = *first < 0 || number < *first ? number : *first;
-        *last = number > *last ? number : *last;
-    }
-    text_free(&path);
-    if (!folder)
-        return error_input(error, "cannot open the folder of \"%s\": %s", pattern->path, strerror(cause));
-    closedir(folder);
-    return *first >= 0 ||
-           error_input(error, "no file matches \"%s\"; check its name and its number of digits",
-                       pattern->path);
-}
-
 static void *load_stack(const char *name, Error *error) {
-    Pattern pattern;
-    long lowest, highest;
-    if (!parse_pattern(name, &pattern, error) || !find_numbers(&pattern, &lowest, &highest, error))
-        return NULL;
-    const size_t count = (size_t)(highest - lowest) + 1;
+    FileSequence files;
+    bool sound = sequence_open(&files, name, error);
+    const size_t count = sound ? (size_t)(files.last - files.first) + 1 : 0;
     Volume volume = {0};
     Slice first;
     Text path = {0};
-    bool sound = true;
     for (size_t i = 0; sound && i < count; i++) {
-        pattern_path(&pattern, lowest + (long)i, &path);
-        Slice *slice = load_slice(path.bytes, error);
+        Slice *slice = load_slice(sequence_path(&files, files.first + (long)i, &path), error);
         if (!slice) {
-            error_prefix(error, "the slices run from %ld to %ld, but ", lowest, highest);
             sound = false;
             break;
         }
@@ -196,6 +139,7 @@ static void *load_stack(const char *name, Error *error) {
         release_volume(slice);
     }
     text_free(&path);
+    sequence_free(&files);
     if (sound)
         return memory_copy(&volume, 1, sizeof volume);
     free(volume.samples);

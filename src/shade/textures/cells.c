@@ -85,7 +85,7 @@ static double pattern_at(const Cells *cells, Vec3 point) {
 
 // Measured for regular and for fully jittered cells.
 static double pattern_mean(const Cells *cells) {
-    static const double MEANS[][2] = {{0.480, 0.512}, {0.617, 0.593}, {0.5, 0.5}};
+    static const double MEANS[][2] = {{0.480, 0.515}, {0.613, 0.621}, {0.5, 0.5}};
     return scalar_lerp(MEANS[cells->pattern][0], MEANS[cells->pattern][1], cells->jitter);
 }
 
