@@ -34,7 +34,8 @@ TEST(noise_is_bounded_seeded_and_has_the_slope_it_reports) {
     expect_near(sum / COUNT, 0, 0.015);
     expect_between(sqrt(squares / COUNT), 0.18, 0.26);
     expect_near(products / squares, 0, 0.06);
-    expect_near(noise_gradient((Vec3){-2 - 1e-9, 0.3, 0.6}, 5, NULL), noise_gradient((Vec3){-2, 0.3, 0.6}, 5, NULL), 1e-8);
+    expect_near(noise_gradient((Vec3){-2 - 1e-9, 0.3, 0.6}, 5, NULL),
+                noise_gradient((Vec3){-2, 0.3, 0.6}, 5, NULL), 1e-8);
     expect_between(noise_gradient((Vec3){1e30, 0.5, -1e19}, 5, NULL), -1, 1);
 }
 
@@ -50,8 +51,9 @@ static size_t cross_all(const Solid *solid, const Line *line, Crossing crossings
         assert_true(next->t == crossings[i].t && next->entering == crossings[i].entering);
         assert_int_equal(solid->type->cross(solid->data, line, after, crossings[i].t, next, 2), 1);
         const Vec3 point = line_at(line, next->t);
-        expect_between(vec3_largest(vec3_max(vec3_sub(solid->bounds.min, point), vec3_sub(point, solid->bounds.max))),
-                       -INFINITY, 1e-9);
+        expect_between(
+            vec3_largest(vec3_max(vec3_sub(solid->bounds.min, point), vec3_sub(point, solid->bounds.max))),
+            -INFINITY, 1e-9);
     }
     assert_int_equal(solid->type->cross(solid->data, line, after, INFINITY, next, 1), 0);
     return count;
@@ -84,7 +86,8 @@ static size_t expect_agreement(const Solid *solid, Implicit *implicit, const voi
     size_t total = 0;
     for (int i = 0; i < lines; i++) {
         Line line = {random_in_cube(&random, reach / 2), {0, 0, 0}};
-        line.direction = i % 8 < 3 ? (Vec3){i % 8 == 0, -(i % 8 == 1), i % 8 == 2} : random_direction(&random);
+        line.direction =
+            i % 8 < 3 ? (Vec3){i % 8 == 0, -(i % 8 == 1), i % 8 == 2} : random_direction(&random);
         line.direction = vec3_scale(line.direction, 2 * reach);
         Crossing crossings[ROOM];
         const size_t count = cross_all(solid, &line, crossings);
@@ -96,7 +99,8 @@ static size_t expect_agreement(const Solid *solid, Implicit *implicit, const voi
             assert_int_equal(implicit(context, line_at(&line, t)) > 0, passed % 2);
         }
         for (size_t k = 0; k < count; k++) {
-            const Vec3 point = line_at(&line, crossings[k].t), normal = described(solid, &line, &crossings[k]).normal;
+            const Vec3 point = line_at(&line, crossings[k].t),
+                       normal = described(solid, &line, &crossings[k]).normal;
             assert_true(implicit(context, vec3_add_scaled(point, normal, 1e-8)) < 0);
             assert_true(implicit(context, vec3_add_scaled(point, normal, -1e-8)) > 0);
         }
@@ -122,8 +126,8 @@ static double dense_grid(const void *context, Vec3 point) {
         return -1;
     double at[3], sum = 0;
     for (int axis = 0; axis < 3; axis++)
-        at[axis] = vec3_axis(vec3_sub(point, input->box.min), axis) / vec3_axis(bounds_size(input->box), axis) *
-                   input->volume->sides[axis];
+        at[axis] = vec3_axis(vec3_sub(point, input->box.min), axis) /
+                   vec3_axis(bounds_size(input->box), axis) * input->volume->sides[axis];
     for (int corner = 0; corner < 8; corner++) {
         double center[3], weight = 1;
         for (int axis = 0; axis < 3; axis++) {
@@ -142,9 +146,10 @@ TEST(the_octree_agrees_with_the_dense_grid) {
     Random random = {2};
     for (size_t i = 0; i < COUNT_OF(samples); i++)
         samples[i] = (uint16_t)(i % 21 < 9 ? (i / 21 % 16 < 8 ? 900 : 0) : random_below(&random, 1000));
-    const Bounds cutaways[] = {bounds_empty(),
-                               {{-0.53, -0.21, -0.33}, {0.37, 0.44, 2}},
-                               {{-1.05, -0.2, -0.3}, {0.35, 0.8, 0.15}}}; // flush with voxels and with the sides
+    const Bounds cutaways[] = {
+        bounds_empty(),
+        {{-0.53, -0.21, -0.33}, {0.37, 0.44, 2}},
+        {{-1.05, -0.2, -0.3}, {0.35, 0.8, 0.15}}}; // flush with voxels and with the sides
     for (size_t i = 0; i < 2 * COUNT_OF(cutaways); i++) {
         const VoxelInput input = {&volume, bounds_around(vec3_all(0), (Vec3){1.05, 0.8, 0.75}), 600, i % 2,
                                   cutaways[i / 2]};
@@ -196,11 +201,13 @@ TEST(raw_files_in_each_layout) {
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         expect_bounds(studio_open(OBJECT("'type': 'voxels', 'dimensions': [2, 2, 2], %s"), layouts[i]), 1e-12,
                       (Vec3){0, -0.5, 0}, (Vec3){0.5, 0, 0.5});
-    const char *mistakes = studio_mistakes(OBJECT("'type': 'voxels', 'file': 'b.raw', 'dimensions': [2, 3, 4]"));
+    const char *mistakes =
+        studio_mistakes(OBJECT("'type': 'voxels', 'file': 'b.raw', 'dimensions': [2, 3, 4]"));
     expect_contains(mistakes, "has 19 bytes");
     expect_contains(mistakes, "make 24");
-    expect_contains(studio_mistakes(OBJECT("'type': 'voxels', 'file': 'a.raw', 'dimensions': [4096, 4096, 4096]")),
-                    "the samples within");
+    expect_contains(
+        studio_mistakes(OBJECT("'type': 'voxels', 'file': 'a.raw', 'dimensions': [4096, 4096, 4096]")),
+        "the samples within");
     expect_contains(studio_mistakes(OBJECT("'type': 'voxels', 'file': 'a.raw'")), "add \"dimensions\"");
     expect_contains(studio_mistakes(OBJECT("'type': 'voxels', 'header': 4")), "describes a raw");
 }
@@ -209,7 +216,8 @@ TEST(stacks_of_pictures) {
     // The top left pixel of the first slice is bright.
     stbi_write_png(scratch_path("s09.png"), 2, 2, 1, "\xff\0\0\0", 0);
     stbi_write_png(scratch_path("s10.png"), 2, 2, 1, "\0\0\0\0", 0);
-    const char *sources[] = {"'slices': ['s09.png', 's10.png']", "'stack': 's%02d.png'", "'stack': 's##.png'"};
+    const char *sources[] = {"'slices': ['s09.png', 's10.png']", "'stack': 's%02d.png'",
+                             "'stack': 's##.png'"};
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         expect_bounds(studio_open(OBJECT("'type': 'voxels', 'size': [2, 4, 6], %s"), sources[i]), 1e-12,
                       (Vec3){-1, 0, 0}, (Vec3){0, 2, 3});
@@ -225,7 +233,8 @@ TEST(the_cutaway_moves_and_shows_values) {
     Studio *studio = studio_open(
         "{'timeline': {'fps': 1}, 'objects': [{'name': 'it', 'type': 'voxels', 'file': 'row.raw', 'size': 4,"
         " 'dimensions': [4, 1, 1], 'threshold': 1, 'colors': [{'value': 100, 'color': 0}, {'value': 300}],"
-        " 'cutaway': {'position': [-2, 0, 0], 'size': {'keys': [{'t': 0, 'value': 0}, {'t': 1, 'value': 5}]}}}]}");
+        " 'cutaway': {'position': [-2, 0, 0], 'size': {'keys': [{'t': 0, 'value': 0}, {'t': 1, 'value': "
+        "5}]}}}]}");
     const Line line = {{0, 0.1, 0.1}, {1, 0, 0}};
     double t;
     expect_vec3(seen_along(&studio_geometry(studio, "it")->solid, line, &t).color, 0, vec3_all(1));
@@ -256,7 +265,8 @@ TEST(a_sphere_made_of_voxels) {
     }
     expect_bounds(studio, 1e-9, vec3_all(-1), vec3_all(1));
 
-    const char *smooth = "{'name': 'it', 'type': 'voxels', 'resolution': 20, 'smooth': true, 'solid': {'type': 'sphere'}}";
+    const char *smooth =
+        "{'name': 'it', 'type': 'voxels', 'resolution': 20, 'smooth': true, 'solid': {'type': 'sphere'}}";
     expect_near(studio_volume(smooth, 2.2), sphere_volume(1), 0.06);
     studio = studio_open("{'objects': [%s]}", smooth);
     Random random = {4};
@@ -277,7 +287,9 @@ static Vec3 color_of_cored_box(const char *keys) {
         " 'camera': {'type': 'orthographic', 'height': 0.2, 'position': [0, 0, 5], 'look_at': [0, 0, 0]},"
         " 'objects': [{'type': 'voxels', 'resolution': 12, %s 'solid': {'type': 'group', 'children': ["
         "  {'type': 'box', 'size': 2, 'material': {'type': 'diffuse', 'color': 0, 'emission': [1, 0, 0]}},"
-        "  {'type': 'sphere', 'radius': 0.5, 'material': {'type': 'diffuse', 'color': 0, 'emission': [0, 1, 0]}}]}}]}", keys);
+        "  {'type': 'sphere', 'radius': 0.5, 'material': {'type': 'diffuse', 'color': 0, 'emission': [0, 1, "
+        "0]}}]}}]}",
+        keys);
 }
 
 TEST(voxels_keep_the_materials_of_their_solid) {
@@ -293,15 +305,18 @@ TEST(a_lone_metaball_is_a_sphere) {
         const double radius = 0.6 * sqrt(1 - 0.75 / cbrt(strengths[i]));
         const Vec3 center = {1, 2, 3}, direction = {0.6, 0, -0.8};
         Studio *studio = studio_open(
-            OBJECT("'type': 'metaballs', 'balls': [{'position': [1, 2, 3], 'radius': 0.3, 'strength': %.17g}]"),
+            OBJECT(
+                "'type': 'metaballs', 'balls': [{'position': [1, 2, 3], 'radius': 0.3, 'strength': %.17g}]"),
             strengths[i]);
         double t;
         const Line line = {vec3_add_scaled(center, direction, -1000), direction};
-        expect_vec3(seen_along(&studio_geometry(studio, "it")->solid, line, &t).normal, 1e-6, vec3_scale(direction, -1));
+        expect_vec3(seen_along(&studio_geometry(studio, "it")->solid, line, &t).normal, 1e-6,
+                    vec3_scale(direction, -1));
         expect_near(1000 - t, radius, 1e-9);
         expect_bounds(studio, 0.002, vec3_sub(center, vec3_all(radius)), vec3_add(center, vec3_all(radius)));
     }
-    expect_near(studio_volume("{'type': 'metaballs', 'balls': [{'radius': 1}]}", 2.2), sphere_volume(1), 0.04);
+    expect_near(studio_volume("{'type': 'metaballs', 'balls': [{'radius': 1}]}", 2.2), sphere_volume(1),
+                0.04);
 }
 
 enum { BALLS = 150 };
@@ -345,7 +360,8 @@ static double bulb_distance(Vec3 c, double power) {
     for (int i = 0; i < 10 && r < 4; i++) {
         const double polar = power * acos(z.y / r), around = power * atan2(z.x, z.z);
         derivative = power * pow(r, power - 1) * derivative + 1;
-        z = vec3_add_scaled(c, (Vec3){sin(polar) * sin(around), cos(polar), sin(polar) * cos(around)}, pow(r, power));
+        z = vec3_add_scaled(c, (Vec3){sin(polar) * sin(around), cos(polar), sin(polar) * cos(around)},
+                            pow(r, power));
         r = vec3_length(z);
     }
     return r > 1 ? 0.5 * r * log(r) / derivative : 0;
@@ -354,7 +370,8 @@ static double bulb_distance(Vec3 c, double power) {
 TEST(the_mandelbulb_follows_its_formula_without_acne) {
     const double powers[] = {8, 3, 5.5}, detail = 0.004;
     for (size_t i = 0; i < COUNT_OF(powers); i++) {
-        Studio *studio = studio_open(OBJECT("'type': 'mandelbulb', 'power': %g, 'detail': %g"), powers[i], detail);
+        Studio *studio =
+            studio_open(OBJECT("'type': 'mandelbulb', 'power': %g, 'detail': %g"), powers[i], detail);
         const Solid *solid = &studio_geometry(studio, "it")->solid;
         Random random = {5};
         int astray = 0, trapped = 0, wrong = 0;
@@ -363,10 +380,12 @@ TEST(the_mandelbulb_follows_its_formula_without_acne) {
             double t;
             const Vec3 normal = seen_along(solid, line, &t).normal, point = line_at(&line, t);
             astray += !(fabs(bulb_distance(point, powers[i]) - detail) < 0.05 * detail);
-            trapped += bulb_distance(vec3_add_scaled(point, normal, 2 * solid->precision), powers[i]) < detail;
+            trapped +=
+                bulb_distance(vec3_add_scaled(point, normal, 2 * solid->precision), powers[i]) < detail;
             Crossing next;
             const Line probe = {random_in_cube(&random, 0.9), line.direction};
-            const bool inside = solid->type->cross(solid->data, &probe, 0, INFINITY, &next, 1) && !next.entering;
+            const bool inside =
+                solid->type->cross(solid->data, &probe, 0, INFINITY, &next, 1) && !next.entering;
             wrong += inside != (bulb_distance(probe.origin, powers[i]) < detail);
         }
         expect_between(astray, 0, 3);
@@ -377,14 +396,15 @@ TEST(the_mandelbulb_follows_its_formula_without_acne) {
 }
 
 TEST(each_solid_works_in_csg_and_gives_its_mesh) {
-    const char *objects[] = {"'type': 'voxels', 'resolution': 12, 'size': 2, 'cutaway': {'size': [3, 0.5, 0.5]}",
-                             "'type': 'voxels', 'resolution': 12, 'size': 2, 'smooth': true",
-                             "'type': 'metaballs'",
-                             "'type': 'mandelbulb', 'iterations': 2, 'detail': 0.03"};
+    const char *objects[] = {
+        "'type': 'voxels', 'resolution': 12, 'size': 2, 'cutaway': {'size': [3, 0.5, 0.5]}",
+        "'type': 'voxels', 'resolution': 12, 'size': 2, 'smooth': true", "'type': 'metaballs'",
+        "'type': 'mandelbulb', 'iterations': 2, 'detail': 0.03"};
     for (size_t i = 0; i < COUNT_OF(objects); i++) {
-        Studio *studio = studio_open("{'objects': [{'name': 'it', %s}, {'name': 'hollow', 'type': 'difference',"
-                                     " 'children': [{'type': 'sphere', 'radius': 0.9}, {%s}]}]}",
-                                     objects[i], objects[i]);
+        Studio *studio =
+            studio_open("{'objects': [{'name': 'it', %s}, {'name': 'hollow', 'type': 'difference',"
+                        " 'children': [{'type': 'sphere', 'radius': 0.9}, {%s}]}]}",
+                        objects[i], objects[i]);
         const Geometry *geometry = studio_geometry(studio, "it");
         Random random = {6};
         for (int k = 0; k < 300; k++) {

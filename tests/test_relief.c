@@ -36,9 +36,10 @@ TEST(a_sloping_picture_makes_a_wedge) {
     assert_true(png_image_write_to_file(&png, scratch_path("slope.png"), 0, samples, 0, NULL));
     const char *resolutions[] = {"", "'resolution': 12,"};
     for (size_t i = 0; i < COUNT_OF(resolutions); i++) {
-        Studio *studio = studio_open(OBJECT("'type': 'heightfield', 'file': 'slope.png', 'size': [4, 3], 'base': 0.5, %s"
-                                            "'height': 6.5535, 'colors': [{'value': 0, 'color': 0}, {'value': 1}]"),
-                                     resolutions[i]);
+        Studio *studio =
+            studio_open(OBJECT("'type': 'heightfield', 'file': 'slope.png', 'size': [4, 3], 'base': 0.5, %s"
+                               "'height': 6.5535, 'colors': [{'value': 0, 'color': 0}, {'value': 1}]"),
+                        resolutions[i]);
         const Mesh *mesh = mesh_of(studio);
         expect_near(mesh_volume(mesh), 12 * (0.5 + 2.0005), 1e-5);
         expect_mesh_bounds(mesh, (Vec3){-2, -0.5, -1.5}, (Vec3){2, 4.001, 1.5});
@@ -52,14 +53,16 @@ TEST(a_sloping_picture_makes_a_wedge) {
         }
         studio_close(studio);
     }
-    expect_contains(studio_mistakes(OBJECT("'type': 'heightfield', 'file': 'slope.png', 'seed': 2")), "for noise");
+    expect_contains(studio_mistakes(OBJECT("'type': 'heightfield', 'file': 'slope.png', 'seed': 2")),
+                    "for noise");
     expect_contains(studio_mistakes(OBJECT("'type': 'terrain', 'colors': [{'value': 1}, {'value': 0}]")),
                     "colors[1].value");
 }
 
 TEST(closed_reliefs_work_as_glass) {
-    const char *objects[] = {"{'name': 'it', 'type': 'heightfield', 'resolution': 24, 'base': 0.2}",
-                             "{'name': 'it', 'type': 'terrain', 'resolution': 24, 'base': 0.2, 'size': [2, 1], 'height': 1}"};
+    const char *objects[] = {
+        "{'name': 'it', 'type': 'heightfield', 'resolution': 24, 'base': 0.2}",
+        "{'name': 'it', 'type': 'terrain', 'resolution': 24, 'base': 0.2, 'size': [2, 1], 'height': 1}"};
     for (size_t i = 0; i < COUNT_OF(objects); i++) {
         Studio *studio = studio_open("{'objects': [%s]}", objects[i]);
         expect_closed(studio);
@@ -91,7 +94,8 @@ TEST(a_billboard_is_cut_out_and_raised) {
     stbi_write_png(scratch_path("image.png"), 3, 2, 4,
                    "\xff\0\0\xff\xff\0\0\xff\xff\0\0\xff\xff\0\0\xff\0\xff\0\x10\0\xff\0\0", 0);
     stbi_write_png(scratch_path("depth.png"), 3, 2, 1, "\xff\xff\xff\xff\0\0", 0);
-    stbi_write_png(scratch_path("normals.png"), 3, 2, 3, "\xff\x80\xff\xff\x80\xff\xff\x80\xff\xff\x80\xff\0\0\0\0\0\0", 0);
+    stbi_write_png(scratch_path("normals.png"), 3, 2, 3,
+                   "\xff\x80\xff\xff\x80\xff\xff\x80\xff\xff\x80\xff\0\0\0\0\0\0", 0);
     Studio *studio = studio_open(OBJECT("'type': 'billboard', 'image': 'image.png', 'depth': 'depth.png',"
                                         "'normals': 'normals.png', 'thickness': 0.4"));
     const Mesh *mesh = mesh_of(studio);
@@ -106,15 +110,18 @@ TEST(a_billboard_is_cut_out_and_raised) {
     }
     studio_close(studio);
     stbi_write_png(scratch_path("small.png"), 1, 1, 1, "\0", 0);
-    expect_contains(studio_mistakes(OBJECT("'type': 'billboard', 'image': 'image.png', 'depth': 'small.png'")),
-                    "depth: this picture is 1x1");
+    expect_contains(
+        studio_mistakes(OBJECT("'type': 'billboard', 'image': 'image.png', 'depth': 'small.png'")),
+        "depth: this picture is 1x1");
 }
 
 // The share of a picture, 2 m square and taken from 45 degrees above the X axis, that a billboard covers.
 static double coverage(const char *facing) {
     return studio_mean("{'image': {'width': 32, 'height': 32}, 'render': {'spp': 8}, 'lights': [],"
-                       " 'camera': {'type': 'orthographic', 'height': 2, 'position': [9, 9, 0], 'look_at': [0, 0, 0]},"
-                       " 'objects': [{'type': 'billboard', 'facing': '%s', 'material': {'type': 'diffuse', 'emission': 1}}]}",
+                       " 'camera': {'type': 'orthographic', 'height': 2, 'position': [9, 9, 0], 'look_at': "
+                       "[0, 0, 0]},"
+                       " 'objects': [{'type': 'billboard', 'facing': '%s', 'material': {'type': 'diffuse', "
+                       "'emission': 1}}]}",
                        facing)
         .x;
 }

@@ -8,7 +8,7 @@
     X(CYLINDER)                                                                                              \
     X(CONE)                                                                                                  \
     X(PARABOLOID)                                                                                            \
-    X(HYPERBOLOID) X(CAPSULE) X(DISK) X(QUADRIC) X(TORUS) X(SUPERELLIPSOID) X(UNION) X(INTERSECTION)         \
-        X(DIFFERENCE)
+    X(HYPERBOLOID)                                                                                           \
+    X(CAPSULE) X(DISK) X(QUADRIC) X(TORUS) X(SUPERELLIPSOID) X(UNION) X(INTERSECTION) X(DIFFERENCE)
 
 EXACT_SHAPES(DECLARE_SHAPE)

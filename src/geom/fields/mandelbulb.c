@@ -50,8 +50,9 @@ typedef struct Raised {
 static Raised raise_whole(int power, Vec2 polar, Vec2 around, double radius) {
     Raised raised = {polar, around, 1};
     for (int bit = 30 - __builtin_clz((unsigned)power); bit >= 0; bit--) {
-        raised = (Raised){complex_multiply(raised.polar, raised.polar),
-                          complex_multiply(raised.around, raised.around), raised.growth * raised.growth * radius};
+        raised =
+            (Raised){complex_multiply(raised.polar, raised.polar),
+                     complex_multiply(raised.around, raised.around), raised.growth * raised.growth * radius};
         if (power >> bit & 1)
             raised = (Raised){complex_multiply(raised.polar, polar), complex_multiply(raised.around, around),
                               raised.growth * radius};
@@ -78,7 +79,8 @@ static double rough_log(double x) {
     bits -= (uint64_t)twos << 52;
     memcpy(&x, &bits, sizeof x);
     const double s = (x - 1) / (x + 1), q = s * s;
-    return twos * 0.6931471805599453 + s * (2 + q * (2.0 / 3 + q * (2.0 / 5 + q * (2.0 / 7 + q * (2.0 / 9)))));
+    return twos * 0.6931471805599453 +
+           s * (2 + q * (2.0 / 3 + q * (2.0 / 5 + q * (2.0 / 7 + q * (2.0 / 9)))));
 }
 
 typedef struct Orbit {
@@ -98,7 +100,8 @@ static Orbit follow(const Bulb *bulb, Vec3 start) {
         const Raised raised = bulb->whole_power ? raise_whole(bulb->whole_power, polar, around, radius)
                                                 : raise_any(bulb->shape.power, polar, around, radius);
         derivative = bulb->shape.power * raised.growth * derivative + 1;
-        z = vec3_add(start, (Vec3){raised.polar.y * raised.around.y, raised.polar.x, raised.polar.y * raised.around.x});
+        z = vec3_add(start, (Vec3){raised.polar.y * raised.around.y, raised.polar.x,
+                                   raised.polar.y * raised.around.x});
         radius = vec3_length(z);
         orbit.stretch = scalar_max(orbit.stretch, derivative);
         orbit.nearest = scalar_min(orbit.nearest, radius);
