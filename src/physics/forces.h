@@ -5,6 +5,8 @@
 #include "base/pool.h"
 #include "math/affine.h"
 
+#include <stdint.h>
+
 enum { FORCES_MAX = 1000 };
 // What a batch of motes is best cut into.
 enum { FORCES_BATCH = 128 };
@@ -21,6 +23,11 @@ typedef struct Mote {
     double volume; // for buoyancy
     double charge;
 } Mote;
+
+static inline void mote_set_radius(Mote *mote, double radius) {
+    mote->area = PI * radius * radius;
+    mote->volume = 4.0 / 3 * mote->area * radius;
+}
 
 // What the forces do to a mote.
 typedef struct Push {

@@ -47,6 +47,7 @@ typedef struct Tick {
     const Forces *forces; // the scene's and the simulator's own, in the middle of the span
     const Colliders *colliders;
     Pool *pool;
+    const void *final_values; // as `values`, but at the end of the span
 } Tick;
 
 // A moment to show. The simulator keeps what it needs of the state before its last tick.
@@ -100,6 +101,7 @@ typedef struct SimulatorType {
     size_t (*memory)(const void *simulator);
     // Optional: where it is likely to go, for a camera that places itself. By default, where it starts.
     Bounds (*extent)(const void *simulator);
+    bool feels_pairs; // it calls forces_add_pairs
 } SimulatorType;
 
 // Whether a coordinate or speed has left all reason, or is NaN.
@@ -111,7 +113,7 @@ static inline bool simulator_is_wild(Vec3 value) {
 #define simulator_blew_up(error, advice) error_input(error, "the simulation blew up; %s", advice)
 
 // Each folder lists its types in a macro like this one, for simulator.c.
-#define POINT_SIMULATORS(X)
+#define POINT_SIMULATORS(X) X(SPRINGS)
 
 #define DECLARE_SIMULATOR(name) extern const SimulatorType SIMULATOR_##name;
 POINT_SIMULATORS(DECLARE_SIMULATOR)
