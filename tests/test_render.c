@@ -31,7 +31,7 @@ TEST(a_furnace_sums_its_series) {
         for (int bounces = 0; bounces < 100; bounces = bounces < 2 ? bounces + 1 : bounces + 60) {
             Vec3 mean = studio_mean(
                 "{" SMALL "'render': {'max_bounces': %d}, 'lights': [], 'camera': {'position': [0.1, 0.2, "
-                          "0], 'look_at': [1, 1, 1]},"
+                "0], 'look_at': [1, 1, 1]},"
                 " 'objects': [{%s, 'material': {'type': 'diffuse', 'color': 0.6, 'emission': 1}}]}",
                 bounces, ROOMS[i]);
             expect_near(mean.x, (1 - pow(0.6, bounces + 1)) / 0.4, 0.015);
@@ -110,7 +110,7 @@ TEST(glass_follows_fresnel_and_beer) {
 TEST(a_mirror_reflects_its_colour) {
     Vec3 mean =
         studio_mean("{" FROM_ABOVE "'lights': [{'type': 'environment'}], 'objects': [{'type': 'quad', "
-                                   "'material': {'type': 'metal', 'color': [0.9, 0.5, 0.1]}}]}");
+                    "'material': {'type': 'metal', 'color': [0.9, 0.5, 0.1]}}]}");
     expect_vec3(mean, 1e-5, (Vec3){0.9, 0.5, 0.1});
 }
 
@@ -150,7 +150,7 @@ TEST(no_surface_shadows_itself_at_any_size_or_distance) {
 
 TEST(smooth_normals_shade_a_flat_face) {
     const char *mesh = "{" FROM_ABOVE "'lights': [{'type': 'sun', 'direction': [0, -1, 0]}], 'objects': "
-                                      "[{'type': 'mesh', 'scale': [2, 1, 1],"
+                       "[{'type': 'mesh', 'scale': [2, 1, 1],"
                        " 'vertices': [[-1, 0, 1], [1, 0, 1], [0, 0, -1]], 'faces': [[0, 1, 2]], 'normals': "
                        "[[1, 1, 0], [1, 1, 0], [1, 1, 0]],"
                        " 'material': {'type': 'diffuse', 'color': 1}}]}";
@@ -202,9 +202,10 @@ TEST(samples_that_overflow_are_dropped_and_counted) {
     Renderer *renderer = renderer_create(NULL, cpu_best_isa());
     Image image = image_create(16, 16);
     const SceneRoot *root = studio->stage.root;
-    assert_int_equal(
-        renderer_draw(renderer, &(RenderRequest){&capture.snapshot, &root->image, &root->render}, &image),
-        16 * 16 * 4);
+    RenderTally tally;
+    assert_true(renderer_draw(renderer, &(RenderRequest){&capture.snapshot, &root->image, &root->render},
+                              &image, &tally, &(Error){0}));
+    assert_int_equal(tally.dropped_samples, 16 * 16 * 4);
     expect_vec3(image_mean(&image), 0, vec3_all(0));
     image_free(&image);
     renderer_destroy(renderer);

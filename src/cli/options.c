@@ -254,6 +254,8 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
         if (seen >> flag & 1 && !(FLAGS[flag].commands >> options->command & 1))
             return error_input(error, "%s does not apply to %s; remove it", FLAGS[flag].name,
                                COMMANDS[options->command].name);
+    if (seen >> FLAG_PREVIEW & 1 && !(seen >> FLAG_SPP & 1))
+        add_override(options, FLAG_PREVIEW, "", "render.spp", "1");
     if (options->markdown && options->subject)
         return error_input(error, "--markdown prints the whole reference; remove it, or \"%s\"",
                            options->subject);

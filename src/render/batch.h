@@ -14,7 +14,9 @@ typedef struct FrameJob {
     uint32_t seed; // from the render's seed and the frame's number
     FilterTable filter;
     float beam_width, beam_spread; // of what one sample stands for, as in camera_pixel_cone
-    float bsdf_favor;              // multiplies the pdfs of BSDFs where they are weighed against lights'
+    float beam_share;              // of a pixel's width
+    bool gathers;     // paths get direct light alone at the first matte surface, and note it in `gathering`
+    float bsdf_favor; // multiplies the pdfs of BSDFs where they are weighed against lights'
 
 } FrameJob;
 
@@ -28,6 +30,7 @@ enum {
     PATH_DIFFUSED = 1 << 17,    // something other than a mirror or clear glass has
     PATH_TURBID = 1 << 18,      // it is in a medium that scatters or glows
     PATH_CAUGHT = 1 << 19,      // it only measures the light on a shadow catcher
+    PATH_UNSEEING = 1 << 20,    // it ignores emission until it has turned
 };
 
 // Beside the rays of the same index.
@@ -50,6 +53,13 @@ typedef struct Pending {
     int32_t sample[BATCH_ROOM], random[BATCH_ROOM];
 } Pending;
 
+// By sample: where its path takes light from a radiosity solution.
+typedef struct Gathering {
+    alignas(64) Column3 weight, point, normal;
+    float clearance[BATCH_ROOM];
+    int32_t instance[BATCH_ROOM]; // or NO_HIT, if it takes none
+} Gathering;
+
 typedef struct Batch {
     // In: which samples to take.
     alignas(64) int32_t x[BATCH_ROOM], y[BATCH_ROOM], index[BATCH_ROOM];
@@ -71,7 +81,13 @@ typedef struct Batch {
     Paths paths;
     Pending pending;
     Inside insides[BATCH_ROOM], shadow_insides[BATCH_ROOM]; // by sample; kept up only if a material encloses
+    Gathering gathering;
+    struct RayTree *tree; // made by the first Whitted frame
 } Batch;
 
 typedef void Integrator(const FrameJob *job, Batch *batch);
 ISA_DECLARE(Integrator, path_trace);
+ISA_DECLARE(Integrator, whitted_trace);
+ISA_DECLARE(Integrator, preview_trace);
+// The path tracer, for paths that the caller has begun.
+ISA_DECLARE(Integrator, path_follow);

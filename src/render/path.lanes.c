@@ -2,10 +2,7 @@
 // Light sampling and BSDF sampling are combined by multiple importance sampling (Veach's thesis, 1997).
 // A step is a bounce, or a pass through something that does not turn the path, or a stride of a subsurface
 // walk.
-#include "render/paths_lanes.h"
-#include "render/site.h"
-#include "render/surface_lanes.h"
-#include "shade/light_lanes.h"
+#include "render/shadows_lanes.h"
 
 enum {
     // Roulette spares the first bounces, whose samples are stratified and cheap for the noise that they
@@ -159,8 +156,8 @@ static void gather_emission(const Snapshot *snapshot, Batch *batch, Mask active,
     const Surface *surface = &vertex->surface;
     const Mask present =
         vselect_int(has(surface->traits, TRAIT_LAMP), ~surface->from_inside, ~vertex->passing);
-    const Mask glows =
-        active & has(surface->traits, TRAIT_GLOWS) & present & ~has(vertex->path.state, PATH_CAUGHT);
+    const Mask glows = active & has(surface->traits, TRAIT_GLOWS) & present &
+                       ~has(vertex->path.state, PATH_CAUGHT | PATH_UNSEEING);
     if (!vany(glows))
         return;
     const Mask contested = glows & (vertex->path.pdf > 0) & (surface->light >= 0);
@@ -255,13 +252,7 @@ static void sample_light(const FrameJob *job, Batch *batch, Mask lanes, Vertex *
     if (!vany(useful))
         return;
     const Uints scrambled = vhash(random.x ^ vhash(random.y));
-    FOR_BITS (lane, vbits(useful & sample.varies)) {
-        const Float3 emission =
-            site_emission(snapshot, &sites[lane], v3_lane(sample.end, lane), scrambled[lane] * 0x1p-32);
-        v3_set_lane(
-            &bsdf.value, lane,
-            vec3_to_float(vec3_mul(vec3_from_float(v3_lane(bsdf.value, lane)), vec3_from_float(emission))));
-    }
+    shadows_look_up_emission(snapshot, useful, sites, scrambled, &sample);
     // A caught path gathers no emission, so nearby lights are left to sampling alone.
     const Floats weight =
         light_mis_weight(sample.pdf, vkeep(~caught | sample.distant, bsdf.pdf * job->bsdf_favor));
@@ -269,12 +260,7 @@ static void sample_light(const FrameJob *job, Batch *batch, Mask lanes, Vertex *
         v3_mul(v3_mul(vertex->path.throughput, bsdf.value), v3_scale(sample.weight, weight));
     add_unshadowed(batch, useful & caught, vertex->path.sample, light);
 
-    RayLanes ray = surface_leave(&vertex->surface, &vertex->hit, sample.direction, lanes);
-    const Floats3 way = v3_sub(sample.end, ray.origin);
-    const Floats length = v3_length(way);
-    ray.direction = v3_select(sample.distant, sample.direction, v3_scale(way, 1 / length));
-    ray.reach = vselect(sample.distant, ray.reach, length);
-    ray.time = vertex->ray.time;
+    RayLanes ray = shadows_aim(&vertex->surface, &vertex->hit, &sample, vertex->ray.time);
     const unsigned bits = vbits(useful & (v3_largest(light) > 0));
     FOR_BITS (lane, snapshot->traits & TRAIT_ENCLOSES ? bits : 0) {
         Inside *inside = &batch->shadow_insides[vertex->path.sample[lane]];
@@ -319,6 +305,21 @@ LANES_INLINE Floats3 fold_outwards(const Surface *surface, Floats3 direction) {
     return v3_select(sinks, v3_add_scaled(direction, surface->normal, -2 * cosine), direction);
 }
 
+// The paths have scattered for the last time: what they meet next only counts if it glows.
+static void note_gathering(const FrameJob *job, Batch *batch, Mask lanes, Vertex *vertex) {
+    Gathering *gathering = &batch->gathering;
+    PathLanes *path = &vertex->path;
+    FOR_BITS (lane, vbits(lanes)) {
+        const size_t sample = (size_t)path->sample[lane];
+        column_set(&gathering->weight, sample, v3_lane(path->throughput, lane));
+        column_set(&gathering->point, sample, v3_lane(vertex->surface.point, lane));
+        column_set(&gathering->normal, sample, v3_lane(vertex->surface.normal, lane));
+        gathering->clearance[sample] = vertex->surface.clearance[lane];
+        gathering->instance[sample] = vertex->hit.instance[lane];
+    }
+    path->state = vselect_int(lanes, (path->state & ~PATH_BOUNCES) | job->render->max_bounces, path->state);
+}
+
 static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
     const Mask turning = vertex->scattering;
     const SobolPoint spread = paths_random(&vertex->path, vertex->step, RANDOM_BSDF);
@@ -338,12 +339,19 @@ static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
     path->lit_point = v3_select(turning, vertex->lighting.point, path->lit_point);
     path->lit_normal = v3_select(turning, vertex->lighting.normal, path->lit_normal);
     path->distant_share = vselect(turning, vertex->distant_share, path->distant_share);
-    path->state = ((path->state & ~(turning & PATH_FROM_CAMERA)) | (spreads & PATH_DIFFUSED)) +
-                  (turning & ~vertex->walking & 1);
+    path->state =
+        ((path->state & ~(turning & (PATH_FROM_CAMERA | PATH_UNSEEING))) | (spreads & PATH_DIFFUSED)) +
+        (turning & ~vertex->walking & 1);
     Mask alive = (vertex->passing | (turning & sides_agree(vertex, direction, sample.direction))) &
                  (v3_largest(path->throughput) > 0);
     change_medium(job->snapshot, batch,
                   alive & vertex->enclosing & (vertex->passing | (sample.direction.z < 0)), vertex, path);
+
+    if (job->gathers) // narrow lobes go on as mirrors do
+        note_gathering(job, batch,
+                       alive & spreads & (sample.pdf < 1) & (sample.direction.z > 0) &
+                           ~has(path->state, PATH_CAUGHT),
+                       vertex);
 
     const Mask caught = alive & turning & has(path->state, PATH_CAUGHT);
     if (vany(caught)) {
@@ -351,7 +359,7 @@ static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
         light_set_escape(&job->snapshot->lights, &direction, path->pdf, path->distant_share, &radiance);
         add_unshadowed(batch, caught, path->sample, v3_mul(path->throughput, radiance));
     }
-    if (job->render->roulette && vertex->step >= FIRST_ROULETTE_BOUNCE)
+    if (job->render->roulette && !job->gathers && vertex->step >= FIRST_ROULETTE_BOUNCE)
         alive &= play_roulette(job->snapshot,
                                alive & turning &
                                    (((path->state & PATH_BOUNCES) > FIRST_ROULETTE_BOUNCE) | vertex->walking),
@@ -392,11 +400,12 @@ static void shade(const FrameJob *job, Batch *batch, Mask active, Vertex *vertex
     carry_on(job, batch, vertex);
 }
 
-void LANES_NAME(path_trace)(const FrameJob *job, Batch *batch) {
+void LANES_NAME(path_follow)(const FrameJob *job, Batch *batch) {
     const Snapshot *snapshot = job->snapshot;
     Vertex vertex;
     vertex.lighting = (LightQuery){.world = &snapshot->world, .set = &snapshot->lights};
-    paths_begin(job, batch);
+    if (job->gathers)
+        memset(batch->gathering.instance, 0xff, sizeof batch->gathering.instance);
     for (vertex.step = 0; batch->rays.count && vertex.step <= job->render->max_bounces + MOST_FREE_STEPS;
          vertex.step++) {
         trace_closest(batch->tracer, &snapshot->world, &batch->rays, &batch->hits);
@@ -412,4 +421,9 @@ void LANES_NAME(path_trace)(const FrameJob *job, Batch *batch) {
         if (batch->shadow_rays.count)
             shadows_resolve(job, batch);
     }
+}
+
+void LANES_NAME(path_trace)(const FrameJob *job, Batch *batch) {
+    paths_begin(job, batch);
+    LANES_NAME(path_follow)(job, batch);
 }

@@ -79,8 +79,6 @@ LANES_INLINE void paths_add_light(Batch *batch, unsigned bits, Ints sample, Floa
 #define paths_cross_media LANES_NAME(paths_cross_media)
 #define paths_show_backdrop LANES_NAME(paths_show_backdrop)
 #define paths_finish_escaped LANES_NAME(paths_finish_escaped)
-#define shadows_queue LANES_NAME(shadows_queue)
-#define shadows_resolve LANES_NAME(shadows_resolve)
 
 // Starts a path from the camera for each sample of the batch, and clears its radiance.
 void paths_begin(const FrameJob *job, Batch *batch);
@@ -91,8 +89,3 @@ void paths_show_backdrop(const FrameJob *job, Batch *batch, Mask lanes, const Pa
                          const Floats3 *direction);
 // Adds the light of the paths that hit nothing, and squeezes them out of the batch and its hits.
 void paths_finish_escaped(const FrameJob *job, Batch *batch);
-
-// At most one ray for each sample, whose `shadow_insides` must be ready.
-void shadows_queue(Batch *batch, unsigned bits, RayLanes *ray, Floats3 light, Ints sample, Uints random);
-// Adds the light that gets through, and empties the queue. It overwrites the batch's hits.
-void shadows_resolve(const FrameJob *job, Batch *batch);

@@ -4,15 +4,19 @@
 
 #include "base/hash.h"
 #include "render/film.h"
+#include "render/radiosity.h"
 
 #include <stdatomic.h>
 
-static Integrator *const PATH_TRACERS[] = ISA_VERSIONS(path_trace);
+static Integrator *const INTEGRATORS[][ISA_COUNT] = {[INTEGRATOR_PATH] = ISA_VERSIONS(path_trace),
+                                                     [INTEGRATOR_WHITTED] = ISA_VERSIONS(whitted_trace),
+                                                     [INTEGRATOR_RADIOSITY] = ISA_VERSIONS(path_trace),
+                                                     [INTEGRATOR_PREVIEW] = ISA_VERSIONS(preview_trace)};
 
 struct Renderer {
-    Pool *pool;
-    Isa isa;
-    Batch **batches; // one for each worker, made when it first needs it
+    Workers workers;
+    Radiosity radiosity;
+    uint64_t solved_for; // the contents
 };
 
 typedef struct Film {
@@ -27,32 +31,22 @@ typedef struct Film {
 
 Renderer *renderer_create(Pool *pool, Isa isa) {
     Renderer *renderer = memory_zeroed(1, sizeof *renderer);
-    *renderer = (Renderer){pool, isa, memory_zeroed((size_t)pool_size(pool), sizeof(Batch *))};
+    renderer->workers = workers_create(pool, isa);
     return renderer;
 }
 
 void renderer_destroy(Renderer *renderer) {
     if (!renderer)
         return;
-    for (int worker = 0; worker < pool_size(renderer->pool); worker++) {
-        if (renderer->batches[worker])
-            tracer_destroy(renderer->batches[worker]->tracer);
-        free(renderer->batches[worker]);
-    }
-    free(renderer->batches);
+    workers_destroy(&renderer->workers);
+    radiosity_free(&renderer->radiosity);
     free(renderer);
 }
 
-static Batch *worker_batch(Renderer *renderer, int worker) {
-    if (!renderer->batches[worker]) {
-        renderer->batches[worker] = memory_aligned_zeroed(1, sizeof(Batch));
-        renderer->batches[worker]->tracer = tracer_create(renderer->isa);
-    }
-    return renderer->batches[worker];
-}
-
 static void run_batch(Film *film, Batch *batch, PixelSum *carried, int worker) {
-    PATH_TRACERS[film->renderer->isa](&film->job, batch);
+    INTEGRATORS[film->job.render->integrator][film->renderer->workers.isa](&film->job, batch);
+    if (film->job.gathers)
+        radiosity_add(&film->renderer->radiosity, batch);
     film->samples_dropped += film_expose(batch, film->job.render->spp, film->window, carried, film->image);
     size_t done = film->samples_done += batch->count;
     batch->count = 0;
@@ -63,7 +57,7 @@ static void run_batch(Film *film, Batch *batch, PixelSum *carried, int worker) {
 
 static void draw_tile(void *context, size_t tile, int worker) {
     Film *film = context;
-    Batch *batch = worker_batch(film->renderer, worker);
+    Batch *batch = workers_batch(&film->renderer->workers, worker);
     const int side = film->tile_side, spp = film->job.render->spp;
     const int left = (int)(tile % (size_t)film->tiles_across) * side,
               top = (int)(tile / (size_t)film->tiles_across) * side;
@@ -91,31 +85,68 @@ Image renderer_create_image(const ImageSettings *settings) {
     return image;
 }
 
-size_t renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image) {
+static bool check_materials(const RenderRequest *request, Error *error) {
+    const Snapshot *snapshot = request->snapshot;
+    const IntegratorKind integrator = request->render->integrator;
+    for (size_t i = 0; (integrator == INTEGRATOR_WHITTED || integrator == INTEGRATOR_RADIOSITY) &&
+                       i < snapshot->appearances.count;
+         i++) {
+        const MaterialKind kind =
+            snapshot->materials.list.items[snapshot->appearances.items[i].material].kind;
+        if (kind == MATERIAL_volume || (kind == MATERIAL_shadow_catcher && integrator == INTEGRATOR_WHITTED))
+            return error_input(error, "this integrator cannot draw %s; choose \"path\", or remove it",
+                               kind == MATERIAL_volume ? "fog or a volume" : "a shadow catcher");
+    }
+    return true;
+}
+
+// `image` is the job's own copy of the settings.
+static void plan_job(const RenderRequest *request, ImageSettings *image, FrameJob *job) {
+    const RenderSettings *render = request->render;
+    *image = *request->image;
+    *job = (FrameJob){.snapshot = request->snapshot,
+                      .image = image,
+                      .render = render,
+                      .seed = (uint32_t)hash_combine((uint64_t)render->seed, (uint64_t)request->frame),
+                      // The samples of a pixel filter between them, so each need only blur its own share.
+                      .beam_share = fmaxf(1 / sqrtf((float)render->spp), 0.125F),
+                      .gathers = render->integrator == INTEGRATOR_RADIOSITY,
+                      .bsdf_favor = (const float[]){1, 1e-15F, 1e15F}[render->sampling]};
+    camera_pixel_cone(&request->snapshot->camera, image->height, &job->beam_width, &job->beam_spread);
+    job->beam_width *= job->beam_share;
+    job->beam_spread *= job->beam_share;
+    // With one sample and nothing else to chance, rays go through the pixels' centres, as a table of zeros
+    // gives.
+    if (render->spp == 1 &&
+        (render->integrator == INTEGRATOR_WHITTED || render->integrator == INTEGRATOR_PREVIEW))
+        image->filter = FILTER_TENT;
+    else
+        filter_tabulate(image->filter, &job->filter);
+}
+
+bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image, RenderTally *tally,
+                   Error *error) {
+    if (!check_materials(request, error))
+        return false;
     Film film = {.renderer = renderer,
                  .request = request,
                  .image = image,
                  .window = settings_window(request->image),
                  .tile_side = 1};
-    film.job =
-        (FrameJob){.snapshot = request->snapshot,
-                   .image = request->image,
-                   .render = request->render,
-                   .seed = (uint32_t)hash_combine((uint64_t)request->render->seed, (uint64_t)request->frame)};
-    filter_tabulate(request->image->filter, &film.job.filter);
-    // The samples of a pixel filter between them, so each need only blur its own share.
-    const float share = fmaxf(1 / sqrtf((float)request->render->spp), 0.125F);
-    camera_pixel_cone(&request->snapshot->camera, request->image->height, &film.job.beam_width,
-                      &film.job.beam_spread);
-    film.job.beam_width *= share;
-    film.job.beam_spread *= share;
-    film.job.bsdf_favor = (const float[]){1, 1e-15F, 1e15F}[request->render->sampling];
+    ImageSettings settings;
+    plan_job(request, &settings, &film.job);
+    *tally = (RenderTally){.solved = film.job.gathers &&
+                                     (!request->contents || request->contents != renderer->solved_for)};
+    if (tally->solved && !radiosity_solve(&renderer->radiosity, &film.job, &renderer->workers, error))
+        return false;
+    renderer->solved_for = film.job.gathers ? request->contents : 0;
 
     // Large enough to fill a few batches, and no larger, so that the threads finish together.
     while (film.tile_side * film.tile_side * request->render->spp < 2 * BATCH_SIZE)
         film.tile_side *= 2;
     film.tiles_across = (image->width + film.tile_side - 1) / film.tile_side;
     int tiles_down = (image->height + film.tile_side - 1) / film.tile_side;
-    pool_for(renderer->pool, (size_t)film.tiles_across * (size_t)tiles_down, draw_tile, &film);
-    return film.samples_dropped;
+    pool_for(renderer->workers.pool, (size_t)film.tiles_across * (size_t)tiles_down, draw_tile, &film);
+    tally->dropped_samples = film.samples_dropped;
+    return true;
 }

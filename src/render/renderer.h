@@ -17,6 +17,8 @@ typedef struct RenderRequest {
     // Optional. Called now and then on the calling thread, with the share of the frame that is done.
     void (*progress)(void *context, double done);
     void *context;
+    // Differs from the last request's if anything but the camera has changed. 0 counts as a change.
+    uint64_t contents;
 } RenderRequest;
 
 Renderer *renderer_create(Pool *pool, Isa isa);
@@ -25,5 +27,11 @@ void renderer_destroy(Renderer *renderer);
 // Of the size of the crop, if there is one, and with alpha if the settings ask for it.
 Image renderer_create_image(const ImageSettings *settings);
 
-// Fills such an image. Returns how many samples were dropped for not being finite.
-size_t renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image);
+typedef struct RenderTally {
+    size_t dropped_samples; // for not being finite
+    bool solved;            // radiosity was worked out, not reused
+} RenderTally;
+
+// Fills such an image. Fails if the integrator cannot draw the scene.
+bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image, RenderTally *tally,
+                   Error *error);

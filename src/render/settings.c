@@ -65,7 +65,8 @@ const ParamType IMAGE_SETTINGS_TYPE = {"image", "The picture, and how it is stor
                                        PARAM_TABLE(ImageSettings, IMAGE_PARAMS), .check = check_image};
 
 static const Param RENDER_PARAMS[] = {
-    {PARAM(RenderSettings, integrator, ENUM, "\"path\"", "How light is followed"), CHOICES("path")},
+    {PARAM(RenderSettings, integrator, ENUM, "\"path\"", "How light is followed"),
+     CHOICES("path", "whitted", "radiosity", "preview")},
     {PARAM(RenderSettings, spp, INT, "64", "Samples per pixel; four times as many halve the noise"),
      RANGE(1, 1 << 24)},
     {PARAM(RenderSettings, max_bounces, INT, "16", "Scatterings on a path; 1 is direct light only"),
@@ -75,6 +76,11 @@ static const Param RENDER_PARAMS[] = {
            "How lights are found: by both ways weighted together, or by one wherever it can; only the noise "
            "differs"),
      CHOICES("mis", "light", "bsdf")},
+    {PARAM(RenderSettings, patch_size, NUMBER, NULL,
+           "The longest edge of a radiosity patch; by default it suits the scene's size"),
+     NOT_NEGATIVE, .flags = PARAM_FIXED | PARAM_ABOVE_MIN, .unit = "m"},
+    {PARAM(RenderSettings, wireframe, BOOL, "false",
+           "A preview shows the edges of triangles, and a grid on exact shapes")},
     {PARAM(RenderSettings, seed, INT, "0", "Chooses the noise"), RANGE(0, INT_MAX)},
     {PARAM(RenderSettings, accelerator, ENUM, "\"bvh\"",
            "The tree that finds what a ray hits; all give the same picture, and bvh is fastest"),
@@ -88,6 +94,9 @@ static const Param RENDER_PARAMS[] = {
 
 static bool check_render(const void *values, Complaint *complaint) {
     const RenderSettings *render = values;
+    if (render->wireframe && render->integrator != INTEGRATOR_PREVIEW)
+        return param_complain(complaint, "wireframe",
+                              "is only drawn by the preview integrator; add --preview, or remove it");
     if (render->noise_threshold != 0)
         return param_complain(complaint, "noise_threshold",
                               "adaptive sampling is not supported; set it to 0");

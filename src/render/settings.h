@@ -7,6 +7,8 @@
 
 typedef enum { EXR_HALF, EXR_FLOAT } ExrPrecision;
 
+typedef enum { INTEGRATOR_PATH, INTEGRATOR_WHITTED, INTEGRATOR_RADIOSITY, INTEGRATOR_PREVIEW } IntegratorKind;
+
 typedef struct ImageSettings {
     int width, height;
     int filter;  // a Filter
@@ -28,8 +30,8 @@ typedef struct Fog {
 typedef struct RenderSettings {
     int integrator, accelerator, sampling, denoise;
     int spp, max_bounces, seed;
-    bool roulette;
-    double noise_threshold, clamp;
+    bool roulette, wireframe;
+    double noise_threshold, clamp, patch_size;
     Fog fog;
 } RenderSettings;
 

@@ -1,7 +1,6 @@
 // Shadow rays first look for anything opaque. Only those that find none walk through what lets light pass.
 #include "render/medium.h"
-#include "render/paths_lanes.h"
-#include "render/surface_lanes.h"
+#include "render/shadows_lanes.h"
 
 enum { MOST_CROSSINGS = 1000 };
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "render/renderer.h"
-#include "shot/capture.h"
+#include "shot/contents.h"
 
 typedef struct Run {
     const Shot *shot;
@@ -54,9 +54,18 @@ static bool render_frame(Run *run, int frame, Report *report) {
     const ImageSettings *image = &stage->root->image;
     run->status =
         (ShotStatus){.frame = frame, .finished = run->status.finished, .total = shot->frames->count};
-    const RenderRequest request = {&run->capture.snapshot, image, &stage->root->render, frame,
-                                   note_progress,          run};
-    run->status.dropped_samples = renderer_draw(run->renderer, &request, &run->image);
+    const RenderRequest request = {&run->capture.snapshot,
+                                   image,
+                                   &stage->root->render,
+                                   frame,
+                                   note_progress,
+                                   run,
+                                   contents_hash(&run->capture, stage, frame)};
+    RenderTally tally;
+    if (!renderer_draw(run->renderer, &request, &run->image, &tally, &error))
+        return report_add(report, json_follow(stage->scene->document.root, "render.integrator"), "%s",
+                          error.message);
+    run->status.dropped_samples = tally.dropped_samples;
 
     const ImageEncoding encoding = choose_encoding(image, shot->destination->format);
     if (!image_write(&run->image, &encoding, run->path.bytes, shot->pool, &error))

@@ -98,10 +98,12 @@ Image studio_render_with(Studio *studio, int frame, Isa isa, int threads) {
     const SceneRoot *root = studio->stage.root;
     Image image = renderer_create_image(&root->image);
     Renderer *renderer = renderer_create(pool, isa);
-    assert_int_equal(renderer_draw(renderer,
-                                   &(RenderRequest){&capture.snapshot, &root->image, &root->render, frame},
-                                   &image),
-                     0);
+    RenderTally tally;
+    Error error;
+    if (!renderer_draw(renderer, &(RenderRequest){&capture.snapshot, &root->image, &root->render, frame},
+                       &image, &tally, &error))
+        fail_msg("%s", error.message);
+    assert_int_equal(tally.dropped_samples, 0);
     renderer_destroy(renderer);
     capture_free(&capture);
     pool_destroy(pool);
