@@ -4,7 +4,7 @@
 #include "anim/skeleton.h"
 #include "geom/shape.h"
 
-#define ANIM_SHAPES(X) X(SKELETON)
+#define ANIM_SHAPES(X) X(SKELETON) X(MUSCLE)
 ANIM_SHAPES(DECLARE_SHAPE)
 
 extern const Rigging SKELETON_RIGGING;

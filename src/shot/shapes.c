@@ -44,12 +44,15 @@ static void discard(Shape *shape) {
     shape->built = shape->has_part = false;
 }
 
+void shape_free(Shape *shape) {
+    discard(shape);
+    text_free(&shape->signature);
+    free(shape->eyes.items);
+}
+
 void shapes_close(Shapes *shapes) {
-    for (size_t i = 0; i < shapes->list.count; i++) {
-        discard(&shapes->list.items[i]);
-        text_free(&shapes->list.items[i].signature);
-        free(shapes->list.items[i].eyes.items);
-    }
+    for (size_t i = 0; i < shapes->list.count; i++)
+        shape_free(&shapes->list.items[i]);
     free(shapes->list.items);
     free(shapes->of_entity);
     *shapes = (Shapes){0};
@@ -189,6 +192,26 @@ bool shapes_update_node(Shapes *shapes, int node, double time, Report *report) {
 Shape *shapes_of_node(const Shapes *shapes, const Node *node) {
     int index = node->family == FAMILY_OBJECT ? *entity_slot(shapes, node->entity) : -1;
     return index < 0 ? NULL : &shapes->list.items[index];
+}
+
+bool shapes_node_changes(const Shapes *shapes, int node) {
+    const Node *nodes = shapes->scene->nodes.items;
+    bool changes = false;
+    for (int i = node; i < nodes[node].end; i++) {
+        const Shape *shape = shapes_of_node(shapes, &nodes[i]);
+        changes |= animated_changes(&nodes[i].entity->own) ||
+                   (i != node && entity_changes(nodes[i].entity)) ||
+                   (shape && shape->type->timed && shape->type->timed(nodes[i].entity->own.values));
+    }
+    return changes;
+}
+
+void shape_set_geometry(Shapes *shapes, Shape *shape, Geometry geometry) {
+    discard(shape);
+    shape->geometry = geometry;
+    shape->bounds = own_bounds(&geometry);
+    shape->version = ++shapes->builds;
+    shape->built = true;
 }
 
 const Part *shape_part(Shape *shape, Accelerator accelerator, Pool *pool) {

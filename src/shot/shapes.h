@@ -41,5 +41,11 @@ bool shapes_update_node(Shapes *shapes, int node, double time, Report *report);
 
 // NULL for a node that has no geometry of its own.
 Shape *shapes_of_node(const Shapes *shapes, const Node *node);
+// Whether the geometry of a node that has some can ever change.
+bool shapes_node_changes(const Shapes *shapes, int node);
+
+// For a shape that is in no list, and starts as zero: it takes the geometry, in place of any that it had.
+void shape_set_geometry(Shapes *shapes, Shape *shape, Geometry geometry);
+void shape_free(Shape *shape);
 // Built when it is first asked for, since only rendering needs it.
 const Part *shape_part(Shape *shape, Accelerator accelerator, Pool *pool);
