@@ -1,6 +1,7 @@
 // A build has two passes. The first sorts the items into drafts. The second knows every size, and writes the
 // tree.
 #include "accel/draft.h"
+#include "accel/leaf.h"
 
 #include <math.h>
 
@@ -10,10 +11,6 @@ typedef struct Builder {
     Jobs jobs;
     char *memory;
 } Builder;
-
-static size_t leaf_size(BvhKind kind) {
-    return kind == BVH_TRIANGLES ? sizeof(TriangleLeaf) : kind == BVH_SPHERES ? sizeof(SphereLeaf) : 0;
-}
 
 void draft_order_halves(Draft *draft, uint32_t lower, uint32_t upper, int axis) {
     for (int signs = 0; signs < 8; signs++) {
@@ -27,16 +24,9 @@ void draft_order_halves(Draft *draft, uint32_t lower, uint32_t upper, int axis) 
     }
 }
 
-void draft_set_box(Draft *draft, int slot, Box box) {
-    for (int axis = 0; axis < 3; axis++) {
-        draft->planes[axis][0][slot] = box.min[axis];
-        draft->planes[axis][1][slot] = box.max[axis];
-    }
-}
-
 void draft_close(Draft *draft, int count) {
     for (int slot = count; slot < BVH_WIDTH; slot++) {
-        draft_set_box(draft, slot, box_empty());
+        planes_set_box(draft->planes, slot, box_empty());
         for (int signs = 0; signs < 8; signs++)
             draft->order[signs] |= (uint32_t)slot << 4 * slot;
     }
@@ -100,7 +90,7 @@ static void write_job(void *context, size_t index, int worker) {
             node->children[slot] = resolve(builder, job, draft->links[slot], &leaf_offset);
     }
     memset(builder->memory + leaf_offset, 0, -leaf_offset % alignof(BvhNode)); // the gap before the next job
- free(job->drafts.items);
+    free(job->drafts.items);
     free(job->handed_on.items);
 }
 
@@ -111,9 +101,10 @@ Bvh bvh_build(const BvhInput *input, Pool *pool) {
     Span all = span_measure(input->items, 0, (uint32_t)input->count);
     size_t bytes = 0;
     if (span_fits_leaf(&all)) {
-        builder.memory = memory_aligned(1, leaf_size(input->items[0].kind));
+        const size_t room = (leaf_size(input->items[0].kind) / alignof(BvhNode) + 1) * alignof(BvhNode);
+        builder.memory = memory_aligned_zeroed(1, room);
         BvhRef root = write_leaf(&builder, (Link){0, LINK_LEAF, (uint8_t)all.count}, &bytes);
-        return (Bvh){builder.memory, bytes, root};
+        return (Bvh){builder.memory, room, root};
     }
 
     BvhItem *listed = NULL;

@@ -1,8 +1,12 @@
 // A tree of boxes with eight children to a node: a bounding volume hierarchy, an octree or a BSP tree.
 // Nodes and leaves share one block of memory and refer to each other by offset.
+//
+// A tree of things that move has several frames, evenly spread over the shutter. Each is a whole tree of the
+// same shape, and a ray blends the two on either side of its time.
 #pragma once
 
 #include "base/pool.h"
+#include "math/vec.h"
 
 #include <stdalign.h>
 #include <stdbool.h>
@@ -15,10 +19,10 @@ typedef enum {
     BVH_NODE,
     BVH_TRIANGLES,
     BVH_SPHERES,
+    BVH_CURVES,
     BVH_CUSTOM,   // the root of a part that does its own intersection
     BVH_INSTANCE, // has no leaf in memory: the reference holds the item's id
 } BvhKind;
-enum { BVH_KINDS = BVH_INSTANCE + 1 };
 
 // From the low bits up: the kind, whether it is in an instance's own space, and the offset or id.
 typedef uint32_t BvhRef;
@@ -44,7 +48,7 @@ typedef struct LeafIds {
 } LeafIds;
 enum { LEAF_FLAG_SHIFT = 26 };
 
-// In both kinds of leaf an unused slot holds NaN.
+// In every kind of leaf an unused slot holds NaN, and a primitive of -1.
 typedef struct TriangleLeaf {
     alignas(32) float corners[3][3][BVH_WIDTH]; // by axis, then corner
     LeafIds ids;
@@ -56,6 +60,13 @@ typedef struct SphereLeaf {
     LeafIds ids;
 } SphereLeaf;
 
+// Capsules that hold the segments of curves.
+typedef struct CurveLeaf {
+    alignas(32) float ends[2][3][BVH_WIDTH];
+    float radius[BVH_WIDTH];
+    LeafIds ids;
+} CurveLeaf;
+
 typedef struct BvhItem {
     alignas(16) float min[3];
     uint32_t id;
@@ -65,9 +76,14 @@ typedef struct BvhItem {
 
 typedef struct Bvh {
     char *memory;
-    size_t bytes;
+    size_t bytes; // of each frame
     BvhRef root;
+    uint32_t step_count; // one less than its frames
 } Bvh;
+
+static inline char *bvh_frame(const Bvh *bvh, size_t frame) {
+    return bvh->memory + frame * bvh->bytes;
+}
 
 // Writes the leaf for items of one kind, given in order of id. Called from many threads.
 typedef void BvhFill(const void *context, const BvhItem *items, size_t count, void *leaf);
@@ -88,6 +104,26 @@ typedef struct BvhInput {
 // The tree does not depend on the number of threads.
 Bvh bvh_build(const BvhInput *input, Pool *pool);
 void bvh_free(Bvh *bvh);
+
+// Writes a leaf anew for one frame, gives the boxes of its items there, and returns how many they are.
+// An instance has no leaf. Called from many threads.
+typedef size_t BvhRefill(const void *context, size_t frame, BvhRef ref, void *leaf, BvhItem items[BVH_WIDTH]);
+
+typedef struct BvhRefit {
+    uint32_t step_count;
+    BvhRefill *refill;
+    const void *context;
+    // Cells keep their boxes, so they must have been built from boxes that hold their items in every frame.
+    Accelerator accelerator;
+} BvhRefit;
+
+typedef struct BvhFitness {
+    Bounds bounds; // of all frames
+    double slack;  // the area of the tree's boxes over that of its items'; it grows as neighbours drift apart
+} BvhFitness;
+
+// Gives the tree its frames, and fits each to its contents.
+BvhFitness bvh_refit(Bvh *bvh, const BvhRefit *input, Pool *pool);
 
 // Widens a box by more than the rounding errors of the tests on what it holds.
 static inline void bvh_pad(BvhItem *item) {

@@ -157,7 +157,7 @@ static Link draft_cell(Cutter *cutter, Cell cell, int depth) {
     for (int slot = 0; slot < count; slot++) {
         // Rays need only enter the part of a cell that its items reach.
         const Box used = measure(&cells[slot]).box, box = cells[slot].box;
-        draft_set_box(&draft, slot, (Box){vmax(used.min, box.min), vmin(used.max, box.max)});
+        planes_set_box(draft.planes, slot, (Box){vmax(used.min, box.min), vmin(used.max, box.max)});
         draft.links[slot] = draft_cell(cutter, cells[slot], depth + 1);
     }
     draft_close(&draft, count);

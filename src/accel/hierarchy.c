@@ -71,7 +71,7 @@ static uint32_t draft_node(const BvhInput *input, Job *job, const Span *span, in
     ARRAY_RESERVE(job->drafts, job->drafts.count + 1);
     const size_t index = job->drafts.count++;
     for (int slot = 0; slot < children.count; slot++) {
-        draft_set_box(&draft, slot, children.spans[slot].box);
+        planes_set_box(draft.planes, slot, children.spans[slot].box);
         draft.links[slot] = link_child(input, job, &children.spans[slot], depth + 1);
     }
     draft_close(&draft, children.count);

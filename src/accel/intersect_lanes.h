@@ -39,9 +39,26 @@ LANES_INLINE void views_write(void *const views[LANES], const ViewLanes *lanes) 
     vwrite(views, offsetof(RayView, sheared_origin), rotate_axes(o, on_x, on_y), 1 / v3_dot(d, d));
 }
 
+// Reads the rows of a tree at a ray's time, just as moment_blend would. `moves` is always a constant.
+typedef struct Blend {
+    bool moves;
+    size_t stride;
+    Row early, late;
+} Blend;
+
+LANES_INLINE Blend blend_of(const RayView *view, bool moves) {
+    return (Blend){moves, (size_t)view->frame_lines * 64, row_splat(1 - view->share), row_splat(view->share)};
+}
+
+LANES_INLINE Row blend_load(const Blend *blend, const void *source) {
+    return blend->moves ? row_load(source) * blend->early +
+                              row_load((const char *)source + blend->stride) * blend->late
+                        : row_load(source);
+}
+
 // The distances between which the ray is in each box. They err outwards by more than the errors of the
 // tests on primitives, so no hit depends on how this test rounds or on the order of the visits.
-LANES_INLINE void intersect_boxes(const RayView *view, float reach, const BvhNode *node,
+LANES_INLINE void intersect_boxes(const RayView *view, const Blend *blend, float reach, const BvhNode *node,
                                   float near[BVH_WIDTH], float far[BVH_WIDTH]) {
     FOR_ROWS (first) {
         Row enter = row_splat(0), leave = row_splat(reach);
@@ -50,12 +67,13 @@ LANES_INLINE void intersect_boxes(const RayView *view, float reach, const BvhNod
             const char *planes = (const char *)&node->planes[axis][0][first];
             size_t near_side = view->signs << (5 - axis) & sizeof node->planes[0][0];
             Row inverse = row_splat(view->inverse[axis]);
-            enter = row_max(
-                row_multiply_add(row_load(planes + near_side), inverse, row_splat(view->near_bias[axis])),
-                enter);
-            leave = row_min(row_multiply_add(row_load(planes + (near_side ^ sizeof node->planes[0][0])),
-                                             inverse, row_splat(view->far_bias[axis])),
-                            leave);
+            enter = row_max(row_multiply_add(blend_load(blend, planes + near_side), inverse,
+                                             row_splat(view->near_bias[axis])),
+                            enter);
+            leave =
+                row_min(row_multiply_add(blend_load(blend, planes + (near_side ^ sizeof node->planes[0][0])),
+                                         inverse, row_splat(view->far_bias[axis])),
+                        leave);
         }
         row_store(near + first, enter * (1 - 0x1p-19F));
         row_store(far + first, leave);
@@ -64,8 +82,8 @@ LANES_INLINE void intersect_boxes(const RayView *view, float reach, const BvhNod
 
 // Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013. Neighbours compute their shared
 // edge from the same two products, so its sign cannot put a ray outside both; zero counts as inside.
-LANES_INLINE bool intersect_triangles(const RayView *view, float reach, const TriangleLeaf *leaf,
-                                      Candidate *found) {
+LANES_INLINE bool intersect_triangles(const RayView *view, const Blend *blend, float reach,
+                                      const TriangleLeaf *leaf, Candidate *found) {
     static const uint8_t NEXT_AXIS[] = {1, 2, 0, 1};
     const float(*xs)[BVH_WIDTH] = leaf->corners[NEXT_AXIS[view->depth_axis]];
     const float(*ys)[BVH_WIDTH] = leaf->corners[NEXT_AXIS[view->depth_axis + 1]];
@@ -75,9 +93,11 @@ LANES_INLINE bool intersect_triangles(const RayView *view, float reach, const Tr
         Row x[3], y[3], z[3];
 #pragma GCC unroll 3
         for (int corner = 0; corner < 3; corner++) {
-            z[corner] = row_load(zs[corner] + first) - view->sheared_origin[2];
-            x[corner] = row_load(xs[corner] + first) - view->sheared_origin[0] - view->shear[0] * z[corner];
-            y[corner] = row_load(ys[corner] + first) - view->sheared_origin[1] - view->shear[1] * z[corner];
+            z[corner] = blend_load(blend, zs[corner] + first) - view->sheared_origin[2];
+            x[corner] =
+                blend_load(blend, xs[corner] + first) - view->sheared_origin[0] - view->shear[0] * z[corner];
+            y[corner] =
+                blend_load(blend, ys[corner] + first) - view->sheared_origin[1] - view->shear[1] * z[corner];
         }
         Row a = x[1] * y[2] - y[1] * x[2], b = x[2] * y[0] - y[2] * x[0], c = x[0] * y[1] - y[0] * x[1];
         Row total = a + b + c;
@@ -96,24 +116,60 @@ LANES_INLINE bool intersect_triangles(const RayView *view, float reach, const Tr
 
 // Works from the ray's nearest point to the centre, which stays accurate far away
 // (Haines et al., "Precision Improvements for Ray/Sphere Intersection", 2019).
-LANES_INLINE bool intersect_spheres(const RayView *view, float reach, const SphereLeaf *leaf,
-                                    Candidate *found) {
+LANES_INLINE bool intersect_spheres(const RayView *view, const Blend *blend, float reach,
+                                    const SphereLeaf *leaf, Candidate *found) {
     const float *d = view->direction;
     unsigned bits = 0;
     FOR_ROWS (first) {
-        Row x = row_load(leaf->center[0] + first) - view->origin[0];
-        Row y = row_load(leaf->center[1] + first) - view->origin[1];
-        Row z = row_load(leaf->center[2] + first) - view->origin[2];
+        Row x = blend_load(blend, leaf->center[0] + first) - view->origin[0];
+        Row y = blend_load(blend, leaf->center[1] + first) - view->origin[1];
+        Row z = blend_load(blend, leaf->center[2] + first) - view->origin[2];
         Row middle = (x * d[0] + y * d[1] + z * d[2]) * view->inverse_square;
         x -= middle * d[0];
         y -= middle * d[1];
         z -= middle * d[2];
-        Row radius = row_load(leaf->radius + first);
+        Row radius = blend_load(blend, leaf->radius + first);
         Row half_chord = row_sqrt((radius * radius - (x * x + y * y + z * z)) * view->inverse_square);
         Row t = row_select(middle > half_chord, middle - half_chord, middle + half_chord);
         RowInts hit = (t > 0) & (t <= reach);
+        if (blend->moves)
+            hit &= radius > 0;
         row_store(found->distance + first, row_select(hit, t, row_splat(INFINITY)));
         bits |= row_bits(hit);
+    }
+    found->ids = &leaf->ids;
+    return bits != 0;
+}
+
+// Keeps the capsules that the ray passes through or very near, at distance 0, for the exact test.
+LANES_INLINE bool cull_curves(const RayView *view, const Blend *blend, float reach, const CurveLeaf *leaf,
+                              Candidate *found) {
+    const float *d = view->direction;
+    unsigned bits = 0;
+    FOR_ROWS (first) {
+        Row t[2], across[2][3], size = {0};
+#pragma GCC unroll 2
+        for (int end = 0; end < 2; end++) {
+            const Row x = blend_load(blend, leaf->ends[end][0] + first) - view->origin[0],
+                      y = blend_load(blend, leaf->ends[end][1] + first) - view->origin[1],
+                      z = blend_load(blend, leaf->ends[end][2] + first) - view->origin[2];
+            t[end] = (x * d[0] + y * d[1] + z * d[2]) * view->inverse_square;
+            across[end][0] = x - t[end] * d[0];
+            across[end][1] = y - t[end] * d[1];
+            across[end][2] = z - t[end] * d[2];
+            size += row_abs(x) + row_abs(y) + row_abs(z);
+        }
+        const Row *a = across[0];
+        Row x = across[1][0] - a[0], y = across[1][1] - a[1], z = across[1][2] - a[2];
+        Row along = -(a[0] * x + a[1] * y + a[2] * z) / (x * x + y * y + z * z);
+        along = row_min(row_max(along, row_splat(0)), row_splat(1));
+        x = a[0] + along * x, y = a[1] + along * y, z = a[2] + along * z;
+        const Row radius = blend_load(blend, leaf->radius + first) * (1 + 0x1p-18F) + size * 0x1p-20F;
+        const Row depth = radius * __builtin_sqrtf(view->inverse_square);
+        const RowInts near = (x * x + y * y + z * z <= radius * radius) & (row_max(t[0], t[1]) + depth > 0) &
+                             (row_min(t[0], t[1]) - depth <= reach);
+        row_store(found->distance + first, row_select(near, row_splat(0), row_splat(INFINITY)));
+        bits |= row_bits(near);
     }
     found->ids = &leaf->ids;
     return bits != 0;

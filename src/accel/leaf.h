@@ -30,9 +30,25 @@ static inline BvhItem leaf_box_item(uint32_t id, BvhKind kind, Bounds box) {
     return item;
 }
 
+// An instance has no leaf. The ids come last in the others.
+static inline size_t leaf_size(BvhKind kind) {
+    return kind == BVH_TRIANGLES ? sizeof(TriangleLeaf)
+           : kind == BVH_SPHERES ? sizeof(SphereLeaf)
+           : kind == BVH_CURVES  ? sizeof(CurveLeaf)
+                                 : 0;
+}
+
+static inline const LeafIds *leaf_ids(const void *leaf, BvhKind kind) {
+    return (const LeafIds *)((const char *)leaf + leaf_size(kind)) - 1;
+}
+
+static inline Bounds leaf_item_bounds(const BvhItem *item) {
+    return (Bounds){{item->min[0], item->min[1], item->min[2]}, {item->max[0], item->max[1], item->max[2]}};
+}
+
 // Marks every slot as unused: a float with all bits set is a NaN.
 static inline void leaf_clear(void *leaf, BvhKind kind) {
-    memset(leaf, 0xff, kind == BVH_TRIANGLES ? sizeof(TriangleLeaf) : sizeof(SphereLeaf));
+    memset(leaf, 0xff, leaf_size(kind));
 }
 
 static inline void leaf_set_triangle(TriangleLeaf *leaf, size_t slot, const Float3 corners[3],
@@ -54,4 +70,16 @@ static inline void leaf_set_sphere(SphereLeaf *leaf, size_t slot, Float3 center,
     leaf->radius[slot] = radius;
     leaf->ids.primitive[slot] = (int32_t)primitive;
     leaf->ids.owner[slot] = owner;
+}
+
+static inline void leaf_set_segment(CurveLeaf *leaf, size_t slot, const Float3 ends[2], float radius,
+                                    uint32_t primitive) {
+    for (int end = 0; end < 2; end++) {
+        leaf->ends[end][0][slot] = ends[end].x;
+        leaf->ends[end][1][slot] = ends[end].y;
+        leaf->ends[end][2][slot] = ends[end].z;
+    }
+    leaf->radius[slot] = radius;
+    leaf->ids.primitive[slot] = (int32_t)primitive;
+    leaf->ids.owner[slot] = 0;
 }

@@ -37,7 +37,7 @@ typedef struct Rays {
     float reach[BATCH_ROOM];
     float time[BATCH_ROOM];     // from 0 to 1 across the shutter
     int32_t ignore[BATCH_ROOM]; // passes through instances that have any of these flags
-    // The flat primitive that the ray leaves, which it cannot hit again; or NO_HIT.
+    // The triangle, plane or segment that the ray leaves, which it cannot hit again; or NO_HIT.
     int32_t from_instance[BATCH_ROOM], from_primitive[BATCH_ROOM];
     size_t count;
 } Rays;
@@ -55,8 +55,8 @@ typedef struct Hits {
     alignas(64) int32_t instance[BATCH_ROOM]; // or NO_HIT, and then the rest mean nothing
     int32_t primitive[BATCH_ROOM];
     float distance[BATCH_ROOM]; // t
-    // On a triangle, the weights of the second and third corners. On a custom part, u is the place in
-    // `customs`.
+    // On a triangle, the weights of the second and third corners. On a curve, u is how far along the segment.
+    // On a custom part, u is the place in `customs`.
     float u[BATCH_ROOM], v[BATCH_ROOM];
     CustomHit customs[BATCH_ROOM];
 } Hits;

@@ -48,6 +48,10 @@ LANES_INLINE Row row_select(RowInts mask, Row yes, Row no) {
     return (Row)((mask & (RowInts)yes) | (~mask & (RowInts)no));
 }
 
+LANES_INLINE Row row_abs(Row row) {
+    return (Row)((RowInts)row & INT32_MAX);
+}
+
 // The least of eight numbers that are not NaN.
 LANES_INLINE float row_least(const float values[BVH_WIDTH]) {
 #if LANES >= 8

@@ -9,6 +9,9 @@ enum {
     // cache.
     STACK_ROOM = 31 * 16,
     QUEUE_ROOM = FLIGHT_SLOTS + 16,
+    // There is a queue for each BvhKind, and this much further on one for those that are blended.
+    QUEUE_BLENDED = BVH_INSTANCE,
+    QUEUE_COUNT = QUEUE_BLENDED + BVH_CURVES + 1,
 };
 _Static_assert(STACK_ROOM >= 2 * BVH_MAX_DEPTH * (BVH_WIDTH - 1) + 2 * BVH_WIDTH + 1, "stacks can overflow");
 
@@ -21,9 +24,10 @@ typedef struct RayView {
     float near_bias[3];
     int32_t ray;
     float far_bias[3];
-    int32_t instance; // 0 in the world's space
-    const char *tree;
-    uint32_t unused[2];
+    int32_t instance;                             // 0 in the world's space
+    const char *tree;                             // the frame before the ray's time
+    float share;                                  // of the next frame
+    uint32_t blended_kinds : 5, frame_lines : 27; // a bit for each BvhKind; a frame's size in cache lines
 
     float origin[3];
     float time;
@@ -61,8 +65,8 @@ struct Tracer {
     Candidate candidates[FLIGHT_SLOTS];
     uint32_t heights[FLIGHT_SLOTS];
     float reaches[FLIGHT_SLOTS];
-    Visit queues[BVH_KINDS][QUEUE_ROOM]; // the one for BVH_END holds the free slots
-    Visit *queue_ends[BVH_KINDS];
+    Visit queues[QUEUE_COUNT][QUEUE_ROOM]; // the one for BVH_END holds the free slots
+    Visit *queue_ends[QUEUE_COUNT];
     Isa isa;
 };
 

@@ -5,6 +5,7 @@
 // loop takes a whole queue one step on, without branching on any result, and asks for each ray's next
 // node long before its turn comes again. Children are pushed in an order stored for the signs of the
 // ray (Fuetterling et al., "Accelerated Single Ray Tracing for Wide Vector Units", 2017).
+#include "accel/curves.h"
 #include "accel/intersect_lanes.h"
 #include "accel/pose_lanes.h"
 #include "accel/rays_lanes.h"
@@ -20,33 +21,38 @@ typedef struct Flight {
     size_t launched;
 } Flight;
 
-LANES_INLINE void enqueue(Tracer *tracer, uint32_t view, BvhRef ref) {
-    *tracer->queue_ends[ref & BVH_KIND_MASK]++ = (Visit){view, ref};
+LANES_INLINE void prefetch(uintptr_t address, size_t lines) {
+#pragma GCC unroll 6
+    for (size_t line = 0; line < lines; line++)
+        __builtin_prefetch((const void *)(address + 64 * line)); // NOLINT(performance-no-int-to-ptr)
 }
 
 // Sends each ray to the queue for the top of its stack. The visits may be the queue that it refills.
-LANES_INLINE void advance(Tracer *tracer, const Visit *visits, size_t count) {
+LANES_INLINE void advance(Tracer *tracer, const Visit *visits, size_t count, bool blends) {
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = visits[i].view / 2;
         BvhRef ref = tracer->stacks[slot].refs[--tracer->heights[slot]];
-        uint32_t view = 2 * slot + (ref / BVH_LOCAL & 1);
+        uint32_t view = 2 * slot + (ref / BVH_LOCAL & 1), queue = ref & BVH_KIND_MASK;
         // As an integer, since the reference to an instance is no offset and leads nowhere.
         uintptr_t address = (uintptr_t)tracer->views[view].tree + bvh_offset(ref);
-#pragma GCC unroll 5
-        for (size_t line = 0; line < 4; line++)
-            __builtin_prefetch((const void *)(address + 64 * line)); // NOLINT(performance-no-int-to-ptr)
-        enqueue(tracer, view, ref);
+        prefetch(address, 4);
+        if (blends) {
+            prefetch(address + (size_t)tracer->views[view].frame_lines * 64, 4);
+            queue += (tracer->views[view].blended_kinds >> queue & 1) * QUEUE_BLENDED;
+        }
+        *tracer->queue_ends[queue]++ = (Visit){view, ref};
     }
 }
 
-LANES_INLINE void visit_nodes(Tracer *tracer, const Visit *visits, size_t count) {
+LANES_INLINE void visit_nodes(Tracer *tracer, const Visit *visits, size_t count, bool moves) {
     for (size_t i = 0; i < count; i++) {
         const RayView *view = &tracer->views[visits[i].view];
         const BvhNode *node = (const BvhNode *)(view->tree + bvh_offset(visits[i].ref));
+        const Blend blend = blend_of(view, moves);
         uint32_t slot = visits[i].view / 2, height = tracer->heights[slot];
         Stack *stack = &tracer->stacks[slot];
         float near[BVH_WIDTH], far[BVH_WIDTH];
-        intersect_boxes(view, tracer->reaches[slot], node, near, far);
+        intersect_boxes(view, &blend, tracer->reaches[slot], node, near, far);
         tracer->heights[slot] = height + row_push(stack->refs + height, stack->near + height, node->children,
                                                   near, far, node->order[view->signs]);
     }
@@ -74,8 +80,8 @@ LANES_INLINE void shorten(Tracer *tracer, uint32_t slot, float reach) {
 }
 
 // The slot of the nearest hit that the ray does not pass through, or -1.
-LANES_INLINE int nearest_allowed(const Flight *flight, const RayView *view, Candidate *found, bool flat) {
-    const int32_t from_instance = flat ? flight->rays->from_instance[view->ray] : NO_HIT;
+LANES_INLINE int nearest_allowed(const Flight *flight, const RayView *view, Candidate *found, BvhKind kind) {
+    const int32_t from_instance = kind != BVH_SPHERES ? flight->rays->from_instance[view->ray] : NO_HIT;
     const int32_t from_primitive = flight->rays->from_primitive[view->ray];
     const int32_t ignored_owners = (int32_t)((uint32_t)view->ignore << LEAF_FLAG_SHIFT);
     FOR_ROWS (first) {
@@ -102,11 +108,11 @@ LANES_INLINE bool wins_tie(const Hits *hits, int32_t ray, int32_t instance, int3
                                            : primitive < hits->primitive[ray];
 }
 
-LANES_INLINE void record_hit(const Flight *flight, Candidate *found, bool flat, bool any) {
+LANES_INLINE void record_hit(const Flight *flight, Candidate *found, BvhKind kind, bool any) {
     Tracer *tracer = flight->tracer;
     Hits *hits = flight->hits;
     const RayView *view = &tracer->views[found->view];
-    const int i = nearest_allowed(flight, view, found, flat);
+    const int i = nearest_allowed(flight, view, found, kind);
     if (i < 0)
         return;
     const uint32_t slot = found->view / 2;
@@ -123,23 +129,57 @@ LANES_INLINE void record_hit(const Flight *flight, Candidate *found, bool flat, 
     hits->instance[ray] = instance;
     hits->primitive[ray] = primitive;
     hits->distance[ray] = distance;
-    hits->u[ray] = flat ? found->u[i] / found->total[i] : 0;
-    hits->v[ray] = flat ? found->v[i] / found->total[i] : 0;
+    hits->u[ray] = kind == BVH_TRIANGLES ? found->u[i] / found->total[i]
+                   : kind == BVH_CURVES  ? found->u[i]
+                                         : 0;
+    hits->v[ray] = kind == BVH_TRIANGLES ? found->v[i] / found->total[i] : 0;
     shorten(tracer, slot, distance);
 }
 
-LANES_INLINE void visit_leaves(const Flight *flight, const Visit *visits, size_t count, bool flat, bool any) {
+// Drops the spheres or segments that are not there at the ray's time, and tests the segments exactly.
+static void refine(const Flight *flight, Candidate *found) {
+    const RayView *view = &flight->tracer->views[found->view];
+    const Part *part = flight->world->instances.items[view->instance].part;
+    const bool leaves = flight->rays->from_instance[view->ray] == view->instance;
+    const float *o = view->origin, *d = view->direction, reach = flight->tracer->reaches[found->view / 2];
+    unsigned bits = 0;
+    FOR_ROWS (first)
+        bits |= row_bits(row_load(found->distance + first) < INFINITY) << first;
+    FOR_BITS (slot, bits) {
+        const int32_t primitive = found->ids->primitive[slot];
+        if (part->lifetimes && !lifetime_covers(part->lifetimes[primitive], view->time)) {
+            found->distance[slot] = INFINITY;
+        } else if (part->kind == PART_CURVES &&
+                   !(leaves && primitive == flight->rays->from_primitive[view->ray])) {
+            double along = 0;
+            const double t = curves_cross(part, (size_t)primitive, moment_of(view->time, part->step_count),
+                                          (Vec3){o[0], o[1], o[2]}, (Vec3){d[0], d[1], d[2]}, &along);
+            const float distance = t < FARTHEST_HIT ? (float)t : 0;
+            found->distance[slot] = distance > 0 && distance <= reach ? distance : INFINITY;
+            found->u[slot] = (float)along;
+        }
+    }
+}
+
+LANES_INLINE void visit_leaves(const Flight *flight, const Visit *visits, size_t count, BvhKind kind,
+                               bool moves, bool any) {
     Tracer *tracer = flight->tracer;
     Candidate *end = tracer->candidates;
     for (size_t i = 0; i < count; i++) {
         const RayView *view = &tracer->views[visits[i].view];
         const void *leaf = view->tree + bvh_offset(visits[i].ref);
+        const Blend blend = blend_of(view, moves);
         float reach = tracer->reaches[visits[i].view / 2];
         end->view = visits[i].view;
-        end += flat ? intersect_triangles(view, reach, leaf, end) : intersect_spheres(view, reach, leaf, end);
+        end += kind == BVH_TRIANGLES ? intersect_triangles(view, &blend, reach, leaf, end)
+               : kind == BVH_SPHERES ? intersect_spheres(view, &blend, reach, leaf, end)
+                                     : cull_curves(view, &blend, reach, leaf, end);
     }
-    for (Candidate *found = tracer->candidates; found < end; found++)
-        record_hit(flight, found, flat, any);
+    for (Candidate *found = tracer->candidates; found < end; found++) {
+        if (kind == BVH_CURVES || (kind == BVH_SPHERES && moves))
+            refine(flight, found);
+        record_hit(flight, found, kind, any);
+    }
 }
 
 // Records a hit on a custom part if it is the nearest so far, and returns its distance or else 0.
@@ -181,6 +221,14 @@ static void visit_customs(const Flight *flight, const Visit *visits, size_t coun
     }
 }
 
+LANES_INLINE void view_set_tree(RayView *view, const Bvh *bvh, float time, unsigned blended_kinds) {
+    const Moment moment = moment_of(time, bvh->step_count);
+    view->tree = bvh_frame(bvh, moment.step);
+    view->share = moment.share;
+    view->blended_kinds = bvh->step_count ? blended_kinds : 0;
+    view->frame_lines = bvh->step_count ? bvh->bytes / 64 : 0;
+}
+
 // Puts the root of each instance's tree on the ray's stack.
 static void visit_instances(const Flight *flight, const Visit *visits, size_t count) {
     Tracer *tracer = flight->tracer;
@@ -206,11 +254,15 @@ static void visit_instances(const Flight *flight, const Visit *visits, size_t co
                                         .instance = vload_int(ids)});
     }
     for (size_t i = 0; i < count; i++) {
-        const Instance *instance = &flight->world->instances.items[visits[i].ref >> BVH_OFFSET_SHIFT];
-        uint32_t view = visits[i].view, slot = view / 2;
-        tracer->views[view + 1].tree = instance->part->bvh.memory;
+        const uint32_t id = visits[i].ref >> BVH_OFFSET_SHIFT, slot = visits[i].view / 2;
+        const Instance *instance = &flight->world->instances.items[id];
+        RayView *view = &tracer->views[visits[i].view];
+        view[1].tree = instance->part->bvh.memory;
+        if (flight->world->blends)
+            view_set_tree(&view[1], &instance->part->bvh, view->time,
+                          1 << BVH_NODE | 1 << BVH_TRIANGLES | 1 << BVH_SPHERES | 1 << BVH_CURVES);
         tracer->stacks[slot].refs[tracer->heights[slot]] = instance->part->bvh.root;
-        tracer->heights[slot] += !(instance->flags & tracer->views[view].ignore);
+        tracer->heights[slot] += !(instance->flags & view->ignore) & world_has(flight->world, id, view->time);
     }
 }
 
@@ -227,6 +279,9 @@ LANES_INLINE void hit_endless(const Flight *flight, size_t first, const RayLanes
         Floats3 origin = poses_to_local(&poses, ray->origin),
                 direction = v3_transform(&poses.local_from_world, ray->direction);
         Mask meets = sound & ((ray->ignore & instance->flags) == 0);
+        if (world->lifetimes.count)
+            meets &= (ray->time >= world->lifetimes.items[id].birth) &
+                     (ray->time < world->lifetimes.items[id].death);
         if (instance->part->kind == PART_CUSTOM) {
             FOR_BITS (lane, vbits(meets))
                 hit_custom(flight, (int32_t)(first + lane), id, v3_lane(origin, lane),
@@ -264,16 +319,20 @@ static void launch(Flight *flight, bool any) {
     const BvhRef root = flight->world->bvh.root;
     if (root == BVH_END)
         return;
-    Visit *free_end = tracer->queue_ends[BVH_END], *root_end = tracer->queue_ends[root & BVH_KIND_MASK];
+    const bool travels = flight->world->bvh.step_count && (root & BVH_KIND_MASK) == BVH_NODE;
+    const unsigned root_queue = (root & BVH_KIND_MASK) + travels * QUEUE_BLENDED;
+    Visit *free_end = tracer->queue_ends[BVH_END], *root_end = tracer->queue_ends[root_queue];
     FOR_BITS (lane, flying) {
         uint32_t view = (--free_end)->view;
         views[lane] = &tracer->views[view];
         tracer->heights[view / 2] = 1;
         tracer->reaches[view / 2] = hits->distance[first + lane];
         *root_end++ = (Visit){view, root};
+        if (travels)
+            tracer->views[view].share = moment_of(flight->rays->time[first + lane], 1).share;
     }
     tracer->queue_ends[BVH_END] = free_end;
-    tracer->queue_ends[root & BVH_KIND_MASK] = root_end;
+    tracer->queue_ends[root_queue] = root_end;
     views_write(views, &(ViewLanes){.origin = ray.origin,
                                     .direction = ray.direction,
                                     .time = ray.time,
@@ -281,55 +340,69 @@ static void launch(Flight *flight, bool any) {
                                     .ignore = ray.ignore});
 }
 
-LANES_INLINE size_t queue_length(const Tracer *tracer, BvhKind kind) {
-    return (size_t)(tracer->queue_ends[kind] - tracer->queues[kind]);
+LANES_INLINE size_t queue_length(const Tracer *tracer, int queue) {
+    return (size_t)(tracer->queue_ends[queue] - tracer->queues[queue]);
 }
 
 // Long queues make the best use of each loop.
-LANES_INLINE BvhKind longest_queue(const Tracer *tracer) {
-    BvhKind longest = BVH_NODE;
-    for (BvhKind kind = BVH_TRIANGLES; kind <= BVH_INSTANCE; kind++)
-        longest = queue_length(tracer, kind) > queue_length(tracer, longest) ? kind : longest;
+LANES_INLINE int longest_queue(const Tracer *tracer, int queue_count) {
+    int longest = BVH_NODE;
+    for (int queue = BVH_TRIANGLES; queue < queue_count; queue++)
+        longest = queue_length(tracer, queue) > queue_length(tracer, longest) ? queue : longest;
     return longest;
+}
+
+LANES_INLINE void visit(const Flight *flight, BvhKind kind, const Visit *visits, size_t count, bool moves,
+                        bool any) {
+    switch (kind) {
+    case BVH_NODE:
+        visit_nodes(flight->tracer, visits, count, moves);
+        break;
+    case BVH_TRIANGLES:
+        visit_leaves(flight, visits, count, BVH_TRIANGLES, moves, any);
+        break;
+    case BVH_SPHERES:
+        visit_leaves(flight, visits, count, BVH_SPHERES, moves, any);
+        break;
+    case BVH_CURVES:
+        visit_leaves(flight, visits, count, BVH_CURVES, moves, any);
+        break;
+    case BVH_CUSTOM:
+        visit_customs(flight, visits, count, any);
+        break;
+    case BVH_INSTANCE:
+        visit_instances(flight, visits, count);
+        break;
+    case BVH_END:
+        break;
+    }
 }
 
 void LANES_NAME(traverse)(Tracer *tracer, const World *world, const Rays *rays, Hits *hits, bool any) {
     Flight flight = {tracer, world, rays, hits, 0};
-    for (int kind = 0; kind < BVH_KINDS; kind++)
-        tracer->queue_ends[kind] = tracer->queues[kind];
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        tracer->queue_ends[queue] = tracer->queues[queue];
     for (uint32_t slot = 0; slot < FLIGHT_SLOTS && slot < rays->count + LANES; slot++) {
-        tracer->views[2 * slot].tree = world->bvh.memory;
-        enqueue(tracer, 2 * slot, BVH_END);
+        view_set_tree(&tracer->views[2 * slot], &world->bvh, 0, 1 << BVH_NODE);
+        *tracer->queue_ends[BVH_END]++ = (Visit){2 * slot, BVH_END};
     }
 
     for (;;) {
         while (flight.launched < rays->count && queue_length(tracer, BVH_END) >= LANES)
             launch(&flight, any);
-        const BvhKind kind = longest_queue(tracer);
-        const Visit *visits = tracer->queues[kind];
-        const size_t count = queue_length(tracer, kind);
+        const int queue = longest_queue(tracer, world->blends ? QUEUE_COUNT : QUEUE_BLENDED + 1);
+        const Visit *visits = tracer->queues[queue];
+        const size_t count = queue_length(tracer, queue);
         if (!count)
             return;
-        switch (kind) {
-        case BVH_NODE:
-            visit_nodes(tracer, visits, count);
-            break;
-        case BVH_TRIANGLES:
-            visit_leaves(&flight, visits, count, true, any);
-            break;
-        case BVH_SPHERES:
-            visit_leaves(&flight, visits, count, false, any);
-            break;
-        case BVH_CUSTOM:
-            visit_customs(&flight, visits, count, any);
-            break;
-        case BVH_INSTANCE:
-            visit_instances(&flight, visits, count);
-            break;
-        case BVH_END:
-            break;
-        }
-        tracer->queue_ends[kind] = tracer->queues[kind];
-        advance(tracer, visits, count);
+        if (queue > QUEUE_BLENDED)
+            visit(&flight, queue - QUEUE_BLENDED, visits, count, true, any);
+        else
+            visit(&flight, queue, visits, count, false, any);
+        tracer->queue_ends[queue] = tracer->queues[queue];
+        if (world->blends)
+            advance(tracer, visits, count, true);
+        else
+            advance(tracer, visits, count, false);
     }
 }

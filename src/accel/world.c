@@ -7,6 +7,7 @@
 enum {
     SMALL_MESH = 64,            // triangles
     COPIED_TRIANGLES = 1 << 16, // in all, since the world's tree is rebuilt whenever anything moves
+    MANY_MOVING = 32,           // with this many moving instances, the world's boxes move too
 };
 
 // A primitive of an instance, in the world's own tree.
@@ -47,29 +48,87 @@ static void fill_copies(const void *context, const BvhItem *items, size_t count,
 }
 
 static bool is_one_sphere(const Part *part) {
-    return part->kind == PART_SPHERES && part->count == 1 && !part->positions;
+    return part->kind == PART_SPHERES && part->count == 1 && !part->positions && !part->radii;
+}
+
+static Bounds bounds_at(const World *world, const Instance *instance, size_t step) {
+    const Part *part = instance->part;
+    const Affine place = affine_from_float(step ? &world->poses.items[instance->first_pose + step]
+                                                : &instance->world_from_local);
+    return is_one_sphere(part) ? affine_sphere_bounds(&place, part->radius)
+                               : affine_bounds(&place, part->bounds);
 }
 
 Bounds world_instance_bounds(const World *world, const Instance *instance) {
-    const Part *part = instance->part;
     Bounds bounds = bounds_empty();
-    for (size_t step = 0; step <= instance->step_count; step++) {
-        Affine place = affine_from_float(step ? &world->poses.items[instance->first_pose + step]
-                                              : &instance->world_from_local);
-        bounds = bounds_union(bounds, is_one_sphere(part) ? affine_sphere_bounds(&place, part->radius)
-                                                          : affine_bounds(&place, part->bounds));
-    }
+    for (size_t step = 0; step <= instance->step_count; step++)
+        bounds = bounds_union(bounds, bounds_at(world, instance, step));
     return bounds;
 }
 
+// On the way from the box at the shutter's opening (0) to that at its close (1), both widened until every box
+// between holds the instance at its time.
+static Bounds travelling_bounds(const World *world, const Instance *instance, double time) {
+    const Bounds first = bounds_at(world, instance, 0),
+                 last = bounds_at(world, instance, instance->step_count);
+    Vec3 below = vec3_all(0), above = vec3_all(0);
+    for (size_t step = 1; step < instance->step_count; step++) {
+        const double share = (double)step / instance->step_count;
+        const Bounds bounds = bounds_at(world, instance, step);
+        below = vec3_max(below, vec3_sub(vec3_lerp(first.min, last.min, share), bounds.min));
+        above = vec3_max(above, vec3_sub(bounds.max, vec3_lerp(first.max, last.max, share)));
+    }
+    // Poses are blended with errors that grow with the whole way travelled.
+    const Vec3 rounding = vec3_scale(vec3_abs(vec3_sub(last.min, first.min)), 0x1p-20);
+    return (Bounds){vec3_sub(vec3_lerp(first.min, last.min, time), vec3_add(below, rounding)),
+                    vec3_add(vec3_lerp(first.max, last.max, time), vec3_add(above, rounding))};
+}
+
+// What was copied into the tree stands still, so only instances differ between its two frames.
+static size_t refill_world(const void *context, size_t frame, BvhRef ref, void *leaf,
+                           BvhItem items[BVH_WIDTH]) {
+    const World *world = context;
+    const BvhKind kind = ref & BVH_KIND_MASK;
+    if (kind == BVH_INSTANCE) {
+        const Instance *instance = &world->instances.items[ref >> BVH_OFFSET_SHIFT];
+        items[0] = leaf_box_item(0, kind, travelling_bounds(world, instance, (double)frame));
+        return 1;
+    }
+    const LeafIds *ids = leaf_ids(leaf, kind);
+    size_t slot = 0;
+    for (; slot < BVH_WIDTH && ids->primitive[slot] >= 0; slot++) {
+        const Instance *instance = &world->instances.items[ids->owner[slot] % WORLD_MAX_INSTANCES];
+        if (kind == BVH_TRIANGLES) {
+            Float3 corners[3];
+            copied_triangle(instance, (uint32_t)ids->primitive[slot], corners);
+            items[slot] = leaf_triangle_item(0, corners);
+        }
+        items[slot] = leaf_box_item(
+            0, kind, kind == BVH_TRIANGLES ? leaf_item_bounds(&items[slot]) : bounds_at(world, instance, 0));
+    }
+    return slot;
+}
+
+static bool stands_still(const World *world, size_t index) {
+    const Instance *instance = &world->instances.items[index];
+    return !instance->step_count && !instance->part->step_count && world_has(world, index, 0) &&
+           world_has(world, index, 1);
+}
+
 static bool is_small_mesh(const Instance *instance) {
-    return !instance->step_count && instance->part->kind == PART_TRIANGLES &&
-           instance->part->count <= SMALL_MESH;
+    return instance->part->kind == PART_TRIANGLES && instance->part->count <= SMALL_MESH;
 }
 
 static bool is_round_sphere(const Instance *instance) {
     Affine place = affine_from_float(&instance->world_from_local);
-    return !instance->step_count && is_one_sphere(instance->part) && affine_is_even(&place, 0x1p-22);
+    return is_one_sphere(instance->part) && affine_is_even(&place, 0x1p-22);
+}
+
+static bool has_many_moving(const World *world) {
+    size_t moving = 0;
+    for (size_t i = 0; world->poses.count && i < world->instances.count; i++)
+        moving += world->instances.items[i].step_count > 0;
+    return moving >= MANY_MOVING;
 }
 
 static uint32_t add_copy(Gathering *gathering, uint32_t instance, uint32_t primitive) {
@@ -80,30 +139,37 @@ static uint32_t add_copy(Gathering *gathering, uint32_t instance, uint32_t primi
 void world_build(World *world, Accelerator accelerator, Pool *pool) {
     Gathering gathering = {.world = world};
     size_t copied = 0;
+    const bool travels = accelerator == ACCELERATOR_BVH && has_many_moving(world);
+    world->blends = travels;
     world->endless.count = 0;
     for (uint32_t i = 0; i < world->instances.count; i++) {
         const Instance *instance = &world->instances.items[i];
+        const bool still = stands_still(world, i);
+        world->blends |= instance->part->step_count > 0;
         if (instance->part->endless) {
             ARRAY_PUSH(world->endless, (int32_t)i);
-        } else if (is_small_mesh(instance) && copied < COPIED_TRIANGLES) {
+        } else if (still && is_small_mesh(instance) && copied < COPIED_TRIANGLES) {
             copied += instance->part->count;
             for (uint32_t primitive = 0; primitive < instance->part->count; primitive++) {
                 Float3 corners[3];
                 copied_triangle(instance, primitive, corners);
                 ARRAY_PUSH(gathering.items, leaf_triangle_item(add_copy(&gathering, i, primitive), corners));
             }
-        } else if (is_round_sphere(instance)) {
+        } else if (still && is_round_sphere(instance)) {
             ARRAY_PUSH(gathering.items, leaf_box_item(add_copy(&gathering, i, 0), BVH_SPHERES,
                                                       world_instance_bounds(world, instance)));
         } else if (!bounds_is_empty(instance->part->bounds)) {
-            ARRAY_PUSH(gathering.items,
-                       leaf_box_item(i, BVH_INSTANCE, world_instance_bounds(world, instance)));
+            ARRAY_PUSH(gathering.items, leaf_box_item(i, BVH_INSTANCE,
+                                                      travels ? travelling_bounds(world, instance, 0.5)
+                                                              : world_instance_bounds(world, instance)));
         }
     }
     bvh_free(&world->bvh);
     world->bvh = bvh_build(&(BvhInput){gathering.items.items, gathering.items.count, false, fill_copies,
                                        &gathering, accelerator},
                            pool);
+    if (travels)
+        bvh_refit(&world->bvh, &(BvhRefit){1, refill_world, world, accelerator}, pool);
     free(gathering.items.items);
     free(gathering.copies.items);
 }
@@ -112,6 +178,7 @@ void world_free(World *world) {
     bvh_free(&world->bvh);
     free(world->instances.items);
     free(world->poses.items);
+    free(world->lifetimes.items);
     free(world->endless.items);
     *world = (World){0};
 }

@@ -21,10 +21,16 @@ typedef struct Instance {
 typedef struct World {
     ARRAY(Instance) instances;
     ARRAY(FloatAffine) poses;
+    ARRAY(Lifetime) lifetimes; // of each instance, in the rays' time; empty if all are always there
 
     Bvh bvh;
     ARRAY(int32_t) endless; // instances that no box can hold
+    bool blends;            // its tree, or that of a part, has several frames
 } World;
+
+static inline bool world_has(const World *world, size_t instance, float time) {
+    return !world->lifetimes.count || lifetime_covers(world->lifetimes.items[instance], time);
+}
 
 void world_build(World *world, Accelerator accelerator, Pool *pool);
 void world_free(World *world);

@@ -77,9 +77,10 @@ Part geometry_part(const Geometry *geometry) {
     case GEOMETRY_SPHERE:
         return (Part){.kind = PART_SPHERES, .count = 1, .radius = (float)geometry->radius};
     case GEOMETRY_POINTS:
-        return (Part){.kind = PART_SPHERES,
-                      .count = mesh->vertex_count,
+        return (Part){.kind = geometry->segments ? PART_CURVES : PART_SPHERES,
+                      .count = geometry->segments ? geometry->segment_count : mesh->vertex_count,
                       .positions = mesh->positions,
+                      .corners = geometry->segments,
                       .radii = geometry->radii,
                       .radius = (float)geometry->radius};
     case GEOMETRY_SOLID:

@@ -3,6 +3,7 @@
 // Motion blur compares the geometry at several moments of the shutter. Vertices that keep their count and
 // their triangles or segments need nothing more. Where they come and go, `velocities` carry them on from the
 // moment at hand, and points and copies that have ids are followed from one moment to the next.
+// Lifetimes are in seconds from the moment shown, so birth <= 0 < death. Either may be infinite.
 #pragma once
 
 #include "accel/part.h"
@@ -18,11 +19,6 @@ typedef enum {
 
 // Turns the shape's +Z to the camera, in place of its own rotation.
 typedef enum { FACING_NONE, FACING_UPRIGHT, FACING_FULLY } Facing;
-
-// In seconds from the moment that the geometry shows, so birth <= 0 < death. Either may be infinite.
-typedef struct Lifetime {
-    float birth, death;
-} Lifetime;
 
 // What a copy that moves, or comes and goes, has beside its transform.
 typedef struct CopyState {
