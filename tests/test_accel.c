@@ -5,11 +5,14 @@
 
 #include <string.h>
 
-enum { PARTS = 5, FLAG = 2 };
+enum { PARTS = 9, FLAG = 2 };
 
 typedef struct Yard {
     Float3 *soup, *few, *centers;
-    uint32_t *corners;
+    Float3 *sets;
+    uint32_t *corners, *segments;
+    float *radii;
+    Lifetime *lifetimes;
     Part parts[PARTS];
     World world;
     Rays *rays;
@@ -54,8 +57,8 @@ static void yard_close(Yard *yard) {
     for (int i = 0; i < PARTS; i++)
         part_free(&yard->parts[i]);
     world_free(&yard->world);
-    void *blocks[] = {yard->soup, yard->few,  yard->centers, yard->corners,
-                      yard->rays, yard->hits, yard->other,   yard};
+    void *blocks[] = {yard->soup,  yard->few,       yard->centers, yard->corners, yard->sets,  yard->segments,
+                      yard->radii, yard->lifetimes, yard->rays,    yard->hits,    yard->other, yard};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
 }
@@ -75,8 +78,45 @@ static void set_ray(Rays *rays, size_t i, Vec3 origin, Vec3 direction) {
     rays->count = i + 1;
 }
 
-// Every kind of part: copied and entered, mirrored, uneven, moving and hidden.
-static Yard *mixed_yard(Accelerator accelerator) {
+static Lifetime random_lifetime(Random *random) {
+    return (Lifetime){(float)random_between(random, -0.5, 0.5), (float)random_between(random, 0.5, 1.5)};
+}
+
+// Triangles, balls and curves on the same wandering vertices, and curves that keep still.
+static void make_deforming_parts(Yard *yard, Part parts[4], Random *random) {
+    enum { VERTICES = 150, STEPS = 2 };
+    yard->sets =
+        memory_resize(random_triangles(random, VERTICES / 3, 0.3), VERTICES * (STEPS + 1), sizeof(Float3));
+    yard->radii = memory_zeroed(VERTICES * (STEPS + 1), sizeof(float));
+    yard->segments = memory_zeroed(VERTICES, sizeof(uint32_t));
+    yard->lifetimes = memory_zeroed(VERTICES, sizeof(Lifetime));
+    for (size_t i = 0; i < VERTICES * (STEPS + 1); i++) {
+        if (i >= VERTICES)
+            yard->sets[i] = vec3_to_float(
+                vec3_add(vec3_from_float(yard->sets[i - VERTICES]), random_in_cube(random, 0.2)));
+        yard->radii[i] = i % 11 ? (float)random_between(random, 0.01, 0.08) : 0;
+    }
+    for (uint32_t i = 0; i < VERTICES; i++) {
+        yard->segments[i] = i / 2 * 3 + i % 2;
+        yard->lifetimes[i] = random_lifetime(random);
+    }
+    const Part moving = {.positions = yard->sets,
+                         .radii = yard->radii,
+                         .step_count = STEPS,
+                         .set_size = VERTICES,
+                         .radii_move = true};
+    parts[0] = parts[1] = parts[2] = moving;
+    parts[0].kind = PART_TRIANGLES, parts[0].count = VERTICES / 3, parts[0].corners = yard->corners;
+    parts[1].kind = PART_SPHERES, parts[1].count = VERTICES, parts[1].lifetimes = yard->lifetimes;
+    parts[2].kind = PART_CURVES, parts[2].count = VERTICES / 3 * 2, parts[2].corners = yard->segments;
+    parts[3] = parts[2];
+    parts[2].lifetimes = yard->lifetimes;
+    parts[3].step_count = 0;
+}
+
+// Every kind of part: copied and entered, mirrored, uneven, moving and hidden. A busy yard adds parts that
+// deform, things that come and go, and so much motion that the world's own boxes move.
+static Yard *mixed_yard(Accelerator accelerator, bool busy) {
     enum { SOUP = 600, FEW = 12, CENTERS = 60, STEPS = 3 };
     Random random = {11};
     Yard *yard = yard_open();
@@ -91,14 +131,16 @@ static Yard *mixed_yard(Accelerator accelerator) {
     yard->parts[2] = (Part){.kind = PART_SPHERES, .count = 1, .radius = 0.6F};
     yard->parts[3] =
         (Part){.kind = PART_SPHERES, .count = CENTERS, .positions = yard->centers, .radius = 0.1F};
-    yard->parts[4] = (Part){.kind = PART_PLANE};
+    make_deforming_parts(yard, &yard->parts[4], &random);
+    yard->parts[8] = (Part){.kind = PART_PLANE};
     for (int i = 0; i < PARTS; i++)
         part_build(&yard->parts[i], accelerator, NULL);
 
     World *world = &yard->world;
-    for (int i = 0; i < 36; i++) {
-        add_instance(world, &yard->parts[i % 4], random_place(&random, i % 3 == 0), i % 5 == 0 ? FLAG : 0);
-        if (i % 7)
+    for (int i = 0; i < (busy ? 54 : 36); i++) {
+        add_instance(world, &yard->parts[i % (busy ? 8 : 4)], random_place(&random, i % 3 == 0),
+                     i % 5 == 0 ? FLAG : 0);
+        if (busy ? i % 3 == 0 : i % 7 != 0)
             continue;
         Instance *moving = &world->instances.items[i];
         moving->first_pose = (uint32_t)world->poses.count;
@@ -111,9 +153,12 @@ static Yard *mixed_yard(Accelerator accelerator) {
             ARRAY_PUSH(world->poses, affine_to_float(&pose));
         }
     }
-    add_instance(world, &yard->parts[4],
+    add_instance(world, &yard->parts[8],
                  affine_place((Vec3){0, -4, 0}, (Vec3){10, 0, 5}, vec3_all(1), vec3_all(0)), FLAG);
+    for (size_t i = 0; busy && i < world->instances.count; i++)
+        ARRAY_PUSH(world->lifetimes, i % 5 == 4 ? random_lifetime(&random) : (Lifetime){0, INFINITY});
     world_build(world, accelerator, NULL);
+    assert_int_equal(world->bvh.step_count, busy && accelerator == ACCELERATOR_BVH);
 
     for (size_t i = 0; i < 1003; i++) {
         Vec3 origin = random_in_cube(&random, 5), direction = vec3_sub(random_in_cube(&random, 2), origin);
@@ -137,20 +182,66 @@ static Affine pose_at(const World *world, const Instance *instance, double time)
                     vec3_lerp(a.origin, b.origin, share)};
 }
 
+typedef struct Ball {
+    Vec3 center;
+    double radius;
+} Ball;
+
+static Ball vertex_at(const Part *part, size_t vertex, double time) {
+    const double step = floor(time * part->step_count), share = time * part->step_count - step;
+    const size_t early = (size_t)step * part->set_size + vertex,
+                 late = part->step_count ? early + part->set_size : early;
+    return (Ball){
+        vec3_lerp(vec3_from_float(part_center(part, early)), vec3_from_float(part_center(part, late)), share),
+        scalar_lerp(part_radius(part, early), part_radius(part, late), share)};
+}
+
+// The nearer root for a side of -1, the farther for 1, and NaN for a miss.
+static double ball_root(Ball ball, Vec3 origin, Vec3 direction, double side) {
+    Vec3 offset = vec3_sub(origin, ball.center);
+    double a = vec3_dot(direction, direction), b = vec3_dot(offset, direction);
+    return (-b + side * sqrt(b * b - a * (vec3_dot(offset, offset) - ball.radius * ball.radius))) / a;
+}
+
+// Tries a long row of the balls whose hull the segment is.
+static Vec3 segment_hit(Ball a, Ball b, Vec3 origin, Vec3 direction) {
+    enum { BALLS = 2000 };
+    const Ball around = {vec3_lerp(a.center, b.center, 0.5),
+                         vec3_distance(a.center, b.center) / 2 + fmax(a.radius, b.radius)};
+    Vec3 first = {INFINITY, 0, 0};
+    const Vec3 normal = vec3_normalize(vec3_cross(vec3_sub(b.center, a.center), direction));
+    if (!(ball_root(around, origin, direction, 1) > 0) ||
+        fabs(vec3_dot(vec3_sub(origin, a.center), normal)) > fmax(a.radius, b.radius))
+        return first;
+    for (int i = 0; i <= BALLS; i++) {
+        const double along = (double)i / BALLS;
+        const double t =
+            ball_root((Ball){vec3_lerp(a.center, b.center, along), scalar_lerp(a.radius, b.radius, along)},
+                      origin, direction, -1);
+        first = t < first.x ? (Vec3){t, along, 0} : first;
+    }
+    return first;
+}
+
 // t and, for a triangle by Cramer's rule, the two weights. t is not positive for a miss.
-static Vec3 exact_hit(const Part *part, size_t primitive, Vec3 origin, Vec3 direction) {
+static Vec3 exact_hit(const Part *part, size_t primitive, double time, Vec3 origin, Vec3 direction) {
+    if (part->lifetimes &&
+        (time < part->lifetimes[primitive].birth || time > part->lifetimes[primitive].death))
+        return vec3_all(0);
     if (part->kind == PART_PLANE)
         return (Vec3){-origin.y / direction.y, 0, 0};
     if (part->kind == PART_SPHERES) {
-        Vec3 offset = vec3_sub(origin, vec3_from_float(part_center(part, primitive)));
-        double a = vec3_dot(direction, direction), b = vec3_dot(offset, direction);
-        double root = sqrt(b * b - a * (vec3_dot(offset, offset) - (double)part->radius * part->radius));
-        return (Vec3){(-b - root > 0 ? -b - root : -b + root) / a, 0, 0};
+        const Ball ball = vertex_at(part, primitive, time);
+        const double entry = ball_root(ball, origin, direction, -1);
+        return (Vec3){entry > 0 ? entry : ball_root(ball, origin, direction, 1), 0, 0};
     }
-    Float3 corners[3];
-    part_triangle(part, primitive, corners);
-    Vec3 a = vec3_from_float(corners[0]), ab = vec3_sub(vec3_from_float(corners[1]), a),
-         ac = vec3_sub(vec3_from_float(corners[2]), a);
+    if (part->kind == PART_CURVES)
+        return segment_hit(vertex_at(part, part->corners[primitive], time),
+                           vertex_at(part, part->corners[primitive] + 1, time), origin, direction);
+    const uint32_t *corners = &part->corners[3 * primitive];
+    Vec3 a = vertex_at(part, corners[0], time).center,
+         ab = vec3_sub(vertex_at(part, corners[1], time).center, a),
+         ac = vec3_sub(vertex_at(part, corners[2], time).center, a);
     Vec3 offset = vec3_sub(origin, a), p = vec3_cross(direction, ac), q = vec3_cross(offset, ab);
     Vec3 hit =
         vec3_scale((Vec3){vec3_dot(ac, q), vec3_dot(offset, p), vec3_dot(direction, q)}, 1 / vec3_dot(ab, p));
@@ -166,6 +257,8 @@ static Answer brute_force(const World *world, const Rays *rays, size_t ray) {
     Answer best = {NO_HIT, 0, {rays->reach[ray], 0, 0}};
     for (size_t i = 0; i < world->instances.count; i++) {
         const Instance *instance = &world->instances.items[i];
+        if (!world_has(world, i, rays->time[ray]))
+            continue;
         Affine pose = pose_at(world, instance, rays->time[ray]), inverse;
         assert_true(affine_invert(&pose, &inverse));
         Vec3 origin = affine_point(&inverse, vec3_from_float(column_get(&rays->origin, ray)));
@@ -173,7 +266,7 @@ static Answer brute_force(const World *world, const Rays *rays, size_t ray) {
         for (size_t k = 0;
              !(instance->flags & rays->ignore[ray]) && k < instance->part->count + instance->part->endless;
              k++) {
-            Vec3 hit = exact_hit(instance->part, k, origin, direction);
+            Vec3 hit = exact_hit(instance->part, k, rays->time[ray], origin, direction);
             if (hit.x > 0 && hit.x < best.hit.x)
                 best = (Answer){(int)i, (int)k, hit};
         }
@@ -187,11 +280,11 @@ static void trace(Isa isa, const Yard *yard, bool any, Hits *hits) {
     tracer_destroy(tracer);
 }
 
-TEST(hits_match_brute_force) {
-    Yard *yard = mixed_yard(ACCELERATOR_BVH);
+static void compare_with_brute_force(bool busy) {
+    Yard *yard = mixed_yard(ACCELERATOR_BVH, busy);
     trace(cpu_best_isa(), yard, false, yard->hits);
     trace(cpu_best_isa(), yard, true, yard->other);
-    int hit_count = 0;
+    int hit_count = 0, curve_count = 0;
     for (size_t i = 0; i < yard->rays->count; i++) {
         const Answer answer = brute_force(&yard->world, yard->rays, i);
         assert_int_equal(yard->hits->instance[i], answer.instance);
@@ -199,6 +292,14 @@ TEST(hits_match_brute_force) {
         if (answer.instance == NO_HIT)
             continue;
         hit_count++;
+        if (yard->world.instances.items[answer.instance].part->kind ==
+            PART_CURVES) { // two segments share a joint
+            expect_near(yard->hits->primitive[i] + (double)yard->hits->u[i], answer.primitive + answer.hit.y,
+                        2e-3);
+            expect_near(yard->hits->distance[i], answer.hit.x, 2e-5);
+            curve_count++;
+            continue;
+        }
         assert_int_equal(yard->hits->primitive[i], answer.primitive);
         expect_near(yard->hits->distance[i], answer.hit.x,
                     1e-6 * (10 + answer.hit.x) * (2 + answer.hit.x)); // far hits graze the plane
@@ -207,14 +308,20 @@ TEST(hits_match_brute_force) {
                         (Vec3){0, answer.hit.y, answer.hit.z});
     }
     expect_between(hit_count, 500, 950);
+    expect_between(curve_count, busy ? 60 : 0, 500);
     yard_close(yard);
 }
 
-TEST(every_tree_and_instruction_set_gives_the_same_bits) {
-    Yard *first = mixed_yard(ACCELERATOR_BVH);
+TEST(hits_match_brute_force) {
+    compare_with_brute_force(false);
+    compare_with_brute_force(true);
+}
+
+static void compare_trees(bool busy) {
+    Yard *first = mixed_yard(ACCELERATOR_BVH, busy);
     trace(ISA_BASELINE, first, false, first->hits);
     for (Accelerator accelerator = ACCELERATOR_BVH; accelerator <= ACCELERATOR_BSP; accelerator++) {
-        Yard *yard = mixed_yard(accelerator);
+        Yard *yard = mixed_yard(accelerator, busy);
         for (Isa isa = ISA_BASELINE; isa <= cpu_best_isa(); isa++) {
             trace(isa, yard, false, yard->hits);
             trace(isa, yard, true, yard->other);
@@ -228,6 +335,79 @@ TEST(every_tree_and_instruction_set_gives_the_same_bits) {
         yard_close(yard);
     }
     yard_close(first);
+}
+
+TEST(every_tree_and_instruction_set_gives_the_same_bits) {
+    compare_trees(false);
+    compare_trees(true);
+}
+
+static void trace_part(Yard *yard, const Part *part, Hits *hits) {
+    yard->world.instances.count = 0;
+    add_instance(&yard->world, part, affine_identity(), 0);
+    world_build(&yard->world, ACCELERATOR_BVH, NULL);
+    trace(cpu_best_isa(), yard, false, hits);
+}
+
+TEST(a_refitted_tree_gives_the_hits_of_a_new_one_until_it_grows_slack) {
+    enum { COUNT = 5000, VERTICES = 3 * COUNT };
+    Random random = {3};
+    Yard *yard = yard_open();
+    Pool *pool = pool_create(3);
+    yard->soup = memory_resize(random_triangles(&random, COUNT, 0.05), 3 * VERTICES, sizeof(Float3));
+    yard->corners = counting(VERTICES);
+    for (size_t i = 0; i < 500; i++) {
+        set_ray(yard->rays, i, random_in_cube(&random, 1), random_direction(&random));
+        yard->rays->time[i] = (float)random_unit(&random);
+    }
+    const uint32_t steps[] = {1, 2, 0, 1, 1};
+    for (size_t frame = 0; frame < COUNT_OF(steps); frame++) {
+        for (size_t i = 0; i < 3 * VERTICES; i++)
+            yard->soup[i] = vec3_to_float(vec3_add(vec3_from_float(yard->soup[i % VERTICES]),
+                                                   (Vec3){0.1, 0.05 * yard->soup[i % VERTICES].z, 0}));
+        const bool shuffled = frame == COUNT_OF(steps) - 1;
+        for (uint32_t i = 0; shuffled && i < VERTICES; i++)
+            yard->corners[i] = i / 3 * 7 % COUNT * 3 + i % 3;
+        Part earlier = yard->parts[0], fresh = {.kind = PART_TRIANGLES,
+                                                .count = COUNT,
+                                                .positions = yard->soup,
+                                                .corners = yard->corners,
+                                                .step_count = steps[frame],
+                                                .set_size = VERTICES};
+        yard->parts[0] = fresh;
+        assert_int_equal(part_rebuild(&yard->parts[0], &earlier, ACCELERATOR_BVH, pool),
+                         frame > 0 && !shuffled);
+        part_build(&fresh, ACCELERATOR_BVH, NULL);
+        trace_part(yard, &yard->parts[0], yard->hits);
+        trace_part(yard, &fresh, yard->other);
+        assert_memory_equal(yard->hits->primitive, yard->other->primitive, 500 * sizeof(int32_t));
+        assert_memory_equal(yard->hits->distance, yard->other->distance, 500 * sizeof(float));
+        part_free(&fresh);
+    }
+    pool_destroy(pool);
+    yard_close(yard);
+}
+
+// Its segments are shorter than it is thick, so each ball reaches through several of them.
+TEST(a_strand_has_no_surfaces_inside_it) {
+    enum { COUNT = 40 };
+    Yard *yard = yard_open();
+    Float3 points[COUNT + 1];
+    for (int i = 0; i <= COUNT; i++)
+        points[i] = (Float3){0.125F * (float)i, 0, 0};
+    yard->segments = counting(COUNT);
+    yard->parts[0] = (Part){
+        .kind = PART_CURVES, .count = COUNT, .positions = points, .corners = yard->segments, .radius = 0.5F};
+    part_build(&yard->parts[0], ACCELERATOR_BVH, NULL);
+    set_ray(yard->rays, 0, (Vec3){1, 0, 0}, (Vec3){1, 0, 0});
+    set_ray(yard->rays, 1, (Vec3){1.01, 0, 0}, (Vec3){1, 0.25, 0});
+    set_ray(yard->rays, 2, (Vec3){1, 0.3, 0}, (Vec3){-1, 0, 0});
+    set_ray(yard->rays, 3, (Vec3){1000, 0.3, 0}, (Vec3){-1, 0, 0});
+    trace_part(yard, &yard->parts[0], yard->hits);
+    const double expected[] = {4.5, 2, 1.4, 994.6};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        expect_near(yard->hits->distance[i], expected[i], 1e-6 * expected[i]);
+    yard_close(yard);
 }
 
 // A bumpy tube whose ends are pinched shut.
@@ -333,7 +513,7 @@ TEST(a_tree_is_the_same_from_any_threads_and_never_too_deep) {
 }
 
 TEST(rays_that_are_not_finite_hit_nothing) {
-    Yard *yard = mixed_yard(ACCELERATOR_BVH);
+    Yard *yard = mixed_yard(ACCELERATOR_BVH, true);
     set_ray(yard->rays, 0, (Vec3){NAN, 0, 0}, (Vec3){0, -1, 0});
     set_ray(yard->rays, 1, vec3_all(0), (Vec3){0, -INFINITY, 0});
     set_ray(yard->rays, 2, vec3_all(0), vec3_all(0));
@@ -348,6 +528,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hits_match_brute_force),
         cmocka_unit_test(every_tree_and_instruction_set_gives_the_same_bits),
+        cmocka_unit_test(a_refitted_tree_gives_the_hits_of_a_new_one_until_it_grows_slack),
+        cmocka_unit_test(a_strand_has_no_surfaces_inside_it),
         cmocka_unit_test(no_ray_slips_through_a_vertex_or_an_edge),
         cmocka_unit_test(ties_go_to_the_lowest_id_that_the_ray_did_not_leave),
         cmocka_unit_test(a_tree_is_the_same_from_any_threads_and_never_too_deep),

@@ -1,10 +1,10 @@
 #include "accel/curves.h"
 
-Segment curves_segment(const Part *part, size_t primitive, Moment moment) {
+Segment curves_segment(const Part *part, size_t primitive, Phase phase) {
     const size_t first = part->corners[primitive];
-    return (Segment){{vec3_from_float(part_position_at(part, first, moment)),
-                      vec3_from_float(part_position_at(part, first + 1, moment))},
-                     {part_radius_at(part, first, moment), part_radius_at(part, first + 1, moment)}};
+    return (Segment){{vec3_from_float(part_position_at(part, first, phase)),
+                      vec3_from_float(part_position_at(part, first + 1, phase))},
+                     {part_radius_at(part, first, phase), part_radius_at(part, first + 1, phase)}};
 }
 
 // The cone that touches both balls. There is none if one ball holds the other.
@@ -83,17 +83,17 @@ static bool holds(const Segment *segment, Vec3 point) {
            (1 - 1e-7) * scalar_lerp(segment->radii[0], segment->radii[1], along);
 }
 
-static bool is_buried(const Part *part, size_t primitive, Moment moment, Vec3 point, int side) {
+static bool is_buried(const Part *part, size_t primitive, Phase phase, Vec3 point, int side) {
     if (!curves_joined(part, primitive + (size_t)side))
         return false;
-    const Segment neighbour = curves_segment(part, side ? primitive + 1 : primitive - 1, moment);
+    const Segment neighbour = curves_segment(part, side ? primitive + 1 : primitive - 1, phase);
     return holds(&neighbour, point);
 }
 
-double curves_cross(const Part *part, size_t primitive, Moment moment, Vec3 origin, Vec3 direction,
+double curves_cross(const Part *part, size_t primitive, Phase phase, Vec3 origin, Vec3 direction,
                     double *along) {
     const double joint_reach = 8; // in radii; a neighbour covers no more unless the strand doubles back
-    const Segment segment = curves_segment(part, primitive, moment);
+    const Segment segment = curves_segment(part, primitive, phase);
     const Cone cone = cone_of(&segment);
     // Starting beside the segment keeps the squares small.
     const double start =
@@ -112,7 +112,7 @@ double curves_cross(const Part *part, size_t primitive, Moment moment, Vec3 orig
         bool buried = false;
         for (int side = 0; side < 2 && !buried; side++)
             buried = fabs(passage.along[i] - side) * cone.length <= joint_reach * segment.radii[side] &&
-                     is_buried(part, primitive, moment, point, side);
+                     is_buried(part, primitive, phase, point, side);
         if (buried)
             continue;
         *along = passage.along[i];

@@ -9,7 +9,7 @@ typedef struct Segment {
     double radii[2];
 } Segment;
 
-Segment curves_segment(const Part *part, size_t primitive, Moment moment);
+Segment curves_segment(const Part *part, size_t primitive, Phase phase);
 
 // Whether a segment carries on from the one before it.
 static inline bool curves_joined(const Part *part, size_t primitive) {
@@ -20,5 +20,5 @@ static inline bool curves_joined(const Part *part, size_t primitive) {
 // The t at which a ray first enters or leaves the segment after 0, or infinity. What lies inside its
 // neighbours is no part of the strand's surface. `along` runs from 0 to 1, and gives the ball that touches
 // the hit.
-double curves_cross(const Part *part, size_t primitive, Moment moment, Vec3 origin, Vec3 direction,
+double curves_cross(const Part *part, size_t primitive, Phase phase, Vec3 origin, Vec3 direction,
                     double *along);

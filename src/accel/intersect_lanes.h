@@ -39,7 +39,7 @@ LANES_INLINE void views_write(void *const views[LANES], const ViewLanes *lanes) 
     vwrite(views, offsetof(RayView, sheared_origin), rotate_axes(o, on_x, on_y), 1 / v3_dot(d, d));
 }
 
-// Reads the rows of a tree at a ray's time, just as moment_blend would. `moves` is always a constant.
+// Reads the rows of a tree at a ray's time, just as phase_blend would. `moves` is always a constant.
 typedef struct Blend {
     bool moves;
     size_t stride;

@@ -15,21 +15,21 @@ typedef struct Boxing {
     Bounds *bounds; // one for each task
 } Boxing;
 
-static Bounds ball_bounds(const Part *part, size_t vertex, Moment moment) {
-    return bounds_around(vec3_from_float(part_position_at(part, vertex, moment)),
-                         vec3_all(part_radius_at(part, vertex, moment)));
+static Bounds ball_bounds(const Part *part, size_t vertex, Phase phase) {
+    return bounds_around(vec3_from_float(part_position_at(part, vertex, phase)),
+                         vec3_all(part_radius_at(part, vertex, phase)));
 }
 
 static inline BvhItem item_of(const Part *part, uint32_t id, uint32_t frame) {
-    const Moment moment = {frame, 0};
+    const Phase phase = {frame, 0};
     if (part->kind == PART_SPHERES)
-        return leaf_box_item(id, BVH_SPHERES, ball_bounds(part, id, moment));
+        return leaf_box_item(id, BVH_SPHERES, ball_bounds(part, id, phase));
     if (part->kind == PART_CURVES)
         return leaf_box_item(id, BVH_CURVES,
-                             bounds_union(ball_bounds(part, part->corners[id], moment),
-                                          ball_bounds(part, part->corners[id] + 1, moment)));
+                             bounds_union(ball_bounds(part, part->corners[id], phase),
+                                          ball_bounds(part, part->corners[id] + 1, phase)));
     Float3 corners[3];
-    part_triangle_at(part, id, moment, corners);
+    part_triangle_at(part, id, phase, corners);
     return leaf_triangle_item(id, corners);
 }
 
@@ -64,21 +64,21 @@ static void box_items(void *context, size_t task, int worker) {
 }
 
 static inline void fill_slot(const Part *part, void *leaf, size_t slot, uint32_t id, uint32_t frame) {
-    const Moment moment = {frame, 0};
+    const Phase phase = {frame, 0};
     if (part->kind == PART_SPHERES) {
-        const float radius = part_radius_at(part, id, moment);
-        leaf_set_sphere(leaf, slot, part_position_at(part, id, moment),
+        const float radius = part_radius_at(part, id, phase);
+        leaf_set_sphere(leaf, slot, part_position_at(part, id, phase),
                         radius > 0 || part->step_count ? radius : NAN, id, 0);
     } else if (part->kind == PART_CURVES) {
         const uint32_t first = part->corners[id];
-        const Float3 ends[] = {part_position_at(part, first, moment),
-                               part_position_at(part, first + 1, moment)};
+        const Float3 ends[] = {part_position_at(part, first, phase),
+                               part_position_at(part, first + 1, phase)};
         leaf_set_segment(leaf, slot, ends,
-                         fmaxf(part_radius_at(part, first, moment), part_radius_at(part, first + 1, moment)),
+                         fmaxf(part_radius_at(part, first, phase), part_radius_at(part, first + 1, phase)),
                          id);
     } else {
         Float3 corners[3];
-        part_triangle_at(part, id, moment, corners);
+        part_triangle_at(part, id, phase, corners);
         leaf_set_triangle(leaf, slot, corners, id, 0);
     }
 }

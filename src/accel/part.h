@@ -71,41 +71,41 @@ static inline void part_triangle(const Part *part, size_t triangle, Float3 corne
 }
 
 // A ray's time, as a place between two sets of vertices.
-typedef struct Moment {
+typedef struct Phase {
     uint32_t step;
     float share;
-} Moment;
+} Phase;
 
-static inline Moment moment_of(float time, uint32_t step_count) {
+static inline Phase phase_of(float time, uint32_t step_count) {
     const float place = (float)scalar_clamp(time, 0, 1 - 0x1p-23) * (float)step_count;
-    return (Moment){(uint32_t)place, place - (float)(uint32_t)place};
+    return (Phase){(uint32_t)place, place - (float)(uint32_t)place};
 }
 
 // Larger ends never give a smaller blend, however it rounds, so a blended box holds its blended contents.
-static inline float moment_blend(Moment moment, float early, float late) {
-    return early * (1 - moment.share) + late * moment.share;
+static inline float phase_blend(Phase phase, float early, float late) {
+    return early * (1 - phase.share) + late * phase.share;
 }
 
 // From an array that is laid out like the positions.
-static inline Float3 part_vector_at(const Part *part, const Float3 *sets, size_t vertex, Moment moment) {
-    const Float3 *early = &sets[moment.step * part->set_size + vertex], *late = early + part->set_size;
-    if (!(moment.share > 0))
+static inline Float3 part_vector_at(const Part *part, const Float3 *sets, size_t vertex, Phase phase) {
+    const Float3 *early = &sets[phase.step * part->set_size + vertex], *late = early + part->set_size;
+    if (!(phase.share > 0))
         return *early;
-    return (Float3){moment_blend(moment, early->x, late->x), moment_blend(moment, early->y, late->y),
-                    moment_blend(moment, early->z, late->z)};
+    return (Float3){phase_blend(phase, early->x, late->x), phase_blend(phase, early->y, late->y),
+                    phase_blend(phase, early->z, late->z)};
 }
 
-static inline Float3 part_position_at(const Part *part, size_t vertex, Moment moment) {
-    return part->positions ? part_vector_at(part, part->positions, vertex, moment) : (Float3){0, 0, 0};
+static inline Float3 part_position_at(const Part *part, size_t vertex, Phase phase) {
+    return part->positions ? part_vector_at(part, part->positions, vertex, phase) : (Float3){0, 0, 0};
 }
 
-static inline float part_radius_at(const Part *part, size_t vertex, Moment moment) {
+static inline float part_radius_at(const Part *part, size_t vertex, Phase phase) {
     const size_t stride = part->radii_move ? part->set_size : 0;
-    const float *early = part->radii ? &part->radii[moment.step * stride + vertex] : &part->radius;
-    return moment.share > 0 ? moment_blend(moment, *early, early[stride]) : *early;
+    const float *early = part->radii ? &part->radii[phase.step * stride + vertex] : &part->radius;
+    return phase.share > 0 ? phase_blend(phase, *early, early[stride]) : *early;
 }
 
-static inline void part_triangle_at(const Part *part, size_t triangle, Moment moment, Float3 corners[3]) {
+static inline void part_triangle_at(const Part *part, size_t triangle, Phase phase, Float3 corners[3]) {
     for (size_t corner = 0; corner < 3; corner++)
-        corners[corner] = part_vector_at(part, part->positions, part->corners[3 * triangle + corner], moment);
+        corners[corner] = part_vector_at(part, part->positions, part->corners[3 * triangle + corner], phase);
 }

@@ -152,7 +152,7 @@ static void refine(const Flight *flight, Candidate *found) {
         } else if (part->kind == PART_CURVES &&
                    !(leaves && primitive == flight->rays->from_primitive[view->ray])) {
             double along = 0;
-            const double t = curves_cross(part, (size_t)primitive, moment_of(view->time, part->step_count),
+            const double t = curves_cross(part, (size_t)primitive, phase_of(view->time, part->step_count),
                                           (Vec3){o[0], o[1], o[2]}, (Vec3){d[0], d[1], d[2]}, &along);
             const float distance = t < FARTHEST_HIT ? (float)t : 0;
             found->distance[slot] = distance > 0 && distance <= reach ? distance : INFINITY;
@@ -222,9 +222,9 @@ static void visit_customs(const Flight *flight, const Visit *visits, size_t coun
 }
 
 LANES_INLINE void view_set_tree(RayView *view, const Bvh *bvh, float time, unsigned blended_kinds) {
-    const Moment moment = moment_of(time, bvh->step_count);
-    view->tree = bvh_frame(bvh, moment.step);
-    view->share = moment.share;
+    const Phase phase = phase_of(time, bvh->step_count);
+    view->tree = bvh_frame(bvh, phase.step);
+    view->share = phase.share;
     view->blended_kinds = bvh->step_count ? blended_kinds : 0;
     view->frame_lines = bvh->step_count ? bvh->bytes / 64 : 0;
 }
@@ -329,7 +329,7 @@ static void launch(Flight *flight, bool any) {
         tracer->reaches[view / 2] = hits->distance[first + lane];
         *root_end++ = (Visit){view, root};
         if (travels)
-            tracer->views[view].share = moment_of(flight->rays->time[first + lane], 1).share;
+            tracer->views[view].share = phase_of(flight->rays->time[first + lane], 1).share;
     }
     tracer->queue_ends[BVH_END] = free_end;
     tracer->queue_ends[root_queue] = root_end;

@@ -5,6 +5,7 @@ void geometry_free(Geometry *geometry) {
         mesh_free(&geometry->mesh);
     if (geometry->solid.type)
         geometry->solid.type->release(geometry->solid.data);
+    free(geometry->fine.data);
     free(geometry->radii);
     free(geometry->copies.items);
     free(geometry->copy_states);
@@ -34,7 +35,7 @@ static Bounds point_bounds(const Mesh *mesh, const Affine *transform) {
 Bounds geometry_bounds(const Geometry *geometry, const Affine *transform) {
     switch (geometry->kind) {
     case GEOMETRY_MESH:
-        return mesh_bounds(&geometry->mesh, transform);
+        return geometry->endless ? bounds_empty() : mesh_bounds(&geometry->mesh, transform);
     case GEOMETRY_SPHERE:
         return affine_sphere_bounds(transform, geometry->radius);
     case GEOMETRY_SOLID:

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "accel/part.h"
+#include "geom/fine_shading.h"
 #include "geom/solid.h"
 
 typedef enum {
@@ -37,6 +38,8 @@ typedef struct Geometry {
     double radius; // of a sphere, or of points
     float *radii;  // of each point, in place of `radius`
     Solid solid;
+    FineShading fine; // replaces a mesh's normals
+    bool endless;     // the mesh stands for something without end, so it has no bounds
     Facing facing;
     ARRAY(Affine) copies;   // where the children of a CHILDREN_COPIED shape are drawn
     CopyState *copy_states; // one for each copy
