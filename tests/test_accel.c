@@ -208,19 +208,20 @@ static Vec3 segment_hit(Ball a, Ball b, Vec3 origin, Vec3 direction) {
     enum { BALLS = 2000 };
     const Ball around = {vec3_lerp(a.center, b.center, 0.5),
                          vec3_distance(a.center, b.center) / 2 + fmax(a.radius, b.radius)};
-    Vec3 first = {INFINITY, 0, 0};
+    Vec3 first = {INFINITY, 0, 0}, last = vec3_all(0);
     const Vec3 normal = vec3_normalize(vec3_cross(vec3_sub(b.center, a.center), direction));
     if (!(ball_root(around, origin, direction, 1) > 0) ||
         fabs(vec3_dot(vec3_sub(origin, a.center), normal)) > fmax(a.radius, b.radius))
         return first;
     for (int i = 0; i <= BALLS; i++) {
         const double along = (double)i / BALLS;
-        const double t =
-            ball_root((Ball){vec3_lerp(a.center, b.center, along), scalar_lerp(a.radius, b.radius, along)},
-                      origin, direction, -1);
-        first = t < first.x ? (Vec3){t, along, 0} : first;
+        const Ball ball = {vec3_lerp(a.center, b.center, along), scalar_lerp(a.radius, b.radius, along)};
+        const double enters = ball_root(ball, origin, direction, -1),
+                     leaves = ball_root(ball, origin, direction, 1);
+        first = enters < first.x ? (Vec3){enters, along, 0} : first;
+        last = leaves > last.x ? (Vec3){leaves, along, 0} : last;
     }
-    return first;
+    return first.x > 0 ? first : last;
 }
 
 // t and, for a triangle by Cramer's rule, the two weights. t is not positive for a miss.

@@ -83,17 +83,18 @@ static bool holds(const Segment *segment, Vec3 point) {
            (1 - 1e-7) * scalar_lerp(segment->radii[0], segment->radii[1], along);
 }
 
-static bool is_buried(const Part *part, size_t primitive, Phase phase, Vec3 point, int side) {
-    if (!curves_joined(part, primitive + (size_t)side))
+static bool is_buried(const Part *part, size_t primitive, float time, Vec3 point, int side) {
+    const size_t other = side ? primitive + 1 : primitive - 1;
+    if (!curves_joined(part, primitive + (size_t)side) || !part_has(part, other, time))
         return false;
-    const Segment neighbour = curves_segment(part, side ? primitive + 1 : primitive - 1, phase);
+    const Segment neighbour = curves_segment(part, other, phase_of(time, part->step_count));
     return holds(&neighbour, point);
 }
 
-double curves_cross(const Part *part, size_t primitive, Phase phase, Vec3 origin, Vec3 direction,
+double curves_cross(const Part *part, size_t primitive, float time, Vec3 origin, Vec3 direction,
                     double *along) {
     const double joint_reach = 8; // in radii; a neighbour covers no more unless the strand doubles back
-    const Segment segment = curves_segment(part, primitive, phase);
+    const Segment segment = curves_segment(part, primitive, phase_of(time, part->step_count));
     const Cone cone = cone_of(&segment);
     // Starting beside the segment keeps the squares small.
     const double start =
@@ -112,7 +113,7 @@ double curves_cross(const Part *part, size_t primitive, Phase phase, Vec3 origin
         bool buried = false;
         for (int side = 0; side < 2 && !buried; side++)
             buried = fabs(passage.along[i] - side) * cone.length <= joint_reach * segment.radii[side] &&
-                     is_buried(part, primitive, phase, point, side);
+                     is_buried(part, primitive, time, point, side);
         if (buried)
             continue;
         *along = passage.along[i];

@@ -55,6 +55,10 @@ bool part_rebuild(Part *part, Part *earlier, Accelerator accelerator, Pool *pool
 Part part_of_triangles(const Float3 *positions, const uint32_t *corners, size_t triangle_count, Pool *pool);
 void part_free(Part *part);
 
+static inline bool part_has(const Part *part, size_t primitive, float time) {
+    return !part->lifetimes || lifetime_covers(part->lifetimes[primitive], time);
+}
+
 // These three are as the shutter opens.
 
 static inline Float3 part_center(const Part *part, size_t sphere) {

@@ -147,13 +147,13 @@ static void refine(const Flight *flight, Candidate *found) {
         bits |= row_bits(row_load(found->distance + first) < INFINITY) << first;
     FOR_BITS (slot, bits) {
         const int32_t primitive = found->ids->primitive[slot];
-        if (part->lifetimes && !lifetime_covers(part->lifetimes[primitive], view->time)) {
+        if (!part_has(part, (size_t)primitive, view->time)) {
             found->distance[slot] = INFINITY;
         } else if (part->kind == PART_CURVES &&
                    !(leaves && primitive == flight->rays->from_primitive[view->ray])) {
             double along = 0;
-            const double t = curves_cross(part, (size_t)primitive, phase_of(view->time, part->step_count),
-                                          (Vec3){o[0], o[1], o[2]}, (Vec3){d[0], d[1], d[2]}, &along);
+            const double t = curves_cross(part, (size_t)primitive, view->time, (Vec3){o[0], o[1], o[2]},
+                                          (Vec3){d[0], d[1], d[2]}, &along);
             const float distance = t < FARTHEST_HIT ? (float)t : 0;
             found->distance[slot] = distance > 0 && distance <= reach ? distance : INFINITY;
             found->u[slot] = (float)along;
@@ -262,7 +262,11 @@ static void visit_instances(const Flight *flight, const Visit *visits, size_t co
             view_set_tree(&view[1], &instance->part->bvh, view->time,
                           1 << BVH_NODE | 1 << BVH_TRIANGLES | 1 << BVH_SPHERES | 1 << BVH_CURVES);
         tracer->stacks[slot].refs[tracer->heights[slot]] = instance->part->bvh.root;
-        tracer->heights[slot] += !(instance->flags & view->ignore) & world_has(flight->world, id, view->time);
+        // A moving instance may be flat at some moment, and then the ray has no image in its space.
+        const bool sound =
+            fabsf(view[1].near_bias[0] + view[1].near_bias[1] + view[1].near_bias[2]) < INFINITY;
+        tracer->heights[slot] +=
+            !(instance->flags & view->ignore) & world_has(flight->world, id, view->time) & sound;
     }
 }
 

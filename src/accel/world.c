@@ -53,8 +53,9 @@ static bool is_one_sphere(const Part *part) {
 
 static Bounds bounds_at(const World *world, const Instance *instance, size_t step) {
     const Part *part = instance->part;
-    const Affine place = affine_from_float(step ? &world->poses.items[instance->first_pose + step]
-                                                : &instance->world_from_local);
+    const Affine place =
+        affine_from_float(instance->step_count ? &world->poses.items[instance->first_pose + step]
+                                               : &instance->world_from_local);
     return is_one_sphere(part) ? affine_sphere_bounds(&place, part->radius)
                                : affine_bounds(&place, part->bounds);
 }

@@ -8,7 +8,7 @@
 enum { WORLD_MAX_INSTANCES = 1 << LEAF_FLAG_SHIFT, INSTANCE_FLAG_BITS = 32 - LEAF_FLAG_SHIFT };
 
 typedef struct Instance {
-    FloatAffine world_from_local; // invertible; as the shutter opens
+    FloatAffine world_from_local; // invertible; of one that moves, the first of its poses that is
     const Part *part;
     // One that moves has step_count + 1 transforms in the world's `poses`, evenly spread over the shutter,
     // and is blended linearly between them. A turn needs enough steps to look round.
