@@ -12,6 +12,10 @@ static const Param COMMON_PARAMS[] = {
      .unit = "m"},
     {PARAM(CameraCommon, up, VEC3, NULL,
            "The direction that is upright in the picture; by default +Y, or -Z when looking straight down")},
+    {PARAM(CameraCommon, shutter, NUMBER, "0",
+           "Blurs what moves: the share of a frame for which it stays open, from the frame's time. Films use "
+           "0.5"),
+     RANGE(0, 1)},
 };
 
 static bool is_given(Vec3 value) {
@@ -152,7 +156,8 @@ Camera camera_complete(const ParamType *type, const CameraCommon *common, const 
                      common->look_at,
                      common->up,
                      .height = params->height,
-                     .focus_distance = NAN};
+                     .focus_distance = NAN,
+                     .shutter = common->shutter};
     if (camera.projection == PROJECTION_PERSPECTIVE)
         fit_lens(&camera, params, aspect);
     const bool parallel = camera.projection == PROJECTION_ORTHOGRAPHIC;

@@ -12,6 +12,7 @@ extern const ParamFamily CAMERA_FAMILY;
 typedef struct CameraCommon {
     const char *name, *parent;
     Vec3 position, look_at, up;
+    double shutter;
 } CameraCommon;
 
 // Each type's table names the fields that it uses; the rest stay zero.
@@ -29,6 +30,7 @@ typedef struct Camera {
     double height;         // of an orthographic view
     double aperture;       // the lens's diameter
     double focus_distance; // in the world; NaN for that of `look_at`
+    double shutter;        // as a share of a frame
 } Camera;
 
 // Whatever the scene left out is chosen so that `subject` fills a picture of this width over height.

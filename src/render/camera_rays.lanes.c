@@ -38,10 +38,11 @@ void paths_begin(const FrameJob *job, Batch *batch) {
         SobolPoint random = paths_random(&path, 0, RANDOM_PIXEL);
         SobolPoint lens =
             job->snapshot->camera.lens_radius > 0 ? paths_random(&path, 0, RANDOM_LENS) : random;
-        camera_aim(&job->snapshot->camera,
-                   (vto_float(x) + 0.5F * (1 - width) + filter_offset(job, random.x)) * (2 / width),
-                   (vto_float(y) + 0.5F * (1 - height) + filter_offset(job, random.y)) * (-2 / height), &lens,
-                   &ray.origin, &ray.direction);
+        if (snapshot->exposure > 0)
+            ray.time = vunit(paths_random(&path, 0, RANDOM_TIME).x);
+        camera_aim(snapshot, (vto_float(x) + 0.5F * (1 - width) + filter_offset(job, random.x)) * (2 / width),
+                   (vto_float(y) + 0.5F * (1 - height) + filter_offset(job, random.y)) * (-2 / height),
+                   ray.time, &lens, &ray.origin, &ray.direction);
         paths_append(batch, vbits(vfirst(batch->count - first)), &ray, &path);
         column_store(&batch->radiance, first, v3_all(vsplat(0)));
         vstore(batch->coverage + first, vsplat(1));

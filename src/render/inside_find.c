@@ -54,7 +54,8 @@ void inside_find(const Snapshot *snapshot, Vec3 point, Inside *inside) {
         const Affine place = affine_from_float(&instance->world_from_local);
         Affine inverse;
         if (!(pieces || snapshot->materials.list.items[appearance->material].traits & TRAIT_ENCLOSES) ||
-            instance->flags & HIDDEN_FROM_CAMERA || !affine_invert(&place, &inverse))
+            instance->flags & HIDDEN_FROM_CAMERA || !world_has(&snapshot->world, i, 0) ||
+            !affine_invert(&place, &inverse))
             continue;
         const Vec3 local = affine_point(&inverse, point);
         const bool bottomless = snapshot->materials.list.items[appearance->material].kind == MATERIAL_water;

@@ -1,10 +1,30 @@
 #include "render/site.h"
 
+#include "accel/curves.h"
+
 int site_material(const Snapshot *snapshot, const Site *site) {
     const Appearance *appearance = &snapshot->appearances.items[site->instance];
     return appearance->kind == GEOMETRY_SOLID
                ? snapshot->piece_materials.items[appearance->first_piece + site->primitive]
                : appearance->material;
+}
+
+Tint site_tint(const Appearance *appearance, int32_t primitive, float along) {
+    const Geometry *geometry = appearance->geometry;
+    Tint tint = appearance->tint;
+    if (geometry->kind != GEOMETRY_POINTS)
+        return tint;
+    const size_t first = geometry->segments ? geometry->segments[primitive] : (size_t)primitive,
+                 last = first + (geometry->segments != NULL);
+    const Float3 *colors = geometry->mesh.colors;
+    if (colors)
+        tint.color = vec3_to_float(
+            vec3_mul(vec3_from_float(tint.color),
+                     vec3_lerp(vec3_from_float(colors[first]), vec3_from_float(colors[last]), along)));
+    if (geometry->opacities)
+        tint.opacity *= (float)scalar_clamp(
+            scalar_lerp(geometry->opacities[first], geometry->opacities[last], along), 0, 1);
+    return tint;
 }
 
 // The gradient in a plane of what changes by `along_a` over the edge a and by `along_b` over b.
@@ -17,11 +37,14 @@ static Vec3 gradient(Vec3 a, Vec3 b, double along_a, double along_b) {
                : vec3_all(0);
 }
 
+static Vec3 blend_corners(const Float3 *values, const uint32_t corners[3], float u, float v) {
+    const Vec3 first = vec3_scale(vec3_from_float(values[corners[0]]), 1 - u - v);
+    return vec3_add_scaled(vec3_add_scaled(first, vec3_from_float(values[corners[1]]), u),
+                           vec3_from_float(values[corners[2]]), v);
+}
+
 Vec3 site_mesh_color(const Mesh *mesh, int32_t triangle, float u, float v) {
-    const uint32_t *corners = mesh->triangles[triangle].corners;
-    const Vec3 color = vec3_scale(vec3_from_float(mesh->colors[corners[0]]), 1 - u - v);
-    return vec3_add_scaled(vec3_add_scaled(color, vec3_from_float(mesh->colors[corners[1]]), u),
-                           vec3_from_float(mesh->colors[corners[2]]), v);
+    return blend_corners(mesh->colors, mesh->triangles[triangle].corners, u, v);
 }
 
 static void on_triangle(const Mesh *mesh, const Site *site, bool with_uv, TexturePoint *point) {
@@ -53,6 +76,44 @@ static void on_sphere(double radius, TexturePoint *point) {
     point->uv = (Vec2){0.5 + scalar_atan2(n.x, n.z) / (2 * PI), 0.5 + scalar_atan2(n.y, ring) / PI};
     point->u_gradient = vec3_scale(east, 1 / (2 * PI * radius * ring));
     point->v_gradient = vec3_scale(vec3_cross(n, east), 1 / (PI * radius));
+}
+
+// Without UVs of its own, u runs round the curve and v along each segment.
+static void on_segment(const Part *part, const Float2 *uvs, const Site *site, TexturePoint *point) {
+    const Segment segment = curves_segment(part, (size_t)site->primitive, (Phase){0, 0});
+    const Vec3 span = vec3_sub(segment.ends[1], segment.ends[0]), axis = vec3_normalize(span);
+    const double length = vec3_length(span),
+                 radius = scalar_lerp(segment.radii[0], segment.radii[1], site->u);
+    const Vec3 slope = length > 0 ? vec3_scale(axis, 1 / length) : vec3_all(0);
+    if (uvs) {
+        const Float2 a = uvs[part->corners[site->primitive]], b = uvs[part->corners[site->primitive] + 1];
+        point->uv = (Vec2){scalar_lerp(a.x, b.x, site->u), scalar_lerp(a.y, b.y, site->u)};
+        point->u_gradient = vec3_scale(slope, (double)b.x - a.x);
+        point->v_gradient = vec3_scale(slope, (double)b.y - a.y);
+    } else if (length > 0 && radius > 0) {
+        const Vec3 front = vec3_perpendicular(axis), side = vec3_cross(axis, front);
+        point->uv = (Vec2){0.5 + scalar_atan2(vec3_dot(point->normal, side), vec3_dot(point->normal, front)) /
+                                     (2 * PI),
+                           site->u};
+        point->u_gradient = vec3_scale(vec3_cross(axis, point->normal), 1 / (2 * PI * radius));
+        point->v_gradient = slope;
+    }
+}
+
+// Where the site was as the shutter opened, so that solid textures move with it.
+static Vec3 opening_position(const Part *part, const Site *site, Vec3 normal) {
+    const size_t primitive = (size_t)site->primitive;
+    if (part->kind == PART_SPHERES)
+        return vec3_add_scaled(vec3_from_float(part_center(part, primitive)), normal,
+                               part_radius(part, primitive));
+    if (part->kind == PART_CURVES) {
+        const Segment segment = curves_segment(part, primitive, (Phase){0, 0});
+        return vec3_add_scaled(vec3_lerp(segment.ends[0], segment.ends[1], site->u), normal,
+                               scalar_lerp(segment.radii[0], segment.radii[1], site->u));
+    }
+    Float3 corners[3];
+    part_triangle(part, primitive, corners);
+    return blend_corners(corners, (const uint32_t[]){0, 1, 2}, site->u, site->v);
 }
 
 // A solid gives its UVs but not their slopes, so two points beside this one are asked for theirs.
@@ -92,15 +153,17 @@ TexturePoint site_describe(const Snapshot *snapshot, const Site *site, Float3 wo
                               vec3_cross(place->x, place->y)};
     const double stretch = vec3_length(affine_vector(&cofactors, point.normal));
     point.footprint = stretch > 0 ? footprint / sqrt(stretch) : 0;
+    if (instance->part->step_count)
+        point.position = opening_position(instance->part, site, point.normal);
     switch (geometry->kind) {
     case GEOMETRY_MESH:
         on_triangle(&geometry->mesh, site, with_uv, &point);
         break;
     case GEOMETRY_SPHERE:
     case GEOMETRY_POINTS:
-        if (geometry->mesh.colors)
-            point.vertex_color = vec3_from_float(geometry->mesh.colors[site->primitive]);
-        if (with_uv)
+        if (with_uv && geometry->segments)
+            on_segment(instance->part, geometry->mesh.uvs, site, &point);
+        else if (with_uv)
             on_sphere(part_radius(instance->part, (size_t)site->primitive), &point);
         break;
     case GEOMETRY_PLANE: // as on a quad of size 1, and repeated
@@ -114,6 +177,8 @@ TexturePoint site_describe(const Snapshot *snapshot, const Site *site, Float3 wo
             on_solid(instance->part, site, &point);
         break;
     }
+    const Tint tint = site_tint(&snapshot->appearances.items[site->instance], site->primitive, site->u);
+    point.vertex_color = vec3_mul(point.vertex_color, vec3_from_float(tint.color));
     return point;
 }
 
@@ -125,9 +190,9 @@ Float3 site_emission(const Snapshot *snapshot, const Site *site, Float3 world_po
         const TexturePoint point = site_describe(snapshot, site, world_position, 0, material.traits, &place);
         material_at(&snapshot->materials, index, &point, random, &material, NULL);
     }
-    const Geometry *geometry = snapshot->appearances.items[site->instance].geometry;
-    Vec3 emission = vec3_from_float(material.emission);
-    if (geometry->kind == GEOMETRY_POINTS && geometry->mesh.colors && material.traits & TRAIT_TINTED)
-        emission = vec3_mul(emission, vec3_from_float(geometry->mesh.colors[site->primitive]));
+    const Tint tint = site_tint(&snapshot->appearances.items[site->instance], site->primitive, site->u);
+    Vec3 emission = vec3_scale(vec3_from_float(material.emission), tint.opacity);
+    if (material.traits & TRAIT_TINTED)
+        emission = vec3_mul(emission, vec3_from_float(tint.color));
     return vec3_to_float(vec3_scale(emission, material.traits & TRAIT_GLOWS ? material.opacity : 0));
 }

@@ -6,6 +6,9 @@
 // The instance's material at the site's piece, before any texture.
 int site_material(const Snapshot *snapshot, const Site *site);
 
+// That of the instance, times that of its ball, or of its segment this far along.
+Tint site_tint(const Appearance *appearance, int32_t primitive, float along);
+
 // The mesh must have colours.
 Vec3 site_mesh_color(const Mesh *mesh, int32_t triangle, float u, float v);
 

@@ -20,13 +20,20 @@ enum {
     INSTANCE_OPAQUE = 16
 };
 
+// Multiplies a material's colour, emission and opacity.
+typedef struct Tint {
+    Float3 color;
+    float opacity;
+} Tint;
+
 // What shading needs to know of an instance.
 typedef struct Appearance {
     alignas(16) int32_t first_piece; // in the snapshot's `piece_materials`; only a solid has more than one
     int32_t material;                // of the first piece
     int32_t first_light;             // of the lights that its primitives are, or -1
     int32_t kind;                    // a GeometryKind
-    const Geometry *geometry;
+    Tint tint;
+    const Geometry *geometry; // its positions and normals have as many sets as its part's
     int32_t piece_count;
     float size; // the volume of its box in the world
 } Appearance;
@@ -38,7 +45,10 @@ typedef struct Snapshot {
     MaterialSet materials;
     unsigned traits; // of all materials in use
     LightSet lights;
-    CameraView camera;
+    CameraView camera;             // as the shutter opens
+    ARRAY(CameraView) camera_path; // evenly spread over the shutter; empty if the camera keeps still
+    double time, exposure;         // in seconds; there is no exposure if nothing moves
+    bool tinted;                   // an instance has a tint that is not plain
     Inside around_camera;
     Vec3 center; // in the scene's space
 } Snapshot;

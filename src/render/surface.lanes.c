@@ -1,4 +1,5 @@
 // Points are rebuilt from the primitive, not from the ray, so their error does not grow with distance.
+#include "accel/curves.h"
 #include "accel/pose_lanes.h"
 #include "render/site.h"
 #include "render/surface_lanes.h"
@@ -10,7 +11,10 @@ typedef struct LocalSurface {
     Floats extent;       // of the primitive, which the error of a later test on it grows with
     Floats world_extent; // the same for a triangle that was copied into the world's tree
     Floats precision;    // of a solid
-    Mask smooth;
+    Floats3 tangent;     // of a curve
+    Floats3 tint;        // multiplies both colour and emission
+    Floats variance;     // of the slopes that are too fine to see
+    Mask smooth, curve, fine;
 } LocalSurface;
 
 // Reads one vertex attribute for each corner. `vread` takes four words, one more than the last vertex has.
@@ -24,16 +28,47 @@ LANES_INLINE void read_corners(float padded[3][LANES][4], Floats3 corners[3]) {
     }
 }
 
-static void on_triangles(const Records *appearances, const Poses *poses, const HitLanes *hit, Mask active,
-                         LocalSurface *local, Surface *surface) {
+// What a vector of hits lies on.
+typedef struct Found {
+    const Snapshot *snapshot;
+    const HitLanes *hit;
+    Records instances, appearances;
+    Floats time;
+} Found;
+
+LANES_INLINE const Part *part_of(const Found *found, unsigned lane) {
+    return ((const Instance *)found->instances.at[lane])->part;
+}
+
+// Fetches the corners' values, of which a mesh that deforms has several sets.
+LANES_INLINE void fetch_corners(const Found *found, unsigned lane, const Float3 *values,
+                                const uint32_t *corners, float padded[3][LANES][4]) {
+    if (found->snapshot->world.blends && part_of(found, lane)->step_count) {
+        const Part *part = part_of(found, lane);
+        const Phase phase = phase_of(found->time[lane], part->step_count);
+        for (int corner = 0; corner < 3; corner++) {
+            const Float3 value = part_vector_at(part, values, corners[corner], phase);
+            memcpy(padded[corner][lane], &value, sizeof value);
+        }
+        return;
+    }
+#pragma GCC unroll 3
+    for (int corner = 0; corner < 3; corner++)
+        memcpy(padded[corner][lane], &values[corners[corner]], sizeof(Float3));
+}
+
+static void on_triangles(const Found *found, const Poses *poses, Mask active, LocalSurface *local,
+                         Surface *surface) {
+    const HitLanes *hit = found->hit;
     float positions[3][LANES][4] = {0}, normals[3][LANES][4];
     unsigned smooth = 0;
     FOR_BITS (lane, vbits(active)) {
-        const Mesh *mesh = &((const Appearance *)appearances->at[lane])->geometry->mesh;
+        const Geometry *geometry = ((const Appearance *)found->appearances.at[lane])->geometry;
+        const Mesh *mesh = &geometry->mesh;
         const uint32_t *corners = mesh->triangles[hit->primitive[lane]].corners;
-#pragma GCC unroll 3
-        for (int corner = 0; corner < 3; corner++)
-            memcpy(positions[corner][lane], &mesh->positions[corners[corner]], sizeof(Float3));
+        fetch_corners(found, lane, mesh->positions, corners, positions);
+        if (geometry->fine.shade)
+            local->fine[lane] = -1;
         if (mesh->colors)
             v3_set_lane(
                 &surface->color, lane,
@@ -43,8 +78,7 @@ static void on_triangles(const Records *appearances, const Poses *poses, const H
         if (!smooth)
             memset(normals, 0, sizeof normals);
         smooth |= 1U << lane;
-        for (int corner = 0; corner < 3; corner++)
-            memcpy(normals[corner][lane], &mesh->normals[corners[corner]], sizeof(Float3));
+        fetch_corners(found, lane, mesh->normals, corners, normals);
     }
 
     Floats3 p[3];
@@ -70,18 +104,78 @@ static void on_triangles(const Records *appearances, const Poses *poses, const H
     }
 }
 
-static void on_spheres(const Records *appearances, const HitLanes *hit, Floats3 rough_point, Mask active,
-                       LocalSurface *local, Surface *surface) {
-    Floats3 center = {0};
-    Floats radius = {0};
-    FOR_BITS (lane, vbits(active)) {
-        const Geometry *geometry = ((const Appearance *)appearances->at[lane])->geometry;
-        radius[lane] = geometry->radii ? geometry->radii[hit->primitive[lane]] : (float)geometry->radius;
-        if (geometry->kind == GEOMETRY_POINTS)
-            v3_set_lane(&center, lane, geometry->mesh.positions[hit->primitive[lane]]);
-        if (geometry->mesh.colors)
-            v3_set_lane(&surface->color, lane, geometry->mesh.colors[hit->primitive[lane]]);
+static void shade_finely(const Found *found, const SurfaceQuery *query, const Poses *poses,
+                         LocalSurface *local) {
+    const Floats3 direction = v3_transform(&poses->local_from_world, query->ray->direction);
+    FOR_BITS (lane, vbits(local->fine & query->active & (v3_largest(v3_abs(local->normal)) > 0))) {
+        const Geometry *geometry = ((const Appearance *)found->appearances.at[lane])->geometry;
+        const uint32_t *corners = geometry->mesh.triangles[found->hit->primitive[lane]].corners;
+        const Float2 a = geometry->mesh.uvs[corners[0]], b = geometry->mesh.uvs[corners[1]],
+                     c = geometry->mesh.uvs[corners[2]];
+        const double u = found->hit->u[lane], v = found->hit->v[lane];
+        const Vec3 way = vec3_from_float(v3_lane(direction, lane));
+        const FineNormal fine = geometry->fine.shade(
+            geometry->fine.data,
+            &(FineQuery){{a.x * (1 - u - v) + b.x * u + c.x * v, a.y * (1 - u - v) + b.y * u + c.y * v},
+                         vec3_from_float(v3_lane(local->normal, lane)),
+                         vec3_normalize(way),
+                         query->footprint[lane] * vec3_length(way),
+                         found->snapshot->time + found->time[lane] * found->snapshot->exposure});
+        v3_set_lane(&local->shading_normal, lane, vec3_to_float(fine.normal));
+        local->variance[lane] = (float)fine.variance;
+        local->smooth[lane] = -1;
     }
+}
+
+static Vec3 segment_axis(const Segment *segment) {
+    return vec3_normalize(vec3_sub(segment->ends[1], segment->ends[0]));
+}
+
+// Finds the ball that touches the hit. The tangent turns smoothly through gentle joints, and the shading
+// normal with it.
+static void on_segment(const Part *part, size_t primitive, Phase phase, double along, Vec3 rough_point,
+                       unsigned lane, LocalSurface *local, Floats4 *ball) {
+    const double sharp_cosine = 0.6;
+    const Segment segment = curves_segment(part, primitive, phase);
+    const Vec3 center = vec3_lerp(segment.ends[0], segment.ends[1], along), axis = segment_axis(&segment);
+    v3_set_lane(&ball->xyz, lane, vec3_to_float(center));
+    ball->w[lane] = (float)scalar_lerp(segment.radii[0], segment.radii[1], along);
+    local->curve[lane] = -1;
+    Vec3 tangent = axis;
+    const size_t side = along > 0.5;
+    if (curves_joined(part, primitive + side)) {
+        const Segment neighbour = curves_segment(part, side ? primitive + 1 : primitive - 1, phase);
+        const Vec3 other = segment_axis(&neighbour), outward = vec3_normalize(vec3_sub(rough_point, center));
+        if (vec3_dot(axis, other) > sharp_cosine) {
+            tangent = vec3_normalize(vec3_lerp(axis, other, fabs(along - 0.5)));
+            const double taper =
+                (segment.radii[0] - segment.radii[1]) / vec3_distance(segment.ends[0], segment.ends[1]);
+            v3_set_lane(&local->shading_normal, lane,
+                        vec3_to_float(vec3_add_scaled(
+                            outward, tangent, scalar_clamp(taper, -1, 1) - vec3_dot(outward, tangent))));
+            local->smooth[lane] = -1;
+        }
+    }
+    v3_set_lane(&local->tangent, lane, vec3_to_float(tangent));
+}
+
+static void on_balls(const Found *found, Floats3 rough_point, Mask active, LocalSurface *local) {
+    Floats4 ball = {0};
+    FOR_BITS (lane, vbits(active)) {
+        const Part *part = part_of(found, lane);
+        const size_t primitive = (size_t)found->hit->primitive[lane];
+        const Phase phase = part->step_count ? phase_of(found->time[lane], part->step_count) : (Phase){0, 0};
+        if (part->kind == PART_CURVES) {
+            on_segment(part, primitive, phase, found->hit->u[lane],
+                       vec3_from_float(v3_lane(rough_point, lane)), lane, local, &ball);
+            continue;
+        }
+        ball.w[lane] = part_radius_at(part, primitive, phase);
+        if (part->positions)
+            v3_set_lane(&ball.xyz, lane, part_position_at(part, primitive, phase));
+    }
+    const Floats3 center = ball.xyz;
+    const Floats radius = ball.w;
     Floats3 outward = v3_sub(rough_point, center);
     // From very far away, rounding can put the point on the centre itself.
     outward =
@@ -173,9 +267,20 @@ static void resolve_lane(const Snapshot *snapshot, const SurfaceQuery *query, un
                     vec3_to_float(affine_vector(&place, vec3_cross(point.normal, point.u_gradient))));
 }
 
-// The surface's colour arrives as the geometry's, which on points tints the emission too.
-static void read_material(const Snapshot *snapshot, const SurfaceQuery *query, Mask points,
-                          LocalSurface *local, Surface *surface) {
+static void read_tints(const Found *found, Mask tinted, LocalSurface *local, Surface *surface) {
+    local->tint = v3_all(vsplat(1));
+    surface->presence = vsplat(1);
+    FOR_BITS (lane, vbits(tinted)) {
+        const Tint tint =
+            site_tint(found->appearances.at[lane], found->hit->primitive[lane], found->hit->u[lane]);
+        v3_set_lane(&local->tint, lane, tint.color);
+        surface->presence[lane] = tint.opacity;
+    }
+}
+
+// The surface's colour arrives as the geometry's.
+static void read_material(const Snapshot *snapshot, const SurfaceQuery *query, LocalSurface *local,
+                          Surface *surface) {
     surface->materials = VRECORDS(snapshot->materials.list.items, surface->material);
     surface->tangent = (Floats3){0};
     Floats4 emission = vread(&surface->materials, offsetof(Material, emission));
@@ -190,18 +295,33 @@ static void read_material(const Snapshot *snapshot, const SurfaceQuery *query, M
     const Floats4 color = vread(&surface->materials, offsetof(Material, color));
     const Mask tinted = (surface->traits & TRAIT_TINTED) != 0;
     surface->kind = (Ints)emission.w & UINT16_MAX;
-    surface->emission = v3_select(tinted & points, v3_mul(emission.xyz, surface->color), emission.xyz);
-    surface->color = v3_select(tinted, v3_mul(color.xyz, surface->color), color.xyz);
+    surface->emission = v3_select(tinted, v3_mul(emission.xyz, local->tint), emission.xyz);
+    surface->color = v3_select(tinted, v3_mul(color.xyz, v3_mul(surface->color, local->tint)), color.xyz);
     surface->roughness = color.w;
+    surface->traits |= (surface->presence < 1) & TRAIT_SEE_THROUGH;
+    if (vany(local->fine))
+        surface->roughness = vselect(
+            local->fine,
+            vmin(vsqrt(vsqrt(color.w * color.w * color.w * color.w + local->variance)), vsplat(1)), color.w);
+}
+
+// A hair's BSDF accounts for the whole fibre, and nothing that leaves an opaque segment can come back to it.
+LANES_INLINE void finish_curves(const Poses *poses, LocalSurface *local, Surface *surface) {
+    const Mask hair = local->curve & (surface->kind == MATERIAL_hair);
+    const int32_t lets_in = TRAIT_ENCLOSES | TRAIT_SEE_THROUGH | TRAIT_THIN | TRAIT_LAMP | TRAIT_CULLED;
+    surface->tangent =
+        v3_select(local->curve, v3_transform(&poses->world_from_local, local->tangent), surface->tangent);
+    surface->flat |= hair | (local->curve & ((surface->traits & lets_in) == 0));
+    local->smooth &= ~(local->curve & (hair | ((surface->traits & TRAIT_LAMP) != 0)));
 }
 
 void surface_find(const Snapshot *snapshot, const SurfaceQuery *query, Surface *surface) {
     const RayLanes *ray = query->ray;
     const HitLanes *hit = query->hit;
-    Records instances = VRECORDS(snapshot->world.instances.items, hit->instance);
-    Records appearances = VRECORDS(snapshot->appearances.items, hit->instance);
-    const Poses poses = poses_at(&snapshot->world, &instances, ray->time);
-    const Floats4 appearance = vread(&appearances, 0);
+    const Found found = {snapshot, hit, VRECORDS(snapshot->world.instances.items, hit->instance),
+                         VRECORDS(snapshot->appearances.items, hit->instance), ray->time};
+    const Poses poses = poses_at(&snapshot->world, &found.instances, ray->time);
+    const Floats4 appearance = vread(&found.appearances, 0);
     const Ints first_light = (Ints)appearance.xyz.z, kind = (Ints)appearance.w;
     const Mask mesh = kind == GEOMETRY_MESH, plane = kind == GEOMETRY_PLANE, solid = kind == GEOMETRY_SOLID;
     surface->material = (Ints)appearance.xyz.y;
@@ -209,13 +329,15 @@ void surface_find(const Snapshot *snapshot, const SurfaceQuery *query, Surface *
 
     LocalSurface local = {0};
     if (vany(mesh))
-        on_triangles(&appearances, &poses, hit, mesh, &local, surface);
+        on_triangles(&found, &poses, mesh, &local, surface);
+    if (vany(local.fine))
+        shade_finely(&found, query, &poses, &local);
     if (vany(solid))
-        on_solids(snapshot, &appearances, hit, solid, &local, surface);
+        on_solids(snapshot, &found.appearances, hit, solid, &local, surface);
     if (vany(~mesh & ~solid)) {
         Floats3 rough_point =
             poses_to_local(&poses, v3_add_scaled(ray->origin, ray->direction, hit->distance));
-        on_spheres(&appearances, hit, rough_point, ~mesh & ~solid & ~plane, &local, surface);
+        on_balls(&found, rough_point, ~mesh & ~solid & ~plane, &local);
         on_plane(rough_point, plane, &local);
     }
 
@@ -225,7 +347,11 @@ void surface_find(const Snapshot *snapshot, const SurfaceQuery *query, Surface *
     surface->from_inside = v3_dot(normal, ray->direction) > 0;
     surface->normal = surface->shading_normal = v3_select(surface->from_inside, v3_negate(normal), normal);
     surface->point = poses_to_world(&poses, local.point);
-    read_material(snapshot, query, kind == GEOMETRY_POINTS, &local, surface);
+    read_tints(&found, snapshot->tinted ? query->active : kind == GEOMETRY_POINTS, &local, surface);
+    read_material(snapshot, query, &local, surface);
+    surface->flat = mesh | plane;
+    if (vany(local.curve))
+        finish_curves(&poses, &local, surface);
     surface->lift = vsplat(0);
     surface->loose = local.smooth & ((surface->traits & (TRAIT_ENCLOSES | TRAIT_THIN)) == 0);
     if (vany(local.smooth)) {
@@ -238,6 +364,5 @@ void surface_find(const Snapshot *snapshot, const SurfaceQuery *query, Surface *
         surface->shading_normal = v3_select(local.smooth & v3_is_finite(smooth), smooth, surface->normal);
     }
     surface->clearance = clearance(&poses, &local, normal);
-    surface->flat = mesh | plane;
     surface->light = vselect_int((first_light < 0) | solid, first_light, first_light + hit->primitive);
 }

@@ -42,6 +42,7 @@ typedef struct Surface {
     Floats3 tangent;  // along a hair
     Floats3 emission;
     Floats roughness;
+    Floats presence; // the geometry's own opacity
     Mask from_inside;
     Mask flat;  // a ray that leaves cannot meet the same primitive again
     Mask loose; // it is opaque and its normals differ, so the shading normal alone says which side is lit
@@ -58,7 +59,7 @@ void surface_find(const Snapshot *snapshot, const SurfaceQuery *query, Surface *
 LANES_INLINE Floats surface_opacity(const Surface *surface) {
     Mask absent =
         (surface->kind == MATERIAL_volume) | ((surface->kind == MATERIAL_hair) & surface->from_inside);
-    return vkeep(~absent, vread(&surface->materials, offsetof(Material, ambient)).w);
+    return vkeep(~absent, vread(&surface->materials, offsetof(Material, ambient)).w * surface->presence);
 }
 
 // The share of the light that goes straight through an unbending surface. From either side it reflects as it

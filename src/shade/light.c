@@ -28,6 +28,7 @@ const ParamFamily LIGHT_FAMILY = {"light", TYPES, .common = &COMMON};
 void light_set_clear(LightSet *set) {
     set->lights.count = set->distant.count = set->lamps.count = set->tree.leaves.count = set->scene_lights =
         0;
+    set->places.count = 0;
     set->ambient = vec3_all(0);
 }
 
@@ -51,15 +52,36 @@ void light_set_push_distant(LightSet *set, Light light, double irradiance) {
     ARRAY_PUSH(set->lights, light);
 }
 
-void light_set_add(LightSet *set, const ParamType *type, const LightCommon *common, const void *params,
-                   const Affine *world_from_parent, Pool *pool) {
+bool light_place(const ParamType *type, const void *params, const Affine *world_from_parent, Affine *place) {
+    const LightType *light = (const LightType *)type;
+    if (light->place)
+        *place = light->place(params, world_from_parent);
+    return light->place;
+}
+
+Bounds light_set_move(LightSet *set, const LightInput *input, Light *light) {
+    Bounds bounds = bounds_empty();
+    if (!input->step_count)
+        return bounds;
+    light->flags |= LIGHT_MOVES;
+    light->first_place = (int32_t)set->places.count;
+    for (size_t step = 0; step <= input->step_count; step++) {
+        const Affine *place = &input->places[step];
+        ARRAY_PUSH(set->places, (LightPlace){vec3_to_float(place->origin), (float)input->step_count,
+                                             vec3_to_float(place->y)});
+        bounds = bounds_include(bounds, place->origin);
+    }
+    return bounds;
+}
+
+void light_set_add(LightSet *set, const ParamType *type, const LightCommon *common, LightInput input) {
     if (set->scene_lights == set->caches.count)
         ARRAY_PUSH(set->caches, (LightCache){0});
     const Vec3 color = isnan(common->temperature)
                            ? common->color
                            : vec3_mul(common->color, color_of_temperature(common->temperature));
-    const LightInput input = {params, vec3_scale(color, common->intensity), *world_from_parent,
-                              &set->caches.items[set->scene_lights++], pool};
+    input.strength = vec3_scale(color, common->intensity);
+    input.cache = &set->caches.items[set->scene_lights++];
     ((const LightType *)type)->add(set, &input);
 }
 
@@ -82,6 +104,7 @@ void light_set_free(LightSet *set) {
     free(set->lights.items);
     free(set->distant.items);
     free(set->lamps.items);
+    free(set->places.items);
     for (size_t i = 0; i < set->caches.count; i++)
         if (set->caches.items[i].release)
             set->caches.items[i].release(set->caches.items[i].data);

@@ -38,6 +38,7 @@ typedef struct LightType {
     ParamType params;
     // Puts the light, or the several that it is made of, into the set.
     void (*add)(LightSet *set, const LightInput *input);
+    Affine (*place)(const void *params, const Affine *world_from_parent); // see light_place; may be NULL
     void (*sample)(const LightQuery *query, Floats u, Floats v, LightSample *result);
     // For emitters: the pdf with which `sample` finds the hit.
     void (*hit_pdf)(const LightQuery *query, const LightHit *hit, Floats *pdf);
@@ -66,6 +67,30 @@ Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const Light
 // The light that rays meet when they leave the scene, weighted against light sampling.
 void light_set_escape(const LightSet *set, const Floats3 *direction, Floats ray_pdf, Floats distant_share,
                       Floats3 *radiance);
+
+LANES_INLINE Mask light_has_flag(const LightQuery *query, int32_t flag) {
+    return ((Ints)vread(&query->lights, offsetof(Light, strength)).w & flag << 16) != 0;
+}
+
+// Puts the lights that move where they are at the query's time.
+LANES_INLINE void light_follow(const LightQuery *query, Floats3 *position, Floats3 *axis) {
+    if (!query->set->places.count)
+        return;
+    const Mask moves = light_has_flag(query, LIGHT_MOVES);
+    const Ints first = moves & (Ints)vread(&query->lights, offsetof(Light, b)).w;
+    Records places = VRECORDS(query->set->places.items, first);
+    const Floats place = vclamp(query->time, 0, 1 - 0x1p-23F) * vread(&places, 0).w,
+                 share = place - vto_float(vto_int(place));
+    places = VRECORDS(query->set->places.items, first + vto_int(place));
+    const size_t next = sizeof(LightPlace), aim = offsetof(LightPlace, axis);
+    if (position)
+        *position =
+            v3_select(moves, v3_lerp(vread(&places, 0).xyz, vread(&places, next).xyz, share), *position);
+    if (axis)
+        *axis = v3_select(
+            moves, v3_normalize(v3_lerp(vread(&places, aim).xyz, vread(&places, next + aim).xyz, share)),
+            *axis);
+}
 
 // The share that belongs to a strategy with `pdf` beside one with `other`, by Veach's power heuristic.
 // A `pdf` of 0 stands for a direction that the other cannot find.

@@ -82,6 +82,22 @@ static Ints pick_distant(const LightSet *set, Mask active, Floats *u, Floats *ch
     return light;
 }
 
+// Points the query at copies of the emitters that change, as they are at its time. Returns the lanes whose
+// emitter is there.
+static Mask catch_up(LightQuery *query, Mask changing, Light copies[LANES]) {
+    Mask present = vsplat_int(-1);
+    FOR_BITS (lane, vbits(changing)) {
+        Light *light = &copies[lane];
+        *light = *(const Light *)query->lights.at[lane];
+        query->lights.at[lane] = light;
+        const Part *part = query->world->instances.items[light->instance].part;
+        light_fit_emitter(light, part, phase_of(query->time[lane], part->step_count));
+        present[lane] = -(world_has(query->world, (size_t)light->instance, query->time[lane]) &&
+                          part_has(part, (size_t)light->primitive, query->time[lane]));
+    }
+    return present;
+}
+
 void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, LightSample *result) {
     const LightSet *set = query->set;
     Floats u = vunit(pick), chance = vsplat(1);
@@ -98,6 +114,10 @@ void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, 
     query->lights = VRECORDS(set->lights.items, light);
     const Ints word = (Ints)vread(&query->lights, offsetof(Light, strength)).w, kind = word & UINT16_MAX;
     active &= chance > 0;
+    Light copies[LANES];
+    const Mask changing = active & ((word & LIGHT_CHANGES << 16) != 0);
+    if (vany(changing))
+        active &= catch_up(query, changing, copies);
     result->varies = active & ((word & LIGHT_VARIES << 16) != 0);
     for (unsigned left = vbits(active); left;) {
         const int32_t current = kind[__builtin_ctz(left)];
@@ -111,6 +131,8 @@ void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, 
         result->distant |= same & own.distant;
         left &= ~vbits(same);
     }
+    if (vany(changing))
+        query->lights = VRECORDS(set->lights.items, light);
 }
 
 Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const LightHit *hit) {
@@ -123,7 +145,9 @@ Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const Light
     Floats chance = 1 - distant_share(query);
     descend(query, active, &rank, &unused, &chance);
     query->lights = VRECORDS(set->lights.items, light & active);
-    const Ints kind = (Ints)vread(&query->lights, offsetof(Light, strength)).w & UINT16_MAX;
+    const Ints word = (Ints)vread(&query->lights, offsetof(Light, strength)).w, kind = word & UINT16_MAX;
+    Light copies[LANES];
+    catch_up(query, active & ((word & LIGHT_CHANGES << 16) != 0), copies);
     for (unsigned left = vbits(active); left;) {
         const int32_t current = kind[__builtin_ctz(left)];
         const Mask same = query->active = active & (kind == current);
@@ -132,6 +156,7 @@ Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const Light
         pdf = vselect(same & (chance > 0), own * chance, pdf);
         left &= ~vbits(same);
     }
+    query->lights = (Records){0};
     return pdf;
 }
 

@@ -50,11 +50,12 @@ static void add_instance(Gathering *gathering, Shape *shape, const Affine *place
     const Instance instance = {
         .world_from_local = affine_to_float(place),
         .part = shape_part(shape, gathering->stage->root->render.accelerator, gathering->pool),
-        .flags =
-            (uint16_t)(flags | shading_note_pieces(snapshot, materials, (size_t)appearance.piece_count))};
+        .flags = (uint16_t)(flags | shading_note_pieces(snapshot, materials, (size_t)appearance.piece_count,
+                                                        shape->geometry.opacities))};
     set_instance(&snapshot->world, snapshot->appearances.count, &instance, &gathering->changed);
     const Vec3 size = bounds_size(shape->bounds);
     appearance.first_light = -1;
+    appearance.tint = (Tint){{1, 1, 1}, 1};
     appearance.kind = shape->geometry.kind;
     appearance.geometry = &shape->geometry;
     appearance.size =

@@ -1,5 +1,7 @@
 #include "shot/shading.h"
 
+#include "render/site.h"
+
 static bool add_textures(TextureSet *textures, Stage *stage, Report *report) {
     const Entity *entities = stage->scene->entities[FAMILY_TEXTURE].items;
     textures->list.count = 0;
@@ -59,13 +61,14 @@ void shading_add_lights(Snapshot *snapshot, Stage *stage, Pool *pool) {
             continue;
         Affine place = stage_parent_transform(stage, node);
         place.origin = vec3_sub(place.origin, snapshot->center);
-        light_set_add(&snapshot->lights, node->entity->type, stage_values(stage, &node->entity->common),
-                      stage_values(stage, &node->entity->own), &place, pool);
+        light_set_add(
+            &snapshot->lights, node->entity->type, stage_values(stage, &node->entity->common),
+            (LightInput){stage_values(stage, &node->entity->own), .world_from_parent = place, .pool = pool});
     }
 }
 
-unsigned shading_note_pieces(Snapshot *snapshot, const int32_t *materials, size_t count) {
-    unsigned any = 0, all = ~0U;
+unsigned shading_note_pieces(Snapshot *snapshot, const int32_t *materials, size_t count, bool faint) {
+    unsigned any = faint ? TRAIT_SEE_THROUGH : 0, all = ~0U;
     for (size_t i = 0; i < count; i++) {
         const Material *material = &snapshot->materials.list.items[materials[i]];
         any |= material->traits;
@@ -91,6 +94,18 @@ static Vec3 typical_radiance(const MaterialSet *set, int index) {
     return vec3_scale(radiance, material->opacity);
 }
 
+typedef struct Tinting {
+    const Appearance *appearance;
+    bool colored;
+} Tinting;
+
+// Never zero for a segment that glows anywhere.
+static Vec3 primitive_tint(const void *context, size_t primitive) {
+    const Tinting *tinting = context;
+    const Tint tint = site_tint(tinting->appearance, (int32_t)primitive, 0.5F);
+    return vec3_scale(tinting->colored ? vec3_from_float(tint.color) : vec3_all(1), tint.opacity);
+}
+
 static void add_emitter(Snapshot *snapshot, int32_t instance) {
     Appearance *appearance = &snapshot->appearances.items[instance];
     const unsigned traits = snapshot->materials.list.items[appearance->material].traits,
@@ -102,12 +117,13 @@ static void add_emitter(Snapshot *snapshot, int32_t instance) {
                                        snapshot->piece_materials.items[appearance->first_piece + piece]));
     if (!(vec3_largest(radiance) > 0))
         return;
+    const Geometry *geometry = appearance->geometry;
+    const bool varies = traits & TRAIT_VARIES || appearance->piece_count > 1 ||
+                        (geometry->segments && (geometry->mesh.colors || geometry->opacities));
     const unsigned flags = (kinds & HIDDEN_FROM_SHADOWS ? LIGHT_HIDDEN : 0) |
-                           (kinds & INSTANCE_LAMP ? LIGHT_ONE_SIDED : 0) |
-                           (traits & TRAIT_VARIES || appearance->piece_count > 1 ? LIGHT_VARIES : 0);
-    appearance->first_light =
-        light_set_add_emitter(&snapshot->lights, &snapshot->world, instance, vec3_to_float(radiance),
-                              traits & TRAIT_TINTED ? appearance->geometry->mesh.colors : NULL, flags);
+                           (kinds & INSTANCE_LAMP ? LIGHT_ONE_SIDED : 0) | (varies ? LIGHT_VARIES : 0);
+    const Glow glow = {radiance, flags, primitive_tint, &(Tinting){appearance, traits & TRAIT_TINTED}};
+    appearance->first_light = light_set_add_emitter(&snapshot->lights, &snapshot->world, instance, &glow);
 }
 
 void shading_finish(Snapshot *snapshot) {

@@ -14,15 +14,20 @@ static const Param PANEL_PARAMS[] = {
      .flags = PARAM_UNIFORM, .unit = "m"},
 };
 
-static void add_panel(LightSet *set, const LightInput *input) {
-    const Panel *panel = input->params;
+static Affine place_panel(const void *params, const Affine *world_from_parent) {
+    const Panel *panel = params;
     const Vec3 front = aim_direction(&panel->aim);
     const Vec3 level =
         front.x == 0 && front.z == 0 ? (Vec3){1, 0, 0} : vec3_normalize((Vec3){front.z, 0, -front.x});
     const Affine place = {vec3_scale(level, panel->size.x),
                           vec3_scale(front, scalar_min(panel->size.x, panel->size.y)),
                           vec3_scale(vec3_cross(level, front), panel->size.y), panel->aim.position};
-    ARRAY_PUSH(set->lamps, (Lamp){affine_multiply(&input->world_from_parent, &place), input->strength});
+    return affine_multiply(world_from_parent, &place);
+}
+
+static void add_panel(LightSet *set, const LightInput *input) {
+    ARRAY_PUSH(set->lamps, (Lamp){place_panel(input->params, &input->world_from_parent), input->strength,
+                                  input->places, input->step_count});
 }
 
 const LightType LANES_NAME(light_area) = {
@@ -31,6 +36,7 @@ const LightType LANES_NAME(light_area) = {
                "blocks nothing. Intensity is its radiance",
                PARAM_TABLE(Panel, PANEL_PARAMS), .check = aim_check},
     .add = add_panel,
+    .place = place_panel,
 };
 
 static void add_ambient(LightSet *set, const LightInput *input) {

@@ -1,4 +1,5 @@
 // The lights that glowing objects become. They are kept in their instance's space, and so move with it.
+#include "accel/curves.h"
 #include "shade/light_lanes.h"
 
 LANES_INLINE Poses emitter_poses(const LightQuery *query) {
@@ -7,18 +8,14 @@ LANES_INLINE Poses emitter_poses(const LightQuery *query) {
     return poses_at(query->world, &instances, query->time);
 }
 
-LANES_INLINE Mask has_flag(const LightQuery *query, int32_t flag) {
-    return ((Ints)vread(&query->lights, offsetof(Light, strength)).w & flag << 16) != 0;
-}
-
 LANES_INLINE Floats3 emitter_radiance(const LightQuery *query) {
-    return v3_select(has_flag(query, LIGHT_VARIES), v3_all(vsplat(1)),
+    return v3_select(light_has_flag(query, LIGHT_VARIES), v3_all(vsplat(1)),
                      vread(&query->lights, offsetof(Light, strength)).xyz);
 }
 
 // The lanes whose sites are to be filled in.
 LANES_INLINE unsigned site_bits(const LightQuery *query) {
-    return query->sites ? vbits(query->active & has_flag(query, LIGHT_VARIES)) : 0;
+    return query->sites ? vbits(query->active & light_has_flag(query, LIGHT_VARIES)) : 0;
 }
 
 // Lifts a point off the emitter by more than the errors of finding it and of the shadow ray's test.
@@ -129,7 +126,7 @@ static void sample_triangle(const LightQuery *query, Floats u, Floats v, LightSa
     Floats solid_angle = triangle.area * vabs(cosine) / square;
     if (vany(view.large))
         solid_angle = vselect(view.large, view.solid_angle, solid_angle);
-    const Mask shines = ~has_flag(query, LIGHT_ONE_SIDED) | (vflip(cosine, poses.determinant) < 0);
+    const Mask shines = ~light_has_flag(query, LIGHT_ONE_SIDED) | (vflip(cosine, poses.determinant) < 0);
     result->weight = v3_keep(shines & (solid_angle > 0), v3_scale(emitter_radiance(query), solid_angle));
     result->pdf = 1 / solid_angle;
     result->end = just_short(query, &poses, point, triangle.normal,
@@ -188,7 +185,7 @@ static void sample_ball(const LightQuery *query, Floats u, Floats v, LightSample
     Floats3 normal = v3_normalize_any(v3_transform_transposed(&poses.local_from_world, on_sphere));
     result->direction = v3_scale(direction, 1 / stretch);
     result->pdf = ball_density(&view, &poses, stretch);
-    result->weight = v3_keep(view.outside | ~has_flag(query, LIGHT_ONE_SIDED),
+    result->weight = v3_keep(view.outside | ~light_has_flag(query, LIGHT_ONE_SIDED),
                              v3_scale(emitter_radiance(query), 1 / result->pdf));
     const Floats3 point = v3_add_scaled(ball.xyz, on_sphere, radius);
     FOR_BITS (lane, site_bits(query)) {
@@ -209,24 +206,26 @@ static void ball_pdf(const LightQuery *query, const LightHit *hit, Floats *pdf) 
 
 const LightType LANES_NAME(light_ball) = {.sample = sample_ball, .hit_pdf = ball_pdf};
 
-// A solid inside the box about `a` with half sizes `b`. A direction is chosen through the faces of the box
-// that the point sees, and the solid is then asked what lies that way, so its exact surface does the
-// lighting. Choosing a face by the volume of its pyramid from the point makes the density distance^3 / (3 *
-// total volume).
+// A solid or a segment inside the box about `a` with half sizes `b`, whose z runs along `c`. A direction is
+// chosen through the faces of the box that the point sees, and the solid is then asked what lies that way, so
+// its exact surface does the lighting. Choosing a face by the volume of its pyramid from the point makes the
+// density distance^3 / (3 * total volume).
 typedef struct BoxView {
-    Floats3 point, half; // from the centre, in the instance's space
-    Floats3 pyramids;    // three times their volumes
+    Matrices box_from_local; // a rotation
+    Floats3 point, half;     // from the centre
+    Floats3 pyramids;        // three times their volumes
     Mask outside;
 } BoxView;
 
 LANES_INLINE BoxView box_view(const LightQuery *query, const Poses *poses) {
-    Floats3 point =
-        v3_sub(poses_to_local(poses, query->point), vread(&query->lights, offsetof(Light, a)).xyz);
+    const Matrices basis = v3_basis(vread(&query->lights, offsetof(Light, c)).xyz);
+    Floats3 point = v3_transform(
+        &basis, v3_sub(poses_to_local(poses, query->point), vread(&query->lights, offsetof(Light, a)).xyz));
     Floats3 half = vread(&query->lights, offsetof(Light, b)).xyz, height = v3_sub(v3_abs(point), half);
     Floats3 pyramids = {vkeep(height.x > 0, 4 * height.x * half.y * half.z),
                         vkeep(height.y > 0, 4 * height.y * half.z * half.x),
                         vkeep(height.z > 0, 4 * height.z * half.x * half.y)};
-    return (BoxView){point, half, pyramids, v3_sum(pyramids) > 0};
+    return (BoxView){basis, point, half, pyramids, v3_sum(pyramids) > 0};
 }
 
 // From inside the box, all directions are equally likely.
@@ -249,11 +248,39 @@ LANES_INLINE Floats3 point_on_box(const BoxView *view, Floats u, Floats v) {
                                                   (Floats3){s, t, vflip(one, p.z)})));
 }
 
+// Where a ray in the instance's space first meets a lane's solid or segment, or infinity.
+static double meet(const LightQuery *query, unsigned lane, Floats3 origins, Floats3 directions, Site *site) {
+    const Light *light = query->lights.at[lane];
+    const Part *part = query->world->instances.items[light->instance].part;
+    const Vec3 origin = vec3_from_float(v3_lane(origins, lane)),
+               direction = vec3_from_float(v3_lane(directions, lane));
+    if (part->kind == PART_CUSTOM) {
+        CustomHit hit = {0};
+        const double t = part->intersect(part->custom, origin, direction, INFINITY, &hit);
+        *site = (Site){light->instance, hit.primitive, hit.uv.x, hit.uv.y, hit.point, hit.normal, hit.color};
+        return t;
+    }
+    double along = 0;
+    const double t =
+        curves_cross(part, (size_t)light->primitive, query->time[lane], origin, direction, &along);
+    if (t < INFINITY) {
+        const Segment segment =
+            curves_segment(part, (size_t)light->primitive, phase_of(query->time[lane], part->step_count));
+        const Vec3 point = vec3_add_scaled(origin, direction, t),
+                   center = vec3_lerp(segment.ends[0], segment.ends[1], along);
+        *site = (Site){light->instance,      light->primitive,
+                       (float)along,         0,
+                       vec3_to_float(point), vec3_to_float(vec3_normalize(vec3_sub(point, center)))};
+    }
+    return t;
+}
+
 static void sample_solid(const LightQuery *query, Floats u, Floats v, LightSample *result) {
     const Poses poses = emitter_poses(query);
     const BoxView view = box_view(query, &poses);
-    const Floats3 offset =
-        v3_transform(&poses.world_from_local, v3_sub(point_on_box(&view, u, v), view.point));
+    const Floats3 offset = v3_transform(
+        &poses.world_from_local,
+        v3_transform_transposed(&view.box_from_local, v3_sub(point_on_box(&view, u, v), view.point)));
     Floats sine_squared, distance = v3_length(offset);
     result->direction =
         v3_select(view.outside, v3_scale(offset, 1 / distance),
@@ -265,31 +292,30 @@ static void sample_solid(const LightQuery *query, Floats u, Floats v, LightSampl
     Floats3 point = {0}, normal = {0};
     Mask found = {0};
     FOR_BITS (lane, vbits(query->active & v3_is_finite(origin) & v3_is_finite(direction))) {
-        const Light *light = query->lights.at[lane];
-        const Part *part = query->world->instances.items[light->instance].part;
-        CustomHit hit;
-        if (part->intersect(part->custom, vec3_from_float(v3_lane(origin, lane)),
-                            vec3_from_float(v3_lane(direction, lane)), INFINITY, &hit) == INFINITY)
+        Site site;
+        if (meet(query, lane, origin, direction, &site) == INFINITY)
             continue;
         found[lane] = -1;
         if (query->sites)
-            query->sites[lane] =
-                (Site){light->instance, hit.primitive, hit.uv.x, hit.uv.y, hit.point, hit.normal, hit.color};
-        v3_set_lane(&point, lane, hit.point);
-        v3_set_lane(&normal, lane, hit.normal);
+            query->sites[lane] = site;
+        v3_set_lane(&point, lane, site.point);
+        v3_set_lane(&normal, lane, site.normal);
     }
     normal = v3_normalize_any(v3_transform_transposed(&poses.local_from_world, normal));
-    found &= ~has_flag(query, LIGHT_ONE_SIDED) | (v3_dot(normal, result->direction) < 0);
+    found &= ~light_has_flag(query, LIGHT_ONE_SIDED) | (v3_dot(normal, result->direction) < 0);
     result->weight = v3_keep(found & (result->pdf > 0), v3_scale(emitter_radiance(query), 1 / result->pdf));
-    result->end = just_short(query, &poses, poses_to_world(&poses, point), normal,
-                             v3_length(v3_transform(&poses.world_from_local, view.half)));
+    result->end =
+        just_short(query, &poses, poses_to_world(&poses, point), normal,
+                   v3_length(v3_transform(&poses.world_from_local,
+                                          v3_transform_transposed(&view.box_from_local, view.half))));
     result->distant = vsplat_int(0);
 }
 
 static void solid_pdf(const LightQuery *query, const LightHit *hit, Floats *pdf) {
     const Poses poses = emitter_poses(query);
     const BoxView view = box_view(query, &poses);
-    const Floats3 d = v3_transform(&poses.local_from_world, hit->direction),
+    const Floats3 d = v3_transform(&view.box_from_local,
+                                   v3_transform(&poses.local_from_world, hit->direction)),
                   height = v3_sub(v3_abs(view.point), view.half);
     Floats3 entries = {vkeep(height.x > 0, height.x / vabs(d.x)), vkeep(height.y > 0, height.y / vabs(d.y)),
                        vkeep(height.z > 0, height.z / vabs(d.z))};
@@ -297,3 +323,4 @@ static void solid_pdf(const LightQuery *query, const LightHit *hit, Floats *pdf)
 }
 
 const LightType LANES_NAME(light_solid) = {.sample = sample_solid, .hit_pdf = solid_pdf};
+const LightType LANES_NAME(light_segment) = {.sample = sample_solid, .hit_pdf = solid_pdf};

@@ -41,10 +41,20 @@ static bool check_spot(const void *values, Complaint *complaint) {
     return aim_check(values, complaint) && check_point(values, complaint);
 }
 
+static Affine place_point(const void *params, const Affine *world_from_parent) {
+    return affine_translation(affine_point(world_from_parent, ((const Aim *)params)->position));
+}
+
+static Affine place_spot(const void *params, const Affine *world_from_parent) {
+    Affine place = place_point(params, world_from_parent);
+    place.y = vec3_normalize(affine_vector(world_from_parent, aim_direction(params)));
+    return place;
+}
+
 // `spread` is how much it matters beside a light that shines all round.
 static void add_bulb(LightSet *set, const LightInput *input, Light light, double spread) {
     const Bulb *bulb = input->params;
-    const Vec3 position = affine_point(&input->world_from_parent, bulb->aim.position);
+    const Vec3 position = place_point(bulb, &input->world_from_parent).origin;
     light.strength = vec3_to_float(input->strength);
     light.a = vec3_to_float(position);
     light.size = (float)bulb->radius;
@@ -52,8 +62,11 @@ static void add_bulb(LightSet *set, const LightInput *input, Light light, double
     const double usual_distance = 3; // the tree supposes an inverse square, and is right here
     const double fading =
         vec3_dot(bulb->attenuation, (Vec3){1 / (usual_distance * usual_distance), 1 / usual_distance, 1});
-    light_set_push_nearby(set, light, bounds_around(position, vec3_all(bulb->radius)), spread / fading,
-                          vec3_all(1));
+    const Bounds way = bounds_include(light_set_move(set, input, &light), position);
+    light_set_push_nearby(
+        set, light,
+        (Bounds){vec3_sub(way.min, vec3_all(bulb->radius)), vec3_add(way.max, vec3_all(bulb->radius))},
+        spread / fading, vec3_all(1));
 }
 
 static void add_point(LightSet *set, const LightInput *input) {
@@ -68,7 +81,7 @@ static double cone_depth(double degrees) {
 
 static void add_spot(LightSet *set, const LightInput *input) {
     const Bulb *spot = input->params;
-    const Vec3 axis = vec3_normalize(affine_vector(&input->world_from_parent, aim_direction(&spot->aim)));
+    const Vec3 axis = place_spot(spot, &input->world_from_parent).y;
     const Light light = {.kind = LIGHT_spot,
                          .c = vec3_to_float(axis),
                          .beam = {(float)cone_depth(spot->angle),
@@ -80,7 +93,8 @@ static void add_spot(LightSet *set, const LightInput *input) {
 static void sample_point(const LightQuery *query, Floats u, Floats v, LightSample *result) {
     const Floats3 strength = vread(&query->lights, offsetof(Light, strength)).xyz,
                   terms = vread(&query->lights, offsetof(Light, b)).xyz;
-    const Floats4 ball = vread(&query->lights, offsetof(Light, a));
+    Floats4 ball = vread(&query->lights, offsetof(Light, a));
+    light_follow(query, &ball.xyz, NULL);
     Floats3 offset = v3_sub(ball.xyz, query->point);
     if (vany(query->active & (ball.w > 0))) {
         Floats sine, cosine, radius = ball.w * vsqrt(u);
@@ -103,8 +117,10 @@ static void sample_point(const LightQuery *query, Floats u, Floats v, LightSampl
 
 static void sample_spot(const LightQuery *query, Floats u, Floats v, LightSample *result) {
     sample_point(query, u, v, result);
+    Floats3 axis = vread(&query->lights, offsetof(Light, c)).xyz;
+    light_follow(query, NULL, &axis);
     const Floats3 beam = vread(&query->lights, offsetof(Light, beam)).xyz,
-                  chord = v3_add(result->direction, vread(&query->lights, offsetof(Light, c)).xyz);
+                  chord = v3_add(result->direction, axis);
     const Floats depth = 0.5F * v3_dot(chord, chord),
                  inward =
                      vselect(depth < beam.y, vsplat(1), vclamp((beam.x - depth) / (beam.x - beam.y), 0, 1));
@@ -116,6 +132,7 @@ const LightType LANES_NAME(light_point) = {
     .params = {"point", "Shines equally in all directions. Intensity is the irradiance at 1 m",
                PARAM_TABLE(Bulb, POINT_PARAMS), .check = check_point},
     .add = add_point,
+    .place = place_point,
     .sample = sample_point,
 };
 
@@ -123,5 +140,6 @@ const LightType LANES_NAME(light_spot) = {
     .params = {"spot", "Shines in a cone. Intensity is the irradiance at 1 m on its axis",
                PARAM_TABLE(Bulb, SPOT_PARAMS), .check = check_spot},
     .add = add_spot,
+    .place = place_spot,
     .sample = sample_spot,
 };

@@ -10,7 +10,7 @@ void sun_add(LightSet *set, Vec3 to_sun, double angle, Vec3 irradiance) {
     Light light = {vec3_to_float(irradiance), LIGHT_sun, .a = vec3_to_float(to_sun)};
     if (depth > NARROWEST) {
         light.size = (float)depth;
-        light.b = vec3_to_float(vec3_scale(irradiance, 1 / (PI * depth * (2 - depth))));
+        light.c = vec3_to_float(vec3_scale(irradiance, 1 / (PI * depth * (2 - depth))));
     }
     light_set_push_distant(set, light, color_luminance(irradiance) * vec3_length(to_sun));
 }
