@@ -257,7 +257,7 @@ TEST(keys_reach_shapes_lists_and_colours) {
     const Entity *material =
         &scene->entities[FAMILY_MATERIAL].items[scene->nodes.items[studio_node(studio, "s")].material];
     const MaterialCommon *common = stage_values(&studio->stage, &material->common);
-    expect_vec3(common->emission, 0, (Vec3){2, 1.5, 1.5});
+    expect_vec3(common->emission.value, 0, (Vec3){2, 1.5, 1.5});
     studio_close(studio);
 }
 
@@ -363,7 +363,7 @@ static const char *mistakes_in_tower(int levels, int width) {
 
 TEST(limits_are_stated_before_anything_is_allocated) {
     assert_string_equal(mistakes_in_tower(90, 1), "");
-    expect_one(mistakes_in_tower(1000, 1), "nest more than 200 deep");
+    expect_one(mistakes_in_tower(1000, 1), "nest more than 400 deep");
     expect_one(mistakes_in_tower(70, 2), "past the limit of 10000000 objects");
     expect_one(studio_mistakes("{'timeline': {'duration': 1e9}}"), "past the limit of 10000000");
     expect_one(studio_mistakes("{'image': {'width': 30000, 'height': 30000}}"), "past the limit");

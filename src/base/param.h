@@ -40,6 +40,9 @@ enum {
     PARAM_OPTIONAL = 1 << 10,   // a block behind a pointer, NULL if absent or false; true gives its defaults
     PARAM_NAMED = 1 << 11,      // a list written {"name": item}; its elements are {const char *name; item}
     PARAM_KEYED = 1 << 12,      // a bool that can change with time
+    PARAM_SWITCH = 1 << 13,     // an enum whose first two choices false and true stand for
+    // A block for whose first enum, string or node a word may stand, and for whose first number a number.
+    PARAM_SHORT = 1 << 14,
 };
 
 enum { NO_ENTITY = -1 };

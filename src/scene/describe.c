@@ -1,12 +1,14 @@
 #include "scene/describe.h"
 
+#include "scene/format.h"
 #include "scene/topics.h"
 #include "value/keys.h"
 
 #include <assert.h>
 #include <string.h>
 
-static const char ANIMATION_NOTE[] = "Values marked ~ can be animated; see \"keys\".";
+static const char ANIMATION_NOTE[] = "Values marked ~ can be animated; see \"keys\" and \"path\". Any number "
+                                     "may be an expression, such as \"=2 * sin(t)\".";
 
 static const char *topic_name(Topic topic) {
     assert(topic.type || topic.family);
@@ -64,7 +66,8 @@ static void add_kind(const Param *param, Text *text) {
         text_add(text, "file");
         break;
     case PARAM_BLOCK:
-        text_printf(text, "{%s}%s", param->block->name, uniform);
+        text_printf(text, "{%s}%s", param->block->name,
+                    param->flags & PARAM_OPTIONAL ? ", true or false" : uniform);
         break;
     case PARAM_VARIANT:
     case PARAM_ENTITY:
@@ -77,21 +80,27 @@ static void add_kind(const Param *param, Text *text) {
             text_printf(text, " or a list of %s", param->family->list_type->params[0].name);
         break;
     case PARAM_LIST:
-        text_add(text, "list of (");
+        text_add(text, param->flags & PARAM_NAMED ? "names to (" : "list of (");
         add_kind(param->item, text);
         text_add(text, ")");
         break;
     case PARAM_MAP:
-        text_printf(text, "names to {%s}", param->family->name);
+        text_printf(text, "names to {%s}", param->family ? param->family->name : "anything");
         break;
     }
     add_range(param, text);
+    if (param->flags & PARAM_SWITCH)
+        text_printf(text, "; true is %s", param->choices[1]);
+    if (param->flags & PARAM_SHORT)
+        text_add(text, ", or its first word or number alone");
+    if (param->flags & PARAM_OR_NODE)
+        text_add(text, " or a name");
     if (param->flags & PARAM_TEXTURED)
         text_add(text, ", or {texture} or name");
 }
 
 static void add_form(const Param *param, Text *text) {
-    if (param == KEY_VALUE) {
+    if (keys_is_value(param)) {
         text_add(text, "as the parameter");
         return;
     }
@@ -131,6 +140,8 @@ static void add_plain_topic(Topic topic, Text *text) {
         text_printf(text, "\nEvery %s also takes:\n", family->name);
         add_plain_table(family->common, text);
     }
+    if (format_has_nodes(family))
+        text_add(text, "  and look_at, constraints and repeat: see \"steering\" and \"repeat\"\n");
     text_add(text, "\n");
 }
 

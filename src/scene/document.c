@@ -6,6 +6,7 @@
 #include "scene/syntax.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { LARGEST_FILE = 256 << 20, LARGEST_TOTAL = 1 << 30 };
 
@@ -103,6 +104,18 @@ const Source *document_source(const Document *document, const Json *node) {
     return &document->sources.items[i];
 }
 
+void document_resolve_path(const Document *document, const Json *node, Text *path) {
+    const Source *source = document_source(document, node);
+    path_beside(path, source->is_file ? source->name : "", node->valuestring);
+    if (strcmp(path->bytes, "-") == 0) { // which would be standard input
+        text_clear(path);
+        text_add(path, "./-");
+    }
+    if (access(path->bytes, F_OK) != 0)
+        for (char *slash = path->bytes; (slash = strchr(slash, '\\'));)
+            *slash = '/';
+}
+
 void document_copy_place(Json *node, const Json *origin) {
     node->valueint = origin->valueint;
     for (Json *child = node->child; child; child = child->next)
@@ -133,6 +146,10 @@ const Json *json_follow(const Json *node, const char *path) {
         path += length;
     }
     return node;
+}
+
+const Json *json_item_or_list(const Json *list, size_t position, size_t count) {
+    return json_length(list) == count ? cJSON_GetArrayItem(list, (int)position) : list;
 }
 
 size_t json_length(const Json *node) {

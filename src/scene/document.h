@@ -32,6 +32,9 @@ Json *document_parse_option(Document *document, const char *option, const char *
 void document_free(Document *document);
 
 const Source *document_source(const Document *document, const Json *node);
+// Of a string, relative to the file that holds it. Backslashes from Windows count as slashes unless such a
+// file exists.
+void document_resolve_path(const Document *document, const Json *node, Text *path);
 // Makes `node` count as written where `origin` was.
 void document_copy_place(Json *node, const Json *origin);
 
@@ -47,6 +50,8 @@ void document_add_place(const Document *document, const Json *node, PlaceCursor 
 const Json *json_member(const Json *object, const char *name);
 // Follows a path such as "faces[2][0]" as far as it leads.
 const Json *json_follow(const Json *node, const char *path);
+// The item at a position, unless `repeat` has made the list's `count` differ from what is written.
+const Json *json_item_or_list(const Json *list, size_t position, size_t count);
 size_t json_length(const Json *node);
 // Such as "a list", for messages.
 const char *json_kind_name(const Json *node);

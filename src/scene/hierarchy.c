@@ -1,12 +1,12 @@
 #include "scene/hierarchy.h"
 
-#include "render/camera.h"
-#include "scene/names.h"
-#include "shade/light.h"
+#include "anim/skeleton.h"
+#include "scene/layout.h"
+#include "value/journey.h"
 
 #include <string.h>
 
-enum { MOST_DEPTH = 200, LONGEST_NAME = 200 };
+enum { MOST_DEPTH = 400, LONGEST_NAME = 200 };
 
 // What an object expands to. Knowing it first, we can refuse a huge scene before allocating for it.
 typedef struct Extent {
@@ -14,22 +14,8 @@ typedef struct Extent {
     int depth;
     size_t nodes; // saturates above the limit
     bool has_names;
-    int instances; // placed so far, of a prototype
+    Skeleton skeleton;
 } Extent;
-
-// A node that names its parent.
-typedef struct Follower {
-    int node;
-    const char *scope, *parent;
-} Follower;
-
-typedef struct Layout {
-    Scene *scene;
-    Report *report;
-    Extent *extents; // for each object entity
-    Names names;
-    ARRAY(Follower) followers;
-} Layout;
 
 static const Entity *object_entity(const Layout *layout, int index) {
     return &layout->scene->entities[FAMILY_OBJECT].items[index];
@@ -48,6 +34,38 @@ static List children_of(const Entity *entity) {
     return (List){0};
 }
 
+// The field of a key that the families of nodes have in common by name alone, or NULL.
+static const void *common_field(const Entity *entity, Family family, const char *key) {
+    const Param *param = param_find(SCENE_FAMILIES[family]->common, key);
+    return param ? (const char *)entity->common.values + param->offset : NULL;
+}
+
+static bool measure(Layout *layout, int index, int depth);
+
+static bool measure_below(Layout *layout, const Entity *entity, int child, int depth, Extent *extent) {
+    if (child == NO_ENTITY)
+        return true;
+    const Extent *below = &layout->extents[child];
+    if (below->state == OPEN)
+        return report_add(layout->report, json_follow(entity->source, "of"),
+                          "the prototype \"%.100s\" contains itself; break the loop",
+                          object_entity(layout, child)->source->string);
+    if (!measure(layout, child, depth + 1))
+        return false;
+    extent->nodes += extent->nodes > SCENE_MAX_NODES ? 0 : below->nodes;
+    extent->depth = below->depth + 1 > extent->depth ? below->depth + 1 : extent->depth;
+    extent->has_names |= below->has_names;
+    return true;
+}
+
+static bool measure_references(Layout *layout, const Entity *entity, List references, int depth,
+                               Extent *extent) {
+    for (size_t i = 0; i < references.count; i++)
+        if (!measure_below(layout, entity, ((const Reference *)references.items)[i].object, depth, extent))
+            return false;
+    return true;
+}
+
 static bool measure(Layout *layout, int index, int depth) {
     const Entity *entity = object_entity(layout, index);
     Extent *extent = &layout->extents[index];
@@ -56,89 +74,113 @@ static bool measure(Layout *layout, int index, int depth) {
                           "groups and instances nest more than %d deep here; flatten them", MOST_DEPTH);
     if (extent->state == MEASURED)
         return true;
-    const ObjectCommon *common = entity->common.values;
-    *extent = (Extent){.state = OPEN, .nodes = 1, .has_names = common && common->name};
-    const List children = children_of(entity);
-    for (size_t i = 0; i < children.count; i++) {
-        const int child = ((const int *)children.items)[i];
-        if (child == NO_ENTITY)
-            continue;
-        const Extent *below = &layout->extents[child];
-        if (below->state == OPEN)
-            return report_add(layout->report, json_follow(entity->source, "of"),
-                              "the prototype \"%.100s\" contains itself; break the loop",
-                              object_entity(layout, child)->source->string);
-        if (!measure(layout, child, depth + 1))
-            return false;
-        extent->nodes += extent->nodes > SCENE_MAX_NODES ? 0 : below->nodes;
-        extent->depth = below->depth + 1 > extent->depth ? below->depth + 1 : extent->depth;
-        extent->has_names |= below->has_names;
-    }
+    const Rigging *rigging = entity->sound ? format_rigging(entity->type) : NULL;
+    if (rigging)
+        extent->skeleton = rigging_skeleton(rigging, entity->own.values, &layout->scratch);
+    extent->state = OPEN;
+    extent->nodes = 1 + extent->skeleton.count + entity->lights.count + entity->cameras.count;
+    extent->has_names = entity->name || extent->nodes > 1;
+    const List lists[] = {entity->parts, children_of(entity)};
+    for (const List *list = lists; list < lists + COUNT_OF(lists); list++)
+        for (size_t i = 0; i < list->count; i++)
+            if (!measure_below(layout, entity, ((const int *)list->items)[i], depth, extent))
+                return false;
+    if (!measure_references(layout, entity, entity->references, depth, extent))
+        return false;
     extent->state = MEASURED;
     return true;
 }
 
-static bool measure_all(Layout *layout, List top) {
+static bool measure_all(Layout *layout, const SceneRoot *root) {
+    Scene *scene = layout->scene;
     // Prototypes come first in the list, so a loop always closes on one of them.
-    for (size_t i = 0; i < layout->scene->entities[FAMILY_OBJECT].count; i++)
+    for (size_t i = 0; i < scene->entities[FAMILY_OBJECT].count; i++)
         if (!measure(layout, (int)i, 0))
             return false;
-    size_t total = 0;
-    for (size_t i = 0; i < top.count; i++) {
-        const int index = ((const int *)top.items)[i];
-        total += index == NO_ENTITY ? 0 : layout->extents[index].nodes;
-        if (total > SCENE_MAX_NODES)
-            return report_add(
-                layout->report, object_entity(layout, index)->source,
-                "brings the scene past the limit of %d objects, counting those in instances; use fewer",
-                SCENE_MAX_NODES);
+    const List lists[] = {root->objects, root->lights, root->cameras, root->simulators};
+    const Family families[] = {FAMILY_OBJECT, FAMILY_LIGHT, FAMILY_CAMERA, FAMILY_SIMULATOR};
+    Extent total = {0};
+    for (size_t k = 0; k < COUNT_OF(lists); k++) {
+        for (size_t i = 0; i < lists[k].count; i++) {
+            const int index = ((const int *)lists[k].items)[i];
+            if (index == NO_ENTITY)
+                continue;
+            const Entity *entity = &scene->entities[families[k]].items[index];
+            total.nodes += k ? 1 : layout->extents[index].nodes;
+            if (k && !measure_references(layout, entity, entity->references, 0, &total))
+                return false;
+            if (total.nodes > SCENE_MAX_NODES)
+                return report_add(
+                    layout->report, entity->source,
+                    "brings the scene past the limit of %d objects, counting those in instances; use fewer",
+                    SCENE_MAX_NODES);
+        }
     }
-    ARRAY_RESERVE(layout->scene->nodes, total);
+    if (!measure_references(layout, NULL, scene->references, 0, &total) ||
+        (total.nodes > SCENE_MAX_NODES &&
+         !report_add(layout->report, scene->document.root, "has more than %d objects; use fewer",
+                     SCENE_MAX_NODES)))
+        return false;
+    ARRAY_RESERVE(scene->nodes, total.nodes + 1);
     return true;
 }
 
-static const char *join(Layout *layout, const char *a, const char *b) {
-    size_t a_length = strlen(a), b_length = strlen(b);
-    char *joined = arena_alloc(&layout->scene->arena, a_length + b_length + 1, 1);
-    memcpy(mempcpy(joined, a, a_length), b, b_length + 1);
-    return joined;
+static void add_holder(Layout *layout, int node, const char *scope) {
+    ARRAY_PUSH(layout->holders, (Holder){node, scope});
+    for (size_t i = holder_references(layout->scene, node).count; i > 0; i--)
+        ARRAY_PUSH(layout->scene->links, NO_NODE);
 }
 
-static int add_node(Layout *layout, Node node, const char *scope, const char *name, const char *parent) {
-    const int index = (int)layout->scene->nodes.count;
-    const Json *source = json_member(node.entity->source, "name");
+static int add_node(Layout *layout, Node node, const char *scope, const char *name) {
+    Scene *scene = layout->scene;
+    const int index = (int)scene->nodes.count;
+    const Json *source = name ? json_follow(node.entity->source, "name") : NULL;
+    const bool joint = node.family == FAMILY_JOINT;
     Error error;
+    node.name = NULL;
     if (name && (!*name || strchr(name, '/') || strlen(name) > LONGEST_NAME)) {
-        report_format(layout->report, source, "a name takes 1 to %d characters, and no slash", LONGEST_NAME);
+        if (!joint)
+            report_format(layout->report, source, "a name takes 1 to %d characters, and no slash",
+                          LONGEST_NAME);
     } else if (name) {
         Text path = {0};
         text_printf(&path, "%s%s", scope, name);
+        if (node.entity->repeated && !joint && name[strlen(name) - 1] != ']')
+            text_printf(&path, "[%d]", node.copy);
         if (names_add(&layout->names, path.bytes, index, &error))
-            node.name = arena_string(&layout->scene->arena, path.bytes);
-        else
+            node.name = arena_string(&scene->arena, path.bytes);
+        else if (!joint) // a file's joints may share a name, which then goes to the first
             report_format(layout->report, source, "%s", error.message);
         text_free(&path);
     }
-    if (parent)
-        ARRAY_PUSH(layout->followers, (Follower){index, scope, parent});
     node.end = index + 1;
-    ARRAY_PUSH(layout->scene->nodes, node);
+    node.first_link = joint ? scene->nodes.items[node.group].first_link : (int)scene->links.count;
+    ARRAY_PUSH(scene->nodes, node);
+    if (!joint && (node.entity->parent || node.entity->references.count))
+        add_holder(layout, index, scope);
     return index;
 }
 
-// An instance without a name gives its parts one like "tree[3]" to stand under.
-static const char *inner_scope(Layout *layout, const Node *node, const char *scope) {
-    if (node->name)
-        return join(layout, node->name, "/");
+// What has no name but may occur many times gives its parts one like "tree[3]" to stand under.
+static const char *inner_scope(Layout *layout, const Node *node, const Extent *extent, const char *scope) {
+    const Entity *entity = node->entity;
     const int prototype =
-        node->entity->type == &INSTANCE_TYPE ? ((const Reuse *)node->entity->own.values)->of : NO_ENTITY;
-    if (prototype == NO_ENTITY || !layout->extents[prototype].has_names || names_are_full(&layout->names))
+        entity->type == &INSTANCE_TYPE ? ((const Reuse *)entity->own.values)->of : NO_ENTITY;
+    const bool labelled =
+        prototype != NO_ENTITY || entity->repeated || entity->parts.count || extent->skeleton.count;
+    if (!node->name && (!labelled || !extent->has_names || names_are_full(&layout->names)))
         return scope;
-    Text label = {0};
-    text_printf(&label, "%.100s[%d]/", object_entity(layout, prototype)->source->string,
-                layout->extents[prototype].instances++);
-    const char *inner = join(layout, scope, label.bytes);
-    text_free(&label);
+    Text path = {0};
+    if (node->name) {
+        text_printf(&path, "%s/", node->name);
+    } else {
+        const char *label =
+            prototype != NO_ENTITY ? object_entity(layout, prototype)->source->string : entity->type->name;
+        text_printf(&path, "%s%.100s[%d]/", scope, label,
+                    ++*table_slot(&layout->labels, label, strlen(label)));
+    }
+    const char *inner = arena_string(&layout->scratch, path.bytes);
+    text_free(&path);
     return inner;
 }
 
@@ -150,8 +192,19 @@ static void check_part_of(Layout *layout, const Entity *entity, const ParamType 
         report_format(layout->report, json_member(entity->source, "parent"),
                       "a part of this \"%s\" cannot have a parent; animate it directly, or move it out",
                       owner->name);
+    const char *key = common->body ? "body" : common->collider ? "collider" : NULL;
+    if (key)
+        report_format(layout->report, json_member(entity->source, key),
+                      "a part of this \"%s\" cannot have a %s of its own; give it to the whole", owner->name,
+                      key);
     if (format_shape(owner)->children != CHILDREN_OPERANDS)
         return;
+    if (steering_is_used(entity->steering.values) ||
+        journey_orienting(&entity->common, offsetof(ObjectCommon, position)))
+        report_format(
+            layout->report, entity->source,
+            "a part of this \"%s\" cannot have constraints, look_at or orient; give them to the whole",
+            owner->name);
     if (common->visible.camera != common->visible.shadow)
         report_format(layout->report, json_member(entity->source, "visible"),
                       "a part of this \"%s\" is there or not as a whole; write true or false", owner->name);
@@ -161,175 +214,148 @@ static void check_part_of(Layout *layout, const Entity *entity, const ParamType 
                       entity->type->name, owner->name);
 }
 
+// Whether the bool at this address is ever true.
+static bool ever_true(Layout *layout, const Animated *common, const bool *field) {
+    for (size_t i = 0; i < common->track_count; i++)
+        if ((const char *)common->values + common->tracks[i].offset == (const char *)field)
+            return layout->scene->visibility_changes = true;
+    return *field;
+}
+
+// The copies of a repeat stand side by side.
+static int count_copy(const Entity *entities, List list, size_t position, int previous) {
+    const int *items = list.items;
+    return position && items[position - 1] != NO_ENTITY && entities[items[position]].repeated &&
+                   entities[items[position - 1]].source == entities[items[position]].source
+               ? previous + 1
+               : 0;
+}
+
+// Lights, cameras or simulators.
+static void add_others(Layout *layout, List list, Family family, int model, const char *scope) {
+    Scene *scene = layout->scene;
+    const Entity *entities = scene->entities[family].items;
+    Node node = {.family = family, .group = model};
+    for (size_t i = 0; i < list.count; i++) {
+        if (((const int *)list.items)[i] == NO_ENTITY)
+            continue;
+        node.entity = &entities[((const int *)list.items)[i]];
+        node.parent = model == NO_NODE ? NO_NODE : scene_joint_node(model, node.entity->joint);
+        node.copy = count_copy(entities, list, i, node.copy);
+        const bool simulator = family == FAMILY_SIMULATOR;
+        const int *material = simulator ? common_field(node.entity, family, "material") : NULL;
+        const bool *visible = simulator ? common_field(node.entity, family, "visible") : NULL;
+        node.material = material && *material != NO_ENTITY ? *material : node.entity->material;
+        node.material = node.material == NO_ENTITY ? scene->default_material : node.material;
+        node.visible.camera = node.visible.shadow =
+            !visible || ever_true(layout, &node.entity->common, visible);
+        add_node(layout, node, scope, node.entity->name);
+    }
+}
+
+static void add_joints(Layout *layout, int index, const Skeleton *skeleton, const char *scope) {
+    Node node = layout->scene->nodes.items[index];
+    node.family = FAMILY_JOINT;
+    node.group = index;
+    for (const Joint *joint = skeleton->joints; joint && joint < skeleton->joints + skeleton->count;
+         joint++) {
+        node.parent = joint->parent == NO_JOINT ? index : scene_joint_node(index, joint->parent);
+        add_node(layout, node, scope, joint->name);
+    }
+}
+
 // `owner` is the nearest shape around the objects, or NULL.
-static void add_objects(Layout *layout, List entities, Node inherited, const char *scope,
+static void add_objects(Layout *layout, List list, Node inherited, const char *scope,
                         const ParamType *owner) {
     Scene *scene = layout->scene;
-    for (size_t i = 0; i < entities.count; i++) {
-        const int entity = ((const int *)entities.items)[i];
-        const ObjectCommon *common =
-            entity == NO_ENTITY ? NULL : object_entity(layout, entity)->common.values;
+    for (size_t i = 0; i < list.count; i++) {
+        const int index = ((const int *)list.items)[i];
+        const Entity *entity = index == NO_ENTITY ? NULL : object_entity(layout, index);
+        const ObjectCommon *common = entity ? entity->common.values : NULL;
         if (!common)
             continue;
+        inherited.copy = count_copy(scene->entities[FAMILY_OBJECT].items, list, i, inherited.copy);
         Node node = inherited;
-        node.entity = object_entity(layout, entity);
+        node.entity = entity;
         node.material = common->material == NO_ENTITY ? inherited.material : common->material;
-        node.visible.camera &= common->visible.camera;
-        node.visible.shadow &= common->visible.shadow;
+        if (node.material == scene->default_material && entity->material != NO_ENTITY)
+            node.material = entity->material;
+        node.visible.camera &= ever_true(layout, &entity->common, &common->visible.camera);
+        node.visible.shadow &= ever_true(layout, &entity->common, &common->visible.shadow);
         if (owner)
-            check_part_of(layout, node.entity, owner);
-        const int index = add_node(layout, node, scope, common->name, common->parent);
-        const List children = children_of(node.entity);
-        if (!children.count)
+            check_part_of(layout, entity, owner);
+        const int added = add_node(layout, node, scope, entity->name);
+        const Extent *extent = &layout->extents[index];
+        if (extent->nodes == 1)
             continue;
-        node.parent = index;
-        add_objects(layout, children, node, inner_scope(layout, &scene->nodes.items[index], scope),
-                    format_shape(node.entity->type) ? node.entity->type : owner);
-        scene->nodes.items[index].end = (int)scene->nodes.count;
+        const char *inner = inner_scope(layout, &scene->nodes.items[added], extent, scope);
+        const ShapeType *shape = entity->type ? format_shape(entity->type) : NULL;
+        node.parent = node.group = added;
+        add_joints(layout, added, &extent->skeleton, inner);
+        for (const int *part = entity->parts.items, *end = part ? part + entity->parts.count : NULL;
+             part != end; part++) {
+            Node hung = node;
+            hung.parent = scene_joint_node(added, object_entity(layout, *part)->joint);
+            add_objects(layout, (List){part, 1}, hung, inner, owner);
+        }
+        add_objects(layout, children_of(entity), node, inner,
+                    shape && shape->children != CHILDREN_NONE ? entity->type : owner);
+        add_others(layout, entity->lights, FAMILY_LIGHT, added, inner);
+        add_others(layout, entity->cameras, FAMILY_CAMERA, added, inner);
+        scene->nodes.items[added].end = (int)scene->nodes.count;
     }
 }
 
-static void add_lights_and_camera(Layout *layout, const SceneRoot *root) {
+// Objects that are defined inside a reference come after all others, so that they are nothing's children.
+static void add_referred(Layout *layout) {
     Scene *scene = layout->scene;
-    for (size_t i = 0; i < root->lights.count; i++) {
-        const int index = ((const int *)root->lights.items)[i];
-        if (index == NO_ENTITY)
-            continue;
-        const Entity *entity = &scene->entities[FAMILY_LIGHT].items[index];
-        const LightCommon *light = entity->common.values;
-        add_node(layout, (Node){entity, FAMILY_LIGHT, NO_NODE}, "", light->name, light->parent);
-    }
-    if (root->camera != NO_ENTITY) {
-        const Entity *entity = &scene->entities[FAMILY_CAMERA].items[root->camera];
-        const CameraCommon *camera = entity->common.values;
-        scene->camera_node =
-            add_node(layout, (Node){entity, FAMILY_CAMERA, NO_NODE}, "", camera->name, camera->parent);
-    }
-}
-
-static void report_bad_name(Layout *layout, const Follower *follower, const char *key, bool ambiguous) {
-    const Scene *scene = layout->scene;
-    const Json *source = json_member(scene->nodes.items[follower->node].entity->source, key);
-    const size_t length = strlen(follower->parent);
-    Guess guess = {.typed = follower->parent};
-    const char *example = NULL;
-    // Each search goes through all nodes, so only the first few mistakes get one.
-    for (size_t i = 0; layout->report->count < 100 && i < scene->nodes.count; i++) {
-        const char *name = scene->nodes.items[i].name;
-        const char *ending = name && strlen(name) > length ? name + strlen(name) - length : NULL;
-        if (name && !ambiguous)
-            guess_offer(&guess, name);
-        if (!example && ending && ending[-1] == '/' && strcmp(ending, follower->parent) == 0)
-            example = name;
-    }
-    if (ambiguous)
-        report_format(layout->report, source,
-                      "several things are named \"%.200s\"; give more of the path, as in \"%s\"",
-                      follower->parent, example ? example : "group/name");
-    else if (guess.best)
-        report_format(layout->report, source, "nothing is named \"%.200s\"; did you mean \"%s\"?",
-                      follower->parent, guess.best);
-    else
-        report_format(layout->report, source,
-                      "nothing is named \"%.200s\"; give that \"name\" to an object, a light or the camera",
-                      follower->parent);
-}
-
-static bool frames_the_scene(const Node *node) {
-    const Entity *entity = node->entity;
-    return node->family == FAMILY_CAMERA && entity->sound &&
-           camera_needs_subject(entity->type, entity->common.values, entity->own.values);
-}
-
-static void resolve_parents(Layout *layout) {
-    Node *nodes = layout->scene->nodes.items;
-    for (size_t i = 0; i < layout->followers.count; i++) {
-        const Follower *follower = &layout->followers.items[i];
-        Node *node = &nodes[follower->node];
-        const int parent = names_find(&layout->names, follower->scope, follower->parent);
-        if (parent < 0)
-            report_bad_name(layout, follower, "parent", parent == NAME_AMBIGUOUS);
-        else if (node->family == FAMILY_OBJECT && frames_the_scene(&nodes[parent]))
-            report_format(layout->report, json_member(node->entity->source, "parent"),
-                          "the camera places itself by the objects, so none can follow it; give it "
-                          "\"position\" and \"look_at\"");
-        else
-            node->parent = parent;
-    }
-}
-
-static void resolve_focus(Layout *layout, const SceneRoot *root) {
-    Scene *scene = layout->scene;
-    const Entity *camera = root->camera == NO_ENTITY ? NULL : scene->nodes.items[scene->camera_node].entity;
-    const char *name =
-        camera && camera->own.values ? ((const CameraParams *)camera->own.values)->focus : NULL;
-    scene->focus_node = name ? names_find(&layout->names, "", name) : NO_NODE;
-    if (name && scene->focus_node < 0)
-        report_bad_name(layout, &(Follower){scene->camera_node, "", name}, "focus",
-                        scene->focus_node == NAME_AMBIGUOUS);
-    else if (name && scene->focus_node == scene->camera_node)
-        report_format(layout->report, json_member(camera->source, "focus"),
-                      "the camera cannot focus on itself; name an object");
-}
-
-static void report_loop(Layout *layout, int first) {
-    const Node *nodes = layout->scene->nodes.items;
-    while (!json_member(nodes[first].entity->source, "parent"))
-        first = nodes[first].parent;
-    Text loop = {0};
-    int node = first;
-    do {
-        text_printf(&loop, "%s -> ", nodes[node].name ? nodes[node].name : "(unnamed)");
-        node = nodes[node].parent;
-    } while (node != first && loop.length < 500);
-    report_format(layout->report, json_member(nodes[first].entity->source, "parent"),
-                  "parents form a loop, %s%s; remove one \"parent\"", loop.bytes,
-                  node == first && nodes[first].name ? nodes[first].name : "...");
-    text_free(&loop);
-}
-
-// Climbs from each node to one that has its place, and then places those on the way, top first.
-static void order_nodes(Layout *layout) {
-    Scene *scene = layout->scene;
-    Node *nodes = scene->nodes.items;
-    int *climber =
-        memory_zeroed(scene->nodes.count, sizeof *climber); // one more than the node whose climb got here
-    scene->order = memory_zeroed(scene->nodes.count, sizeof *scene->order);
-    for (int start = 0, placed = 0; start < (int)scene->nodes.count; start++) {
-        int length = 0, top = start;
-        for (; top != NO_NODE && !climber[top]; top = nodes[top].parent, length++)
-            climber[top] = start + 1;
-        if (top != NO_NODE && climber[top] == start + 1)
-            report_loop(layout, top);
-        for (int node = start, step = length; step-- > 0; node = nodes[node].parent)
-            scene->order[placed + step] = node;
-        placed += length;
-    }
-    free(climber);
-    for (size_t i = 0; i < scene->nodes.count; i++) {
-        Node *node = &nodes[scene->order[i]];
-        node->moves = entity_changes(node->entity) || (node->parent != NO_NODE && nodes[node->parent].moves);
+    scene->drawn_count = (int)scene->nodes.count;
+    for (size_t h = 0; h < layout->holders.count; h++) {
+        const Holder holder = layout->holders.items[h];
+        const List references = holder_references(scene, holder.node);
+        for (size_t i = 0; i < references.count; i++) {
+            const int *object = &((const Reference *)references.items)[i].object;
+            if (*object == NO_ENTITY)
+                continue;
+            ((int *)scene_links(scene, holder.node))[i] = (int)scene->nodes.count;
+            const Node node = {.family = FAMILY_OBJECT,
+                               .parent = holder.node,
+                               .group = NO_NODE,
+                               .material = holder.node == NO_NODE ? scene->default_material
+                                                                  : scene->nodes.items[holder.node].material,
+                               .visible = {true, true}};
+            add_objects(layout, (List){object, 1}, node, holder.scope, NULL);
+        }
     }
 }
 
 void hierarchy_build(Scene *scene, Report *report) {
     const SceneRoot *root = scene->root.values;
     Layout layout = {scene, report, memory_zeroed(scene->entities[FAMILY_OBJECT].count, sizeof(Extent))};
-    if (measure_all(&layout, root->objects)) {
+    ARRAY_RESERVE(scene->links, 1);
+    if (measure_all(&layout, root)) {
+        add_holder(&layout, NO_NODE, "");
         add_objects(&layout, root->objects,
                     (Node){.family = FAMILY_OBJECT,
                            .parent = NO_NODE,
+                           .group = NO_NODE,
                            .material = scene->default_material,
                            .visible = {true, true}},
                     "", NULL);
-        add_lights_and_camera(&layout, root);
+        add_others(&layout, root->simulators, FAMILY_SIMULATOR, NO_NODE, "");
+        add_others(&layout, root->lights, FAMILY_LIGHT, NO_NODE, "");
+        const size_t first_camera = scene->nodes.count;
+        add_others(&layout, (List){&root->camera, 1}, FAMILY_CAMERA, NO_NODE, "");
+        add_others(&layout, root->cameras, FAMILY_CAMERA, NO_NODE, "");
+        scene->camera_node = scene->nodes.count > first_camera ? (int)first_camera : NO_NODE;
+        add_referred(&layout);
         for (Node *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++)
             node->name = node->name ? names_shortest(&layout.names, node->name) : NULL;
-        resolve_parents(&layout);
-        resolve_focus(&layout, root);
-        order_nodes(&layout);
+        layout_link(&layout);
     }
     free(layout.extents);
-    free(layout.followers.items);
+    free(layout.holders.items);
+    table_free(&layout.labels);
     names_free(&layout.names);
+    arena_free(&layout.scratch);
 }

@@ -50,6 +50,7 @@ static bool report_unknown_key(Reader *reader, const Json *member, const Section
             choices_offer(&choices, sections[s].type->params[i].name);
     if (typed)
         choices_offer(&choices, "type");
+    guess_offer(&choices.guess, "repeat");
     Text lead = {0};
     text_printf(&lead, "\"%s\" takes", sections[count - 1].type->name);
     choices_report(&choices, reader, member, lead.bytes, "unknown key");
@@ -57,19 +58,34 @@ static bool report_unknown_key(Reader *reader, const Json *member, const Section
     return false;
 }
 
+// A camera's own "look_at" takes a point, and leaves a name to the keys that steer nodes.
+static const Json **find_place(Section *sections, size_t count, const Json *member) {
+    const Json **place = NULL;
+    for (size_t s = count; s-- > 0;) {
+        const Param *param = param_find(sections[s].type, member->string);
+        if (param && (!place || (param->flags & PARAM_OR_NODE && is_name(member))))
+            place = &sections[s].members[param - sections[s].type->params];
+    }
+    return place;
+}
+
 static bool sort_members(Reader *reader, const Json *json, Section *sections, size_t count, bool typed) {
-    const Json *type_member = NULL;
+    const Json *type_member = NULL, *repeat_member = NULL;
+    const bool repeated = reader->repeat_depth && reader->repeats[reader->repeat_depth - 1].item == json;
     bool sound = true;
     JSON_FOR_EACH (member, json) {
-        const Json **place = typed && strcmp(member->string, "type") == 0 ? &type_member : NULL;
-        for (size_t s = 0; s < count && !place; s++) {
-            const Param *param = param_find(sections[s].type, member->string);
-            place = param ? &sections[s].members[param - sections[s].type->params] : NULL;
-        }
+        const Json **place =
+            typed && strcmp(member->string, "type") == 0 ? &type_member : find_place(sections, count, member);
+        const bool repeat = !place && strcmp(member->string, "repeat") == 0;
+        place = repeat && repeated ? &repeat_member : place;
         if (place && *place)
             sound = report_add(reader->report, member, "this key is given twice; remove one");
         else if (place)
             *place = member;
+        else if (repeat)
+            sound =
+                report_add(reader->report, member,
+                           "only an item of a list can be repeated, such as one of a group's \"children\"");
         else if (!is_ignored_key(member->string))
             sound = report_unknown_key(reader, member, sections, count, typed);
     }
@@ -79,10 +95,11 @@ static bool sort_members(Reader *reader, const Json *json, Section *sections, si
 static bool read_section(Reader *reader, const Json *json, const Section *section, bool keys_known) {
     const ParamType *type = section->type;
     for (size_t i = 0; i < type->count; i++)
-        if (type->params[i].kind == PARAM_MAP && section->members[i])
+        if (type->params[i].kind == PARAM_MAP && type->params[i].family && section->members[i])
             declare_entities(reader, type->params[i].family, section->members[i]);
 
     bool sound = keys_known;
+    const size_t first_track = section->target->tracks.count;
     for (size_t i = 0; i < type->count; i++) {
         const Param *param = &type->params[i];
         const size_t offset = section->offset + param->offset;
@@ -99,6 +116,12 @@ static bool read_section(Reader *reader, const Json *json, const Section *sectio
         report_complaint(reader->report, json, &complaint);
         return false;
     }
+    if (sound && type->check && section->target->tracks.count > first_track) {
+        const Animated block =
+            target_excerpt(reader, section->target, section->offset, type->size, first_track);
+        ARRAY_PUSH(reader->scene->watches,
+                   (Watch){json, NULL, type, arena_copy(&reader->scene->arena, &block, sizeof block)});
+    }
     return sound;
 }
 
@@ -107,19 +130,42 @@ static bool read_sections(Reader *reader, const Json *json, Section *sections, s
         assert(sections[s].type->count <= MOST_KEYS);
     const bool keys_known = sort_members(reader, json, sections, count, typed);
     bool sound = true;
-    for (size_t s = 0; s < count; s++)
+    const bool steering = reader->steering;
+    for (size_t s = 0; s < count; s++) {
+        reader->steering = steering || sections[s].type == &STEERING_TYPE;
         sound &= read_section(reader, json, &sections[s], keys_known);
+    }
+    reader->steering = steering;
     return sound;
+}
+
+bool read_fields(Reader *reader, const ParamType *type, const Json *json, Target *target, size_t offset) {
+    return read_sections(reader, json, &(Section){type, target, offset}, 1, false);
 }
 
 bool read_block(Reader *reader, const ParamType *type, const Json *json, Target *target, size_t offset) {
     if (!cJSON_IsObject(json))
         return report_wrong_kind(reader, json, "a {...} block");
-    return read_sections(reader, json, &(Section){type, target, offset}, 1, false);
+    return read_fields(reader, type, json, target, offset);
+}
+
+bool read_short_block(Reader *reader, const ParamType *type, const Json *json, Target *target,
+                      size_t offset) {
+    Section section = {type, target, offset};
+    for (size_t i = 0; i < type->count; i++) {
+        const ParamKind kind = type->params[i].kind;
+        if (is_name(json) ? kind == PARAM_ENUM || kind == PARAM_STRING || kind == PARAM_NODE
+                          : kind == PARAM_INT || kind == PARAM_NUMBER) {
+            section.members[i] = json;
+            return read_section(reader, json, &section, true);
+        }
+    }
+    return report_wrong_kind(reader, json, "a {...} block");
 }
 
 static const ParamType *find_type(Reader *reader, const ParamFamily *family, const Json *json) {
     const Json *member = cJSON_IsString(json) ? json : json_member(json, "type");
+    member = member ? script_substitute(reader, member) : NULL;
     const char *name = member ? cJSON_GetStringValue(member) : family->default_type;
     const ParamType *type = name ? param_find_type(family, name) : NULL;
     if (type)
@@ -151,17 +197,19 @@ static void read_common_alone(Reader *reader, const ParamType *type, const Json 
 }
 
 bool read_typed(Reader *reader, const ParamFamily *family, const Json *json, const ParamType **type,
-                Target *common, Target *own) {
+                Target *steering, Target *common, Target *own) {
     *type = find_type(reader, family, json);
     if (!*type) {
+        if (steering)
+            read_common_alone(reader, &STEERING_TYPE, json, steering);
         if (common)
             read_common_alone(reader, family->common, json, common);
         return false;
     }
     *own = target_create(reader, 1, (*type)->size, own->fixed);
-    Section sections[] = {{family->common, common, 0}, {*type, own, 0}};
-    return common ? read_sections(reader, json, sections, 2, true)
-                  : read_sections(reader, json, sections + 1, 1, true);
+    Section sections[] = {{&STEERING_TYPE, steering, 0}, {family->common, common, 0}, {*type, own, 0}};
+    const size_t skipped = steering ? 0 : common ? 1 : 2;
+    return read_sections(reader, json, sections + skipped, COUNT_OF(sections) - skipped, true);
 }
 
 static bool read_plain_list(Reader *reader, const ParamType *type, const Json *json, Target *own) {
@@ -189,7 +237,7 @@ bool read_variant(Reader *reader, const ParamFamily *family, const Json *json, T
     const ParamType **type = &((Variant *)(target->values + offset))->type;
     *type = family->list_type;
     bool sound = plain_list ? read_plain_list(reader, *type, json, &own)
-                            : read_typed(reader, family, json, type, NULL, &own);
+                            : read_typed(reader, family, json, type, NULL, NULL, &own);
     target_link(reader, target, offset + offsetof(Variant, values), &own);
     return sound;
 }

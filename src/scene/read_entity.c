@@ -16,19 +16,87 @@ static int *name_slot(Reader *reader, const ParamFamily *family, const char *nam
 
 static int add_entity(Reader *reader, const ParamFamily *family, const Json *json) {
     const Family list = format_family(family);
-    ARRAY_PUSH(reader->scene->entities[list], (Entity){.source = json});
+    ARRAY_PUSH(reader->scene->entities[list], (Entity){.source = json, .material = NO_ENTITY});
     return (int)reader->scene->entities[list].count - 1;
+}
+
+List references_finish(Reader *reader, References *references) {
+    const List list = {
+        arena_copy(&reader->scene->arena, references->items, references->count * sizeof(Reference)),
+        references->count};
+    free(references->items);
+    *references = (References){0};
+    return list;
+}
+
+bool read_reference(Reader *reader, const Param *param, const Json *json, NodeRef *reference) {
+    Reference entry = {"", json, NO_ENTITY, param->flags & PARAM_POSED_FIRST, reader->steering};
+    if (param->family && cJSON_IsObject(json)) {
+        if (!read_entity(reader, param, json, &entry.object))
+            return false;
+    } else if (!cJSON_IsString(json) || !*json->valuestring) {
+        return report_wrong_kind(reader, json,
+                                 param->family ? "a name or a {...} block" : "a name in quotes");
+    } else if (!(entry.name = script_fill_in(reader, json))) {
+        return false;
+    }
+    References *references = reader->references ? reader->references : &reader->top_references;
+    *reference = (NodeRef){entry.name, (int)references->count};
+    ARRAY_PUSH(*references, entry);
+    return true;
+}
+
+// The keys that the hierarchy works from, which each family has in a struct of its own.
+static bool read_relations(Reader *reader, Entity *entity) {
+    static const Param FOCUS = {.kind = PARAM_NODE};
+    const Json *name = json_member(entity->source, "name"), *parent = json_member(entity->source, "parent");
+    const Json *focus = json_member(entity->source, "focus");
+    if (cJSON_IsString(name))
+        entity->name = script_fill_in(reader, script_substitute(reader, name));
+    if (cJSON_IsString(parent))
+        entity->parent = script_fill_in(reader, script_substitute(reader, parent));
+    return !cJSON_IsString(focus) || !entity->sound || read_reference(reader, &FOCUS, focus, &entity->focus);
+}
+
+// What its type is made of unless it is told. Each is read once, when it is first needed.
+static int read_usual_material(Reader *reader, const Entity *entity, Family family) {
+    const ShapeType *shape = family == FAMILY_OBJECT && entity->type ? format_shape(entity->type) : NULL;
+    if (!shape || !shape->material || json_member(entity->source, "material"))
+        return NO_ENTITY;
+    const Param param = {
+        .kind = PARAM_ENTITY, .family = SCENE_FAMILIES[FAMILY_MATERIAL], .initial = shape->material};
+    int material;
+    read_default_as(reader, shape, &param, &(Target){.values = (char *)&material}, 0);
+    return material;
 }
 
 static bool define(Reader *reader, const ParamFamily *family, const Json *json, int index) {
     if (!cJSON_IsObject(json))
         return report_wrong_kind(reader, json, "a {...} block");
-    Entity entity = {.source = json};
+    if (++reader->entity_count > SCENE_MAX_ENTITIES)
+        return reader_give_up(reader, json, "objects and materials that differ", SCENE_MAX_ENTITIES);
+    const Family list = format_family(family);
+    const bool is_node = format_has_nodes(family);
+    Entity entity = {.source = json,
+                     .repeated =
+                         reader->repeat_depth && reader->repeats[reader->repeat_depth - 1].item == json};
+    References references = {0}, *outer = reader->references;
+    const int outer_depth = reader->node_depth;
+    reader->node_depth = is_node ? reader->depth : outer_depth;
+    reader->references = is_node ? &references : NULL;
+    Target steering = target_create(reader, is_node, sizeof(Steering), false);
     Target common = target_create(reader, 1, family->common->size, false), own = {0};
-    entity.sound = read_typed(reader, family, json, &entity.type, &common, &own);
+    entity.sound = read_typed(reader, family, json, &entity.type, is_node ? &steering : NULL, &common, &own);
+    entity.steering = target_finish(reader, &steering);
     entity.common = target_finish(reader, &common);
     entity.own = target_finish(reader, &own);
-    reader->scene->entities[format_family(family)].items[index] = entity;
+    if (is_node)
+        entity.sound &= read_relations(reader, &entity);
+    reader->references = outer;
+    reader->node_depth = outer_depth;
+    entity.material = read_usual_material(reader, &entity, list);
+    entity.references = references_finish(reader, &references);
+    reader->scene->entities[list].items[index] = entity;
     return entity.sound;
 }
 

@@ -1,6 +1,7 @@
 // Numbers, vectors and colours, and the forms in which they change with time.
 #include "math/color.h"
 #include "scene/reader.h"
+#include "value/keys.h"
 
 #include <string.h>
 
@@ -31,50 +32,87 @@ static bool report_not_number(Reader *reader, const Json *json, const char *expe
         return report_add(reader->report, json,
                           "expected %s, but found the string \"%.60s\"; write %.15g, with no quotes",
                           expected, text, number);
+    if (text && strpbrk(text, "(*/+"))
+        return report_add(
+            reader->report, json,
+            "expected %s, but found the string \"%.60s\"; an expression starts with =", expected, text);
     return report_wrong_kind(reader, json, expected);
 }
 
-bool read_int(Reader *reader, const Param *param, const Json *json, int *value) {
-    if (!cJSON_IsNumber(json))
-        return report_not_number(reader, json, "a whole number");
-    if (json->valuedouble != floor(json->valuedouble))
-        return report_add(reader->report, json, "is %.10g, but must be a whole number", json->valuedouble);
-    if (!check_range(reader, param, json, json->valuedouble))
+// Gives the value at time 0, and a track if it changes. `dimensions` is 0 for a bool.
+static bool read_expression(Reader *reader, const Param *param, const Json *json, double *values,
+                            Track *track) {
+    Formula formula = {.above_min = param->flags & PARAM_ABOVE_MIN,
+                       .dimensions = param_dimensions(param) ? param_dimensions(param) : 1};
+    bool changes;
+    if (!script_bind(reader, json, json->valuestring, &formula, &changes))
         return false;
-    *value = (int)json->valuedouble;
-    return true;
-}
-
-// Turns frames into times, and checks their order.
-static bool time_keys(Reader *reader, const Keys *keys, const Json *list) {
-    Key *key = (Key *)keys->keys.items; // still the reader's own
-    bool sound = true;
-    JSON_FOR_EACH (source, list) {
-        if (isnan(key->t))
-            key->t = key->frame / *reader->fps;
-        if (source != list->child && key->t <= key[-1].t && isfinite(key->t))
-            sound = report_add(
-                reader->report, source,
-                "is at %g s, but the key before it is at %g s; put keys in order, each at its own time",
-                key->t, key[-1].t);
-        reader->last_key_time = scalar_max(key->t, reader->last_key_time);
-        key++;
+    if (changes && !track)
+        return report_add(reader->report, json,
+                          "cannot change with time; leave out t, frame and the vars that depend on them");
+    param_range(param, &formula.min, &formula.max);
+    Error error;
+    if (!formula_check(&formula, 0, &error)) {
+        Text indices = {0};
+        script_add_indices(reader, &indices);
+        report_format(reader->report, json, "%s%s%s", changes ? "at frame 0: " : "", error.message,
+                      text_string(&indices));
+        text_free(&indices);
+        return false;
     }
-    return sound;
+    formula_sample(&formula, 0, values);
+    if (changes) {
+        const Formula *kept = formula_keep(&formula, &reader->scene->arena);
+        *track =
+            (Track){.dimensions = (size_t)param_dimensions(param), .sample = formula_sample, .source = kept};
+        ARRAY_PUSH(reader->scene->watches, (Watch){json, kept});
+    }
+    return true;
 }
 
-static bool read_keys(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset) {
-    Target keys = target_create(reader, 1, sizeof(Keys), true);
-    const Param *outer = reader->keyed;
-    reader->keyed = param;
-    bool sound = read_block(reader, &KEYS_TYPE, json, &keys, 0);
-    reader->keyed = outer;
-    Track track = {offset, param_dimensions(param), target_finish(reader, &keys).values, NULL};
-    if (!sound || !time_keys(reader, track.keys, json_member(json, "keys")))
+bool read_int(Reader *reader, const Param *param, const Json *json, int *value) {
+    double number = json->valuedouble;
+    if (is_expression(json)) {
+        if (!read_expression(reader, param, json, &number, NULL))
+            return false;
+        number = fabs(number - round(number)) < 1e-9 ? round(number) : number;
+    } else if (!cJSON_IsNumber(json)) {
+        return report_not_number(reader, json, "a whole number");
+    }
+    if (number != floor(number))
+        return report_add(reader->report, json, "is %.10g, but must be a whole number%s", number,
+                          is_expression(json) ? "; use round() or floor()" : "");
+    if (!check_range(reader, param, json, number))
         return false;
-    keys_at(track.keys, track.dimensions, 0, (double *)(target->values + offset));
-    ARRAY_PUSH(target->tracks, track);
+    *value = (int)number;
     return true;
+}
+
+static bool read_changing(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset,
+                          double *values) {
+    const bool may_change = !target->fixed && param_can_animate(param);
+    Track track = {0};
+    if (is_expression(json) ? !read_expression(reader, param, json, values, may_change ? &track : NULL)
+                            : !read_motion(reader, param, json, &track))
+        return false;
+    if (track.sample) {
+        track.offset = offset;
+        track.sample(track.source, 0, values);
+        ARRAY_PUSH(target->tracks, track);
+    }
+    return true;
+}
+
+bool read_bool(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset) {
+    double number = cJSON_IsTrue(json);
+    const bool keyed = json_member(json, "keys");
+    if (keyed && (target->fixed || !param_can_animate(param)))
+        return report_add(reader->report, json, "cannot change with time; give true or false");
+    if (!keyed && !is_expression(json) && !cJSON_IsBool(json))
+        return report_wrong_kind(reader, json, "true or false");
+    const bool sound = cJSON_IsBool(json) || read_changing(reader, param, json, target, offset, &number);
+    *(bool *)(target->values + offset) = number != 0;
+    return sound;
 }
 
 static bool read_color_name(Reader *reader, const Param *param, const Json *json, double *values) {
@@ -106,6 +144,13 @@ static const char *expected_form(const Param *param) {
 static bool read_components(Reader *reader, const Param *param, const Json *json, Target *target,
                             size_t offset) {
     const size_t count = json_length(json);
+    if (count == KEY_WIDTH && takes_quaternion(param)) {
+        double q[KEY_WIDTH] = {0};
+        if (!read_quaternion(reader, json, true, q))
+            return false;
+        *(Vec3 *)(target->values + offset) = rotation_degrees(quat_normalize((Quat){q[0], q[1], q[2], q[3]}));
+        return true;
+    }
     if (count != (size_t)param_dimensions(param))
         return report_add(reader->report, json, "expected %s, but this list has %zu", expected_form(param),
                           count);
@@ -136,6 +181,14 @@ static bool read_any_form(Reader *reader, const Param *param, const Json *json, 
             values[i] = json->valuedouble;
         return check_range(reader, param, json, json->valuedouble);
     }
+    if (is_expression(json) && dimensions > 1 && param->kind != PARAM_COLOR &&
+        !(param->flags & PARAM_UNIFORM))
+        return report_add(
+            reader->report, json,
+            "an expression gives one number; write one for each component, as in [\"=...\", 0%s]",
+            dimensions == 3 ? ", 0" : "");
+    if (is_expression(json))
+        return read_changing(reader, param, json, target, offset, values);
     if (cJSON_IsArray(json) && json_member(json->child, "value"))
         return report_add(reader->report, json, "a list of keys goes in a block: {\"keys\": [...]}");
     if (dimensions > 1 && (json_member(json, "x") || json_member(json, "r")))
@@ -148,12 +201,12 @@ static bool read_any_form(Reader *reader, const Param *param, const Json *json, 
         return report_not_number(reader, json, expected_form(param));
     if (target->fixed || !param_can_animate(param))
         return report_add(reader->report, json, "cannot change with time; give %s", expected_form(param));
-    return read_keys(reader, param, json, target, offset);
+    return read_changing(reader, param, json, target, offset, values);
 }
 
 bool read_numbers(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset) {
-    if (param == KEY_VALUE)
-        param = reader->keyed;
+    if (keys_is_value(param))
+        return read_key_value(reader, param, json, target, offset);
     if (!read_any_form(reader, param, json, target, offset))
         return false;
     const double *values = (const double *)(target->values + offset);

@@ -2,12 +2,15 @@
 #include "math/color.h"
 #include "scene/reader.h"
 #include "shade/texture.h"
+#include "value/spot.h"
 
 enum { MOST_NAMES_SEARCHED = 500000 };
 
 static const Param TEXTURE = {.kind = PARAM_ENTITY, .family = &TEXTURE_FAMILY};
 
 size_t stored_size(const Param *param) {
+    if (param->flags & PARAM_OR_NODE)
+        return sizeof(Spot);
     if (!(param->flags & PARAM_TEXTURED))
         return param_size(param);
     return param->kind == PARAM_COLOR ? sizeof(Paint) : sizeof(Level);

@@ -1,17 +1,22 @@
-// Single values and lists.
+// Single values.
 #include "scene/reader.h"
 
 #include "base/file.h"
+#include "value/keys.h"
+#include "value/spot.h"
 
 #include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 void reader_free(Reader *reader) {
     table_free(&reader->entity_names);
     table_free(&reader->files);
     table_free(&reader->defaults);
     free(reader->default_values.items);
+    free(reader->top_references.items);
+    table_free(&reader->shared);
+    free(reader->shared_values.items);
+    script_close(reader);
 }
 
 Target target_create(Reader *reader, size_t count, size_t size, bool fixed) {
@@ -35,6 +40,25 @@ void target_link(Reader *reader, Target *target, size_t offset, Target *pointee)
                            .pointee = arena_copy(&reader->scene->arena, &animated, sizeof animated)});
 }
 
+Animated target_excerpt(Reader *reader, const Target *target, size_t offset, size_t size,
+                        size_t first_track) {
+    const size_t count = target->tracks.count - first_track;
+    Track *tracks = arena_alloc(&reader->scene->arena, count, sizeof *tracks);
+    for (size_t i = 0; i < count; i++) {
+        tracks[i] = target->tracks.items[first_track + i];
+        tracks[i].offset -= offset;
+    }
+    return (Animated){target->values + offset, size, tracks, count};
+}
+
+bool reader_give_up(Reader *reader, const Json *json, const char *what, int limit) {
+    if (!reader->exhausted)
+        report_format(reader->report, json, "brings the scene past the limit of %d %s; use fewer", limit,
+                      what);
+    reader->exhausted = true;
+    return false;
+}
+
 bool report_wrong_kind(Reader *reader, const Json *json, const char *expected) {
     if (cJSON_IsString(json))
         return report_add(reader->report, json, "expected %s, but found the string \"%.60s\"", expected,
@@ -53,7 +77,9 @@ void choices_offer(Choices *choices, const char *word) {
                     {"spp", "samples"},        {"max_bounces", "max_depth"}, {"t", "time"},
                     {"keys", "keyframes"},     {"color", "albedo"},          {"file", "path"},
                     {"diffuse", "lambertian"}, {"metal", "mirror"},          {"glass", "dielectric"},
-                    {"sun", "directional"}};
+                    {"sun", "directional"},    {"overshoot", "back"},        {"cubic", "smoothstep"},
+                    {"repeat", "cycle"},       {"catmull_rom", "smooth"},    {"catmull_rom", "spline"},
+                    {"ease", "easing"},        {"repeat", "count"}};
     guess_offer(&choices->guess, word);
     for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
         if (strcmp(word, SYNONYMS[i].word) == 0)
@@ -84,6 +110,8 @@ bool choices_report(Choices *choices, Reader *reader, const Json *json, const ch
 
 static bool read_enum(Reader *reader, const Param *param, const Json *json, int *value) {
     const char *word = cJSON_GetStringValue(json);
+    if (param->flags & PARAM_SWITCH && cJSON_IsBool(json))
+        word = param->choices[cJSON_IsTrue(json) ? 1 : 0];
     for (int i = 0; word && param->choices[i]; i++) {
         if (strcasecmp(word, param->choices[i]) == 0) {
             *value = i;
@@ -99,15 +127,6 @@ static bool read_enum(Reader *reader, const Param *param, const Json *json, int 
     return choices_report(&choices, reader, json, "choose from", "unknown value \"%.60s\"", word);
 }
 
-// Relative to the file that names it. Backslashes from Windows count as slashes unless such a file exists.
-static void resolve_path(const Reader *reader, const Json *json, Text *path) {
-    const Source *source = document_source(&reader->scene->document, json);
-    path_beside(path, source->is_file ? source->name : "", json->valuestring);
-    if (access(path->bytes, F_OK) != 0)
-        for (char *slash = path->bytes; (slash = strchr(slash, '\\'));)
-            *slash = '/';
-}
-
 static bool read_file(Reader *reader, const FileKind *kind, const Json *json, const void **content) {
     if (cJSON_IsRaw(json)) { // content that a model holds
         *content = json->valuestring;
@@ -121,7 +140,7 @@ static bool read_file(Reader *reader, const FileKind *kind, const Json *json, co
     Scene *scene = reader->scene;
     Text path = {0}, key = {0};
     char real[PATH_MAX];
-    resolve_path(reader, json, &path);
+    document_resolve_path(&scene->document, json, &path);
     text_printf(&key, "%p %s", (const void *)kind, realpath(path.bytes, real) ? real : path.bytes);
     int *index = table_slot(&reader->files, key.bytes, key.length);
     if (*index == TABLE_ABSENT) {
@@ -138,27 +157,6 @@ static bool read_file(Reader *reader, const FileKind *kind, const Json *json, co
     return file->content || report_add(reader->report, json, "%s", file->problem);
 }
 
-static bool read_list(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset) {
-    if (!cJSON_IsArray(json))
-        return report_wrong_kind(reader, json, "a list in [...]");
-    const size_t count = json_length(json), stride = stored_size(param->item);
-    double least, most;
-    param_range(param, &least, &most);
-    if ((double)count < least || (double)count > most) {
-        const char *bound = least == most ? "exactly" : (double)count < least ? "at least" : "at most";
-        return report_add(reader->report, json, "has %zu item%s, but takes %s %.0f", count,
-                          count == 1 ? "" : "s", bound, (double)count < least ? least : most);
-    }
-    Target items = target_create(reader, count, stride, target->fixed || param->flags & PARAM_FIXED);
-    bool sound = true;
-    size_t index = 0;
-    JSON_FOR_EACH (item, json)
-        sound &= read_param(reader, param->item, item, &items, stride * index++);
-    ((List *)(target->values + offset))->count = count;
-    target_link(reader, target, offset + offsetof(List, items), &items);
-    return sound;
-}
-
 // One value for every key of the block.
 static bool read_uniform_block(Reader *reader, const ParamType *type, const Json *json, Target *target,
                                size_t offset) {
@@ -168,31 +166,62 @@ static bool read_uniform_block(Reader *reader, const ParamType *type, const Json
     return sound;
 }
 
-bool read_param(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset) {
+static bool read_optional_block(Reader *reader, const ParamType *type, const Json *json, Target *target,
+                                size_t offset) {
+    bool present = true;
+    static const Param PRESENT = {.kind = PARAM_BOOL};
+    if (!cJSON_IsObject(json) && !cJSON_IsBool(json) && !is_expression(json))
+        return report_wrong_kind(reader, json, "true, false or a {...} block");
+    if (!cJSON_IsObject(json) && !read_bool(reader, &PRESENT, json, &(Target){.values = (char *)&present}, 0))
+        return false;
+    if (!present)
+        return true;
+    Target block = target_create(reader, 1, type->size, target->fixed);
+    const bool sound = read_fields(reader, type, json, &block, 0);
+    target_link(reader, target, offset, &block);
+    return sound;
+}
+
+static bool read_kind(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset) {
     void *field = target->values + offset;
+    if (param->flags & PARAM_FIXED && !target->fixed &&
+        (param->kind == PARAM_VARIANT || param->kind == PARAM_BLOCK)) {
+        target->fixed = true;
+        const bool sound = read_kind(reader, param, json, target, offset);
+        target->fixed = false;
+        return sound;
+    }
     switch (param->kind) {
     case PARAM_BOOL:
-        *(bool *)field = cJSON_IsTrue(json);
-        return cJSON_IsBool(json) || report_wrong_kind(reader, json, "true or false");
+        return read_bool(reader, param, json, target, offset);
     case PARAM_INT:
         return read_int(reader, param, json, field);
     case PARAM_NUMBER:
     case PARAM_VEC2:
     case PARAM_VEC3:
     case PARAM_COLOR:
+        if (param->flags & PARAM_OR_NODE && is_name(json)) {
+            ((Spot *)field)->point = vec3_all(NAN);
+            return read_reference(reader, param, json, &((Spot *)field)->node);
+        }
         if (param->flags & PARAM_TEXTURED)
             return read_textured(reader, param, json, target, offset);
         return read_numbers(reader, param, json, target, offset);
     case PARAM_ENUM:
         return read_enum(reader, param, json, field);
     case PARAM_NODE:
+        return read_reference(reader, param, json, field);
     case PARAM_STRING:
         *(const char **)field = cJSON_GetStringValue(json);
         return cJSON_IsString(json) || report_wrong_kind(reader, json, "a string in quotes");
     case PARAM_FILE:
         return read_file(reader, param->file, json, field);
     case PARAM_BLOCK:
-        if (param->flags & PARAM_UNIFORM && !cJSON_IsObject(json))
+        if (param->flags & PARAM_SHORT && (cJSON_IsString(json) || cJSON_IsNumber(json)))
+            return read_short_block(reader, param->block, json, target, offset);
+        if (param->flags & PARAM_OPTIONAL)
+            return read_optional_block(reader, param->block, json, target, offset);
+        if (param->flags & PARAM_UNIFORM && (!cJSON_IsObject(json) || json_member(json, "keys")))
             return read_uniform_block(reader, param->block, json, target, offset);
         return read_block(reader, param->block, json, target, offset);
     case PARAM_VARIANT:
@@ -202,9 +231,56 @@ bool read_param(Reader *reader, const Param *param, const Json *json, Target *ta
     case PARAM_LIST:
         return read_list(reader, param, json, target, offset);
     case PARAM_MAP:
-        return define_entities(reader, param->family, json);
+        return !param->family || define_entities(reader, param->family, json);
     }
     return false;
+}
+
+// Inside a repeat, what does not use the index is read once. Its copies then share their memory, and so
+// their geometry and materials.
+static bool read_once(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset) {
+    const uintptr_t key[] = {(uintptr_t)json, (uintptr_t)param, target->fixed,
+                             (uintptr_t)reader->repeats[reader->repeat_depth - 1].item};
+    const int known = table_get(&reader->shared, key, sizeof key);
+    if (known != TABLE_ABSENT) {
+        const Animated *value = &reader->shared_values.items[known];
+        memcpy(target->values + offset, value->values, value->size);
+        for (size_t i = 0; i < value->track_count; i++) {
+            ARRAY_PUSH(target->tracks, value->tracks[i]);
+            target->tracks.items[target->tracks.count - 1].offset += offset;
+        }
+        return true;
+    }
+    const References *references = reader->references ? reader->references : &reader->top_references;
+    const size_t first_track = target->tracks.count, first_reference = references->count;
+    const unsigned outer_use = reader->indices_used;
+    reader->indices_used = 0;
+    const bool sound = read_kind(reader, param, json, target, offset);
+    if (sound && !(reader->indices_used & ((1U << reader->repeat_depth) - 1)) &&
+        references->count == first_reference) {
+        const size_t size = stored_size(param);
+        Animated value = target_excerpt(reader, target, offset, size, first_track);
+        value.values = arena_copy(&reader->scene->arena, value.values, size);
+        *table_slot(&reader->shared, key, sizeof key) = (int)reader->shared_values.count;
+        ARRAY_PUSH(reader->shared_values, value);
+    }
+    reader->indices_used |= outer_use;
+    return sound;
+}
+
+bool read_param(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset) {
+    if (reader->exhausted)
+        return false;
+    if (reader->depth == READER_MAX_DEPTH)
+        return reader_give_up(reader, json, "values inside each other", READER_MAX_DEPTH);
+    json = script_substitute(reader, json);
+    reader->depth++;
+    const bool sound = reader->repeat_depth && !keys_is_value(param) &&
+                               (json->child || cJSON_IsObject(json) || is_expression(json))
+                           ? read_once(reader, param, json, target, offset)
+                           : read_kind(reader, param, json, target, offset);
+    reader->depth--;
+    return sound;
 }
 
 static void mark_absent(const Param *param, void *field) {
@@ -214,22 +290,53 @@ static void mark_absent(const Param *param, void *field) {
         *(int *)field = -1;
 }
 
-// A default is read when it is first needed, and copied after that.
-void read_default(Reader *reader, const Param *param, Target *target, size_t offset) {
-    if (!param->initial) {
-        mark_absent(param, target->values + offset);
-        return;
+static const Json *parse_default(Reader *reader, const Param *param) {
+    Json *json = cJSON_Parse(param->initial);
+    ARRAY_PUSH(reader->scene->defaults, json);
+    if (json)
+        document_copy_place(json, reader->scene->document.root);
+    return json;
+}
+
+// One that may change with time, or names a node, is read each time. Only its JSON is kept.
+static void read_default_afresh(Reader *reader, const Param *param, Target *target, size_t offset) {
+    const uintptr_t key[] = {(uintptr_t)param, true};
+    int *index = table_slot(&reader->defaults, key, sizeof key);
+    if (*index == TABLE_ABSENT) {
+        *index = (int)reader->default_values.count;
+        ARRAY_PUSH(reader->default_values, parse_default(reader, param));
     }
-    const uintptr_t key = (uintptr_t)param; // every entry that has a default is static
+    const Json *json = reader->default_values.items[*index];
+    if (json)
+        read_param(reader, param, json, target, offset);
+}
+
+static bool is_live(const Param *param) {
+    bool live = param->initial && (param->kind == PARAM_NODE || strncmp(param->initial, "\"=", 2) == 0);
+    for (size_t i = 0; param->initial && param->block && i < param->block->count; i++)
+        live |= is_live(&param->block->params[i]);
+    return live;
+}
+
+void read_default(Reader *reader, const Param *param, Target *target, size_t offset) {
+    if (!param->initial)
+        mark_absent(param, target->values + offset);
+    else if (is_live(param))
+        read_default_afresh(reader, param, target, offset);
+    else
+        read_default_as(reader, param, param, target, offset);
+}
+
+// A default is read when it is first needed, and copied after that.
+void read_default_as(Reader *reader, const void *identity, const Param *param, Target *target,
+                     size_t offset) {
+    const uintptr_t key = (uintptr_t)identity;
     int index = table_get(&reader->defaults, &key, sizeof key);
     if (index == TABLE_ABSENT) {
-        Json *json = cJSON_Parse(param->initial);
-        Target value = target_create(reader, 1, param_size(param), true);
-        ARRAY_PUSH(reader->scene->defaults, json);
-        if (json) {
-            document_copy_place(json, reader->scene->document.root);
+        const Json *json = parse_default(reader, param);
+        Target value = target_create(reader, 1, stored_size(param), true);
+        if (json)
             read_param(reader, param, json, &value, 0);
-        }
         index = *table_slot(&reader->defaults, &key, sizeof key) = (int)reader->default_values.count;
         ARRAY_PUSH(reader->default_values, target_finish(reader, &value).values);
     }

@@ -3,18 +3,45 @@
 #pragma once
 
 #include "scene/scene.h"
+#include "value/formula.h"
+
+enum { READER_MAX_DEPTH = 2000, REPEAT_MAX_DEPTH = 16 };
+
+typedef ARRAY(Reference) References;
+
+// A `repeat` whose copies are being read.
+typedef struct Repeat {
+    const Json *item;
+    const char *index_name, *count_name;
+    int index, count;
+} Repeat;
 
 typedef struct Reader {
     Scene *scene;
     Report *report;
     const double *fps;
-    const Param *keyed; // the parameter whose keys are being read
+    const Timeline *timeline; // may be NULL
+    const Param *keyed;       // the parameter whose keys are being read
     double last_key_time;
     size_t names_searched; // for suggestions, which stop when they have cost enough
     Table entity_names;    // by family and name
     Table files;           // by kind and real path
     Table defaults;        // by Param
     ARRAY(const void *) default_values;
+    References top_references;
+    References *references; // of the node that is being read, or NULL
+
+    struct Script *script; // vars and compiled expressions
+    Repeat repeats[REPEAT_MAX_DEPTH];
+    int repeat_depth;
+    unsigned indices_used; // a bit for each repeat whose index has gone into the value that is being read
+    Table shared;          // values that all copies have in common, by JSON node and parameter
+    ARRAY(Animated) shared_values;
+    size_t entity_count, copies;
+    int depth, node_depth; // of the value at hand, and of the innermost node around it
+    bool steering;
+
+    bool exhausted; // a limit was passed, and nothing more is read
 } Reader;
 
 // Memory that is being filled in, with the tracks that animate it.
@@ -36,12 +63,50 @@ void target_link(Reader *reader, Target *target, size_t offset, Target *pointee)
 // These write to target->values + offset.
 bool read_param(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset);
 void read_default(Reader *reader, const Param *param, Target *target, size_t offset);
+// For a parameter that is not static: `identity` is any address that stands for it.
+void read_default_as(Reader *reader, const void *identity, const Param *param, Target *target, size_t offset);
 bool read_block(Reader *reader, const ParamType *type, const Json *json, Target *target, size_t offset);
+// As read_block, but anything other than a block counts as one without keys.
+bool read_fields(Reader *reader, const ParamType *type, const Json *json, Target *target, size_t offset);
+bool read_short_block(Reader *reader, const ParamType *type, const Json *json, Target *target, size_t offset);
 bool read_variant(Reader *reader, const ParamFamily *family, const Json *json, Target *target, size_t offset);
 bool read_numbers(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset);
 bool read_textured(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset);
+bool read_bool(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset);
+bool read_list(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset);
+bool read_reference(Reader *reader, const Param *param, const Json *json, NodeRef *reference);
+List references_finish(Reader *reader, References *references);
+// Keys or a path, in read_motion.c. The track is left without its offset.
+bool read_motion(Reader *reader, const Param *param, const Json *json, Track *track);
+bool takes_quaternion(const Param *param);
+bool read_quaternion(Reader *reader, const Json *json, bool of_unit_length, double *values);
+bool read_key_value(Reader *reader, const Param *entry, const Json *json, Target *target, size_t offset);
 bool read_int(Reader *reader, const Param *param, const Json *json, int *value);
 bool read_entity(Reader *reader, const Param *param, const Json *json, int *index);
+
+// What has been read into part of a target since it had `first_track` tracks, as a struct of its own.
+Animated target_excerpt(Reader *reader, const Target *target, size_t offset, size_t size, size_t first_track);
+// Reports a limit that was passed, and ends the reading. Returns false.
+bool reader_give_up(Reader *reader, const Json *json, const char *what, int limit);
+
+// Expressions and vars, in script.c.
+void script_open(Reader *reader, const Json *vars);
+void script_close(Reader *reader);
+// Reports mistakes in the vars that nothing used, and those past the declared ones, which --set has added.
+void script_check_vars(Reader *reader, size_t declared);
+bool is_expression(const Json *json);
+// A string that is no expression.
+bool is_name(const Json *json);
+// For "=name", where the var is no plain number, the var's JSON. Otherwise `json` itself.
+const Json *script_substitute(Reader *reader, const Json *json);
+// Leaves the formula's range and dimensions to the caller. `changes` says whether it depends on time.
+bool script_bind(Reader *reader, const Json *json, const char *text, Formula *formula, bool *changes);
+// The string with each "[=expression]" worked out, or NULL after a mistake.
+const char *script_fill_in(Reader *reader, const Json *json);
+// Appends the indices in use, as in " (with i = 3)".
+void script_add_indices(const Reader *reader, Text *text);
+// Whether an index or a var may have this name; reports it if not.
+bool script_check_name(Reader *reader, const Json *json, const char *name);
 
 // As param_size, with the room that a texture takes.
 size_t stored_size(const Param *param);
@@ -51,9 +116,10 @@ void declare_entities(Reader *reader, const ParamFamily *family, const Json *map
 bool define_entities(Reader *reader, const ParamFamily *family, const Json *map);
 
 // A block with a "type": the keys that its family shares go to `common`, and its type's to `own`.
-// `common` is NULL if the family shares none. Leaves *type NULL if it is unknown.
+// `common` is NULL if the family shares none, and `steering` unless it is one of nodes. Leaves *type NULL if
+// it is unknown.
 bool read_typed(Reader *reader, const ParamFamily *family, const Json *json, const ParamType **type,
-                Target *common, Target *own);
+                Target *steering, Target *common, Target *own);
 
 // "$schema", "comment", and those that start with an underscore.
 bool is_ignored_key(const char *key);

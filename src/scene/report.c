@@ -39,6 +39,18 @@ void report_format(Report *report, const Json *node, const char *format, ...) {
     add(report, node, message.bytes);
 }
 
+void report_warn(Report *report, const Json *node, const char *format, ...) {
+    if (report->mistakes.count >= REPORT_MAX_MISTAKES / 10)
+        return;
+    Text message = {0};
+    text_add(&message, "warning: ");
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    add(report, node, message.bytes);
+}
+
 void report_error(Report *report, const Error *error) {
     report_format(report, NULL, "%s", error->message);
     report->kind = error->kind;
@@ -73,7 +85,12 @@ static void print_below(Printer *printer, const Json *node) {
         print(printer, &printer->report->mistakes.items[i]);
     const size_t length = printer->path.length;
     size_t index = 0;
+    const Source *file = NULL;
     JSON_FOR_EACH (child, node) {
+        // A list that was joined from several files counts from 0 in each.
+        const Source *source = document_source(printer->document, child);
+        index = source->is_file && file && source != file ? 0 : index;
+        file = source->is_file ? source : file;
         if (cJSON_IsObject(node))
             text_printf(&printer->path, "%s%.200s", length ? "." : "", child->string);
         else
@@ -86,7 +103,7 @@ static void print_below(Printer *printer, const Json *node) {
 
 void report_print(Report *report, const Document *document, Text *text) {
     Printer printer = {report, document, text};
-    if (document->root && report->count)
+    if (document->root && report->mistakes.count)
         print_below(&printer, document->root);
     for (size_t i = 0; i < report->mistakes.count; i++)
         if (!report->mistakes.items[i].printed)

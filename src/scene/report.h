@@ -25,6 +25,8 @@ typedef struct Report {
 void report_format(Report *report, const Json *node, const char *format, ...) PRINTF_LIKE(3);
 // Is false, so that a function can end with `return report_add(...)`.
 #define report_add(...) (report_format(__VA_ARGS__), false)
+// Printed with the mistakes, but does not count as one.
+void report_warn(Report *report, const Json *node, const char *format, ...) PRINTF_LIKE(3);
 void report_error(Report *report, const Error *error);
 // About the block at `node`.
 void report_complaint(Report *report, const Json *node, const Complaint *complaint);

@@ -1,10 +1,14 @@
 #include "scene/scene.h"
 
 #include "base/file.h"
+#include "render/camera.h"
 #include "scene/hierarchy.h"
+#include "scene/include.h"
+#include "scene/material_graph.h"
 #include "scene/reader.h"
 #include "scene/texture_graph.h"
 #include "shade/material.h"
+#include "value/formula.h"
 
 #include <string.h>
 
@@ -31,85 +35,67 @@ static void count_frames(Scene *scene, double last_key_time, Report *report) {
         scene->frame_count = (int)frames;
 }
 
-typedef struct Fault {
-    const Json *block;
-    Complaint complaint;
-} Fault;
-
-// These two go by the JSON, since absent blocks have nothing to check.
-static bool check_block(const ParamType *type, const char *values, const Json *json, Fault *fault);
-
-static bool check_field(const Param *param, const char *field, const Json *json, Fault *fault) {
-    if (param->kind == PARAM_BLOCK)
-        return check_block(param->block, field, json, fault);
-    if (param->kind == PARAM_VARIANT)
-        return check_block(((const Variant *)field)->type, ((const Variant *)field)->values, json, fault);
-    if (param->kind != PARAM_LIST || param_dimensions(param->item))
-        return true;
-    const char *item = ((const List *)field)->items;
-    JSON_FOR_EACH (source, json) {
-        if (!check_field(param->item, item, source, fault))
-            return false;
-        item += param_size(param->item);
+static bool check_watch(const Scene *scene, const Watch *watch, int frame, Report *report) {
+    const double time = scene_time(scene, frame);
+    Complaint complaint = {.key = ""};
+    Arena scratch = {0};
+    const bool sound = watch->formula
+                           ? formula_check(watch->formula, time, &complaint.error)
+                           : watch->type->check(animated_at(watch->block, time, &scratch), &complaint);
+    arena_free(&scratch);
+    if (!sound) {
+        error_prefix(&complaint.error, "at frame %d: ", frame);
+        report_complaint(report, watch->source, &complaint);
     }
+    return sound;
+}
+
+bool scene_check_frame(const Scene *scene, int frame, Report *report) {
+    for (size_t i = 0; i < scene->watches.count; i++)
+        if (!check_watch(scene, &scene->watches.items[i], frame, report))
+            return false;
     return true;
 }
 
-static bool check_block(const ParamType *type, const char *values, const Json *json, Fault *fault) {
-    for (const Json *member = cJSON_IsObject(json) ? json->child : NULL; member; member = member->next) {
-        const Param *param = param_find(type, member->string);
-        if (param && !check_field(param, values + param->offset, member, fault))
-            return false;
-    }
-    fault->block = json;
-    return !type->check || type->check(values, &fault->complaint);
-}
-
-static bool may_complain(const ParamType *type) {
-    for (size_t i = 0; i < type->count; i++) {
-        const Param *param = &type->params[i];
-        const Param *item = param;
-        while (item->item)
-            item = item->item;
-        if (item->kind == PARAM_VARIANT ||
-            (item->kind == PARAM_BLOCK && (item != param || may_complain(item->block))))
-            return true;
-    }
-    return type->check != NULL;
-}
-
 // Values that are right at each key can still clash in between, and that should not end a render halfway.
-static void check_every_frame(const Scene *scene, const ParamType *type, const Animated *animated,
-                              const Json *source, Report *report) {
-    if (!animated_changes(animated) || !may_complain(type))
-        return;
-    bool sound = true;
-    for (int frame = 1; frame < scene->frame_count && sound; frame++) {
-        Arena scratch = {0};
-        Fault fault;
-        sound = check_block(type, animated_at(animated, scene_time(scene, frame), &scratch), source, &fault);
-        if (!sound) {
-            error_prefix(&fault.complaint.error, "at frame %d: ", frame);
-            report_complaint(report, fault.block, &fault.complaint);
-        }
-        arena_free(&scratch);
+// Where checking every frame would hold up the start, the stage checks the frames that it comes to.
+static void check_animation(Scene *scene, Report *report) {
+    enum { MOST_CHECKS = 1000000 };
+    const size_t stride = 1 + scene->watches.count * (size_t)scene->frame_count / MOST_CHECKS;
+    scene->watched_throughout = stride == 1;
+    const Json *faulty = NULL; // one complaint will do for all the copies of a repeat
+    for (size_t i = 0; i < scene->watches.count; i++) {
+        const Watch *watch = &scene->watches.items[i];
+        for (size_t frame = stride; frame < (size_t)scene->frame_count && watch->source != faulty;
+             frame += stride)
+            if (!check_watch(scene, watch, (int)frame, report))
+                faulty = watch->source;
     }
 }
 
-static void check_animation(const Scene *scene, Report *report) {
-    for (int family = 0; family < FAMILY_COUNT; family++) {
-        for (size_t i = 0; i < scene->entities[family].count; i++) {
-            const Entity *entity = &scene->entities[family].items[i];
-            if (!entity->sound)
-                continue;
-            check_every_frame(scene, SCENE_FAMILIES[family]->common, &entity->common, entity->source, report);
-            check_every_frame(scene, entity->type, &entity->own, entity->source, report);
-        }
+static void time_cuts(Reader *reader, const SceneRoot *root) {
+    Cut *cuts = (Cut *)root->cuts.items; // still the reader's own
+    const Json *source = json_member(reader->scene->document.root, "cuts");
+    for (size_t i = 0; cuts && i < root->cuts.count; i++) {
+        cuts[i].t = isnan(cuts[i].t) ? cuts[i].frame / *reader->fps : cuts[i].t;
+        if (i && cuts[i].t <= cuts[i - 1].t)
+            report_format(
+                reader->report, json_item_or_list(source, i, root->cuts.count),
+                "is at %g s, but the cut before it is at %g s; put cuts in order, each at its own time",
+                cuts[i].t, cuts[i - 1].t);
     }
 }
 
-static bool load_document(Document *document, const char *path, const Override *overrides,
-                          size_t override_count, Report *report) {
+int scene_camera_at(const Scene *scene, double time) {
+    const List *cuts = &((const SceneRoot *)scene->root.values)->cuts;
+    int node = scene->camera_node;
+    for (size_t i = 0; i < cuts->count && ((const Cut *)cuts->items)[i].t <= time; i++)
+        node = scene_linked(scene, NO_NODE, ((const Cut *)cuts->items)[i].camera);
+    return node;
+}
+
+static bool load_document(Scene *scene, const char *path, Report *report) {
+    Document *document = &scene->document;
     Error error;
     if (strcasecmp(path_extension(path), "obj") == 0 || strcasecmp(path_extension(path), "ply") == 0)
         return report_add(
@@ -125,10 +111,7 @@ static bool load_document(Document *document, const char *path, const Override *
         return report_add(report, document->root,
                           "a scene is a block such as {\"objects\": [...]}, but this is %s",
                           json_kind_name(document->root));
-    for (size_t i = 0; i < override_count; i++)
-        if (!override_apply(document, &overrides[i], &error))
-            report_error(report, &error);
-    return true;
+    return include_files(document, path, report);
 }
 
 bool scene_load(Scene *scene, const char *path, const Override *overrides, size_t override_count,
@@ -136,20 +119,37 @@ bool scene_load(Scene *scene, const char *path, const Override *overrides, size_
     static const Param DEFAULT_MATERIAL = {.kind = PARAM_ENTITY,
                                            .family = &MATERIAL_FAMILY,
                                            .initial = "{\"type\": \"diffuse\", \"color\": 0.7}"};
-    if (!load_document(&scene->document, path, overrides, override_count, report))
+    static const Param DEFAULT_CAMERA = {.kind = PARAM_ENTITY, .family = &CAMERA_FAMILY, .initial = "{}"};
+    if (!load_document(scene, path, report))
         return false;
+    const size_t declared_vars = json_length(json_member(scene->document.root, "vars"));
+    Error error;
+    for (size_t i = 0; i < override_count; i++)
+        if (!override_apply(&scene->document, &overrides[i], &error))
+            report_error(report, &error);
 
     SceneRoot *root = arena_alloc(&scene->arena, 1, sizeof *root);
-    Reader reader = {.scene = scene, .report = report, .fps = &root->timeline.fps};
+    Reader reader = {
+        .scene = scene, .report = report, .fps = &root->timeline.fps, .timeline = &root->timeline};
     Target target = {.values = (char *)root, .size = sizeof *root};
+    script_open(&reader, json_member(scene->document.root, "vars"));
     read_block(&reader, &SCENE_TYPE, scene->document.root, &target, 0);
+    script_check_vars(&reader, declared_vars);
+    if (root->camera == NO_ENTITY && !root->cameras.count && !root->cuts.count)
+        read_default(&reader, &DEFAULT_CAMERA, &target, offsetof(SceneRoot, camera));
+    time_cuts(&reader, root);
+    scene->references = references_finish(&reader, &reader.top_references);
     scene->root = target_finish(&reader, &target);
     read_default(&reader, &DEFAULT_MATERIAL, &(Target){.values = (char *)&scene->default_material}, 0);
     count_frames(scene, reader.last_key_time, report);
+    const bool exhausted = reader.exhausted;
     reader_free(&reader);
+    if (exhausted)
+        return false;
 
     check_animation(scene, report);
     texture_graph_check(scene, report);
+    material_graph_check(scene, report);
     hierarchy_build(scene, report);
     return !report->count;
 }
@@ -166,6 +166,8 @@ void scene_free(Scene *scene) {
     free(scene->files.items);
     free(scene->nodes.items);
     free(scene->order);
+    free(scene->links.items);
+    free(scene->watches.items);
     document_free(&scene->document);
     arena_free(&scene->arena);
     *scene = (Scene){0};

@@ -1,11 +1,14 @@
 #include "scene/schema.h"
 
-#include "scene/format.h"
+#include "scene/reader.h"
 #include "scene/topics.h"
 #include "shade/texture.h"
+#include "value/journey.h"
 #include "value/keys.h"
 
 #include <string.h>
+
+static const char EXPRESSION[] = "{\"type\": \"string\", \"pattern\": \"^=\"}, ";
 
 static void add_label(Topic topic, Text *text) {
     text_printf(text, "%s%s%s", topic.family ? topic.family->name : "block", topic.type ? "." : "",
@@ -37,7 +40,8 @@ static void add_number_forms(const Param *param, bool fixed, Text *text) {
 
 static void add_vector_forms(const Param *param, bool fixed, Text *text) {
     text_printf(text, "{\"type\": \"array\", \"minItems\": %d, \"maxItems\": %d, \"items\": {\"anyOf\": [",
-                param_dimensions(param), param_dimensions(param));
+                param_dimensions(param), param_dimensions(param) + takes_quaternion(param));
+    text_add(text, EXPRESSION);
     add_number_forms(param, fixed, text);
     text_add(text, param->kind == PARAM_COLOR ? "]}}, {\"type\": \"string\"}" : "]}}");
     if (param->kind == PARAM_COLOR || param->flags & PARAM_UNIFORM) {
@@ -47,9 +51,50 @@ static void add_vector_forms(const Param *param, bool fixed, Text *text) {
         text_add(text, ", ");
         add_reference(NULL, &KEYS_TYPE, text);
     }
+    if (param->kind == PARAM_VEC3 && !fixed && param_can_animate(param)) {
+        text_add(text, ", ");
+        add_reference(NULL, &JOURNEY_TYPE, text);
+    }
 }
 
+static void add_forms(const Param *param, bool fixed, Text *text);
+
+static void add_map_of(const Param *item, bool fixed, Text *text) {
+    text_add(text, "{\"type\": \"object\", \"patternProperties\": {\"^(_|comment$)\": {}}, "
+                   "\"additionalProperties\": {\"anyOf\": [");
+    add_forms(item, fixed, text);
+    text_add(text, "]}}");
+}
+
+// With `repeat`, a list may have fewer items written than it takes.
+static void add_list_forms(const Param *param, bool fixed, Text *text) {
+    fixed |= param->flags & PARAM_FIXED;
+    if (param->flags & PARAM_NAMED || param->item->family == SCENE_FAMILIES[FAMILY_CAMERA])
+        add_map_of(param->item, fixed, text);
+    if (param->flags & PARAM_NAMED)
+        return;
+    text_add(text, param->item->family == SCENE_FAMILIES[FAMILY_CAMERA] ? ", " : "");
+    text_add(text, param == param_find(&SCENE_TYPE, "include") ? "{\"type\": \"string\"}, " : "");
+    text_add(text, "{\"type\": \"array\", \"items\": {\"anyOf\": [");
+    if (!param->item->block && !param->item->family)
+        text_add(text, "{\"type\": \"object\", \"required\": [\"repeat\", \"value\"]}, ");
+    add_forms(param->item, fixed, text);
+    text_add(text, "]}, \"if\": {\"contains\": {\"type\": \"object\", \"required\": [\"repeat\"]}}, "
+                   "\"else\": {\"type\": \"array\"");
+    add_limits(param, "minItems", "maxItems", text);
+    text_add(text, "}");
+}
+
+// An expression may stand for anything, since a var may hold anything.
 static void add_forms(const Param *param, bool fixed, Text *text) {
+    text_add(text, EXPRESSION);
+    text_add(text, param->flags & PARAM_OR_NODE ? "{\"type\": \"string\"}, " : "");
+    text_add(text, param->flags & PARAM_SHORT ? "{\"type\": [\"string\", \"number\"]}, " : "");
+    text_add(text, param->flags & (PARAM_SWITCH | PARAM_OPTIONAL) ? "{\"type\": \"boolean\"}, " : "");
+    if (param->flags & PARAM_KEYED || (param->kind == PARAM_NODE && param->family)) {
+        add_reference(param->family, param->family ? NULL : &KEYS_TYPE, text);
+        text_add(text, ", ");
+    }
     if (param->flags & PARAM_TEXTURED) {
         text_add(text, "{\"type\": \"string\"}, ");
         add_reference(&TEXTURE_FAMILY, NULL, text);
@@ -66,10 +111,10 @@ static void add_forms(const Param *param, bool fixed, Text *text) {
     case PARAM_VEC2:
     case PARAM_VEC3:
     case PARAM_COLOR:
-        if (param == KEY_VALUE)
-            text_add(text,
-                     "{\"type\": [\"number\", \"array\", \"string\"], \"minItems\": 2, \"maxItems\": 3, "
-                     "\"items\": {\"type\": \"number\"}}");
+        if (keys_is_value(param))
+            text_add(text, "{\"type\": [\"number\", \"array\", \"string\", \"boolean\"], \"minItems\": 2, "
+                           "\"maxItems\": 4, "
+                           "\"items\": {\"type\": [\"number\", \"string\"]}}");
         else
             add_vector_forms(param, fixed, text);
         break;
@@ -104,16 +149,14 @@ static void add_forms(const Param *param, bool fixed, Text *text) {
         }
         break;
     case PARAM_LIST:
-        text_add(text, "{\"type\": \"array\", \"items\": {\"anyOf\": [");
-        add_forms(param->item, fixed || param->flags & PARAM_FIXED, text);
-        text_add(text, "]}");
-        add_limits(param, "minItems", "maxItems", text);
+        add_list_forms(param, fixed, text);
         break;
     case PARAM_MAP:
-        text_add(text, "{\"type\": \"object\", \"patternProperties\": {\"^(_|comment$)\": {}}, "
-                       "\"additionalProperties\": ");
-        add_reference(param->family, NULL, text);
-        text_add(text, "}");
+        if (param->family)
+            add_map_of(&(Param){.kind = PARAM_ENTITY, .family = param->family, .flags = PARAM_INLINE}, fixed,
+                       text);
+        else
+            text_add(text, "{\"type\": \"object\"}");
         break;
     }
 }
@@ -131,6 +174,7 @@ static void add_properties(const ParamType *type, Text *text, Text *required) {
         if (param->initial)
             text_printf(text, ", \"default\": %s", param->initial);
         text_add(text, ", \"anyOf\": [");
+        text_add(text, strcmp(param->name, "look_at") == 0 ? "{\"type\": \"string\"}, " : "");
         add_forms(param, false, text);
         text_add(text, "]}");
         if (param->flags & PARAM_REQUIRED)
@@ -146,6 +190,17 @@ static void add_block(Topic topic, Text *text) {
                    "{\n    \"$schema\": {}, \"comment\": {}");
     if (topic.family)
         text_add(text, ", \"type\": {}");
+    if (!param_find(topic.type, "repeat") && !(topic.family && param_find(topic.family->common, "repeat"))) {
+        text_printf(text, ",\n    \"repeat\": {\"anyOf\": [%s{\"type\": \"integer\"}, ", EXPRESSION);
+        add_reference(NULL, &REPEAT_TYPE, text);
+        text_add(text, "]}");
+    }
+    for (size_t i = 0; format_has_nodes(topic.family) && i < STEERING_TYPE.count; i++) {
+        const char *name = STEERING_TYPE.params[i].name;
+        if (!param_find(topic.type, name) && !param_find(topic.family->common, name))
+            text_printf(text, ",\n    \"%s\": {\"$ref\": \"#/definitions/block.steering/properties/%s\"}",
+                        name, name);
+    }
     add_properties(topic.type, text, &required);
     add_properties(topic.family ? topic.family->common : NULL, text, &required);
     text_printf(text, "}, \"required\": [%s]", text_string(&required));

@@ -1,6 +1,7 @@
 #include "scene/topics.h"
 
 #include "scene/format.h"
+#include "value/journey.h"
 #include "value/keys.h"
 
 static void add(Topics *topics, Topic topic) {
@@ -23,6 +24,8 @@ static void add_mentioned(Topics *topics, const Param *param) {
 }
 
 Topics topics_collect(void) {
+    // No table mentions these, since they belong almost anywhere.
+    static const ParamType *const UNNAMED[] = {&KEYS_TYPE, &JOURNEY_TYPE, &REPEAT_TYPE, &STEERING_TYPE};
     Topics topics = {0};
     add(&topics, (Topic){NULL, &SCENE_TYPE});
     for (size_t next = 0; next < topics.count; next++) {
@@ -30,8 +33,8 @@ Topics topics_collect(void) {
         const ParamType *table = topic.type ? topic.type : topic.family->common;
         for (size_t i = 0; table && i < table->count; i++)
             add_mentioned(&topics, &table->params[i]);
-        if (next + 1 == topics.count)
-            add(&topics, (Topic){NULL, &KEYS_TYPE});
+        for (size_t i = 0; next + 1 == topics.count && i < COUNT_OF(UNNAMED); i++)
+            add(&topics, (Topic){NULL, UNNAMED[i]});
     }
     return topics;
 }

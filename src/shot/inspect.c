@@ -1,6 +1,7 @@
 #include "shot/inspect.h"
 
 #include "shot/placements.h"
+#include "shot/rig.h"
 
 static void add_numbers(Text *text, const double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -29,11 +30,15 @@ static void add_number(Text *text, const char *key, double number) {
 }
 
 static void add_camera(const Stage *stage, Text *text) {
-    const Affine parent =
-        stage_parent_transform(stage, &stage->scene->nodes.items[stage->scene->camera_node]);
-    const Affine *place = &stage->world_from_node[stage->scene->camera_node];
+    const Affine parent = stage_parent_transform(stage, &stage->scene->nodes.items[stage->camera_node]);
+    const Affine *place = &stage->world_from_node[stage->camera_node];
     const Camera *camera = &stage->camera;
     add_pose(text, place);
+    const char *name = stage->scene->nodes.items[stage->camera_node].name;
+    if (name) {
+        text_add(text, ", \"name\": ");
+        text_add_quoted(text, name);
+    }
     add_point(text, ", \"look_at\": ", affine_point(&parent, camera->look_at));
     if (camera->projection == PROJECTION_PERSPECTIVE)
         add_number(text, "fov", camera->fov);
@@ -79,6 +84,9 @@ static void add_object(const Stage *stage, int node, bool points, Text *text) {
         add_point(text, ", ", bounds.max);
         text_add(text, "]");
     }
+    if (!stage->visible[node].camera && !stage->visible[node].shadow)
+        text_add(text, ", \"visible\": false");
+    rig_describe(stage, node, text);
     if (points)
         add_points(stage, node, text);
     text_add(text, "}");

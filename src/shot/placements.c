@@ -4,6 +4,8 @@ typedef struct Walk {
     const Stage *stage;
     PlacementVisitor *visitor;
     void *context;
+    Visibility visible;    // of what the nodes are copies in
+    const CopyState *copy; // may be NULL
 } Walk;
 
 // Inside a copy, `shift` takes nodes from where the hierarchy has them to where the copy is.
@@ -12,7 +14,7 @@ static Affine place_of(const Stage *stage, int node, const Affine *shift) {
 }
 
 static Affine face_camera(const Stage *stage, const Affine *place, Facing facing) {
-    const Affine *camera = &stage->world_from_node[stage->scene->camera_node];
+    const Affine *camera = &stage->world_from_node[stage->camera_node];
     const Vec3 up = vec3_normalize(facing == FACING_UPRIGHT ? place->y : camera->y);
     const Vec3 to_camera = stage->camera.projection == PROJECTION_ORTHOGRAPHIC
                                ? camera->z
@@ -49,7 +51,7 @@ static double share_of_view(const Stage *stage, int lod, const Affine *shift) {
     const Vec3 size = vec3_mul(bounds_size(bounds),
                                (Vec3){vec3_length(place.x), vec3_length(place.y), vec3_length(place.z)});
     return vec3_largest(size) / camera_view_height(&stage->camera,
-                                                   stage->world_from_node[stage->scene->camera_node].origin,
+                                                   stage->world_from_node[stage->camera_node].origin,
                                                    (Bounds){center, center}, 0);
 }
 
@@ -72,10 +74,15 @@ static int choose_level(const Stage *stage, int lod, const Affine *shift) {
 
 static bool visit(const Walk *walk, int first, int end, const Affine *shift);
 
+static Visibility visibility_of(const Walk *walk, int node) {
+    const Visibility own = walk->stage->visible[node];
+    return (Visibility){own.camera && walk->visible.camera, own.shadow && walk->visible.shadow};
+}
+
 static bool visit_shape(const Walk *walk, int node, Shape *shape, const Affine *shift) {
     const Stage *stage = walk->stage;
     const Geometry *geometry = &shape->geometry;
-    Placement placement = {node, shape, place_of(stage, node, shift)};
+    Placement placement = {node, shape, place_of(stage, node, shift), visibility_of(walk, node), walk->copy};
     if (geometry->facing != FACING_NONE)
         placement.world_from_shape = face_camera(stage, &placement.world_from_shape, geometry->facing);
     if (!walk->visitor(walk->context, &placement))
@@ -103,13 +110,15 @@ static bool visit(const Walk *walk, int first, int end, const Affine *shift) {
         if ((shape && !visit_shape(walk, i, shape, shift)) ||
             (level != NO_NODE && !visit(walk, level, nodes[level].end, shift)))
             return false;
-        i = shape || lod ? nodes[i].end : i + 1;
+        i = (shape && shape->type->children != CHILDREN_NONE) || lod ? nodes[i].end : i + 1;
     }
     return true;
 }
 
 bool placements_visit(const Stage *stage, int first, int end, PlacementVisitor *visitor, void *context) {
-    return visit(&(Walk){stage, visitor, context}, first, end, NULL);
+    if (first < stage->scene->drawn_count && end > stage->scene->drawn_count)
+        end = stage->scene->drawn_count;
+    return visit(&(Walk){stage, visitor, context, {true, true}}, first, end, NULL);
 }
 
 static bool grow_bounds(void *context, const Placement *placement) {

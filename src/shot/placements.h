@@ -8,6 +8,8 @@ typedef struct Placement {
     int node;
     Shape *shape;
     Affine world_from_shape;
+    Visibility visible;
+    const CopyState *copy; // of the innermost copy that it is in; may be NULL
 } Placement;
 
 // Returns false to stop the visit.

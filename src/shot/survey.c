@@ -1,7 +1,7 @@
 #include "shot/survey.h"
 
 // Frames to look at, spread over the timeline. Building shapes costs far more than moving them.
-enum { SHAPE_SAMPLES = 7, POSE_SAMPLES = 1000, POSE_BUDGET = 20000000 };
+enum { SHAPE_SAMPLES = 7, POSE_SAMPLES = 1000, POSE_BUDGET = 2000000, MOST_EYES = 100000 };
 
 static const double TOLERANCE_IN_PIXELS = 0.25;
 // A camera may pass through a shape's box without touching the shape, so it counts as at least this share
@@ -44,22 +44,25 @@ static Bounds world_reach(const Survey *survey, int node, const Shape *shape) {
 static void note_subject(Survey *survey) {
     Stage *stage = survey->stage;
     const Node *nodes = stage->scene->nodes.items;
-    for (int i = 0; i < (int)stage->scene->nodes.count;) {
+    for (int i = 0; i < stage->scene->drawn_count;) {
         const Shape *shape = shapes_of_node(&stage->shapes, &nodes[i]);
-        if (shape && nodes[i].visible.camera)
+        if (shape && stage->visible[i].camera)
             stage->subject = bounds_union(stage->subject, world_reach(survey, i, shape));
-        i = shape ? nodes[i].end : i + 1;
+        i = shape && shape->type->children != CHILDREN_NONE ? nodes[i].end : i + 1;
     }
 }
 
 static void note_tolerances(Survey *survey) {
     const Stage *stage = survey->stage;
-    const Vec3 camera = stage->world_from_node[stage->scene->camera_node].origin;
+    const Vec3 camera = stage->world_from_node[stage->camera_node].origin;
     for (int i = 0; i < (int)stage->scene->nodes.count; i++) {
         Shape *shape = shapes_of_node(&stage->shapes, &stage->scene->nodes.items[i]);
         if (!shape || !shape->type->tessellated)
             continue;
         const Affine *place = &stage->world_from_node[i];
+        Affine shape_from_world;
+        if (shape->type->graded && shape->eyes.count < MOST_EYES && affine_invert(place, &shape_from_world))
+            ARRAY_PUSH(shape->eyes, affine_point(&shape_from_world, camera));
         const Bounds bounds = world_reach(survey, i, shape);
         const double pixel = camera_view_height(&stage->camera, camera, bounds,
                                                 NEAREST_SHARE * vec3_length(bounds_size(bounds))) /
@@ -74,8 +77,9 @@ static void note_tolerances(Survey *survey) {
 
 bool survey_timeline(Stage *stage, Report *report) {
     const Scene *scene = stage->scene;
-    const Entity *camera = scene->nodes.items[scene->camera_node].entity;
-    const bool framing = camera_needs_subject(camera->type, camera->common.values, camera->own.values);
+    bool framing = false;
+    for (size_t i = 0; i < scene->nodes.count; i++)
+        framing |= scene_frames_subject(&scene->nodes.items[i]);
     bool tessellating = false;
     for (size_t i = 0; i < stage->shapes.list.count; i++)
         tessellating |= stage->shapes.list.items[i].type->tessellated;
@@ -88,8 +92,8 @@ bool survey_timeline(Stage *stage, Report *report) {
     const long poses = (long)scalar_clamp(POSE_BUDGET / (double)scene->nodes.count, 2, POSE_SAMPLES);
     bool sound = sample_timeline(&survey, SHAPE_SAMPLES, true, note_reach, report) &&
                  (!framing || sample_timeline(&survey, poses, false, note_subject, report));
-    stage->posed = false; // the camera has only now learnt its place
+    stage_forget_poses(stage); // the camera has only now learnt its place
     sound = sound && (!tessellating || sample_timeline(&survey, poses, false, note_tolerances, report));
     free(survey.reach);
-    return sound;
+    return sound && stage_pose(stage, 0, report);
 }

@@ -10,8 +10,12 @@ const void *animated_at(const Animated *animated, double time, Arena *arena) {
         if (track->pointee) {
             const void *pointer = animated_at(track->pointee, time, arena);
             memcpy(values + track->offset, &pointer, sizeof pointer);
+        } else if (track->dimensions) {
+            track->sample(track->source, time, (double *)(values + track->offset));
         } else {
-            keys_at(track->keys, track->dimensions, time, (double *)(values + track->offset));
+            double number;
+            track->sample(track->source, time, &number);
+            *(bool *)(values + track->offset) = number != 0;
         }
     }
     return values;
@@ -24,8 +28,14 @@ void animated_signature(const Animated *animated, double time, Text *signature) 
             animated_signature(track->pointee, time, signature);
         } else {
             double numbers[3];
-            keys_at(track->keys, track->dimensions, time, numbers);
-            text_append(signature, numbers, (size_t)track->dimensions * sizeof *numbers);
+            track->sample(track->source, time, numbers);
+            text_append(signature, numbers, (track->dimensions ? track->dimensions : 1) * sizeof *numbers);
         }
     }
+}
+
+void animated_identity(const Animated *animated, Text *identity) {
+    text_append(identity, animated->values, animated->size);
+    if (animated_changes(animated))
+        text_append(identity, animated->tracks, animated->track_count * sizeof *animated->tracks);
 }

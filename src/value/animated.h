@@ -2,14 +2,17 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/param.h"
 #include "base/text.h"
-#include "value/keys.h"
 
-// One field that changes: either numbers, or a pointer to memory in which something changes.
+typedef void Sampler(const void *source, double time, double *result);
+
+// One field that changes: numbers, a bool, or a pointer to memory in which something changes.
 typedef struct Track {
     size_t offset;
-    int dimensions;
-    const Keys *keys;
+    size_t dimensions; // 0 for a bool, which is true where its one number is not 0
+    Sampler *sample;
+    const void *source;
     const struct Animated *pointee;
 } Track;
 
@@ -29,3 +32,5 @@ const void *animated_at(const Animated *animated, double time, Arena *arena);
 
 // Appends the numbers that change. Two times with the same signature have the same struct.
 void animated_signature(const Animated *animated, double time, Text *signature);
+// Appends bytes that are equal for two structs only if those are equal at all times.
+void animated_identity(const Animated *animated, Text *identity);

@@ -267,3 +267,20 @@ bool expression_compile(const char *text, ExpressionNames names, Arena *arena, E
     return expression_compile_part(text, &end, names, arena, expression, error) &&
            (!text[end] || fail_unexpected(&(Parser){text, text + end, .error = error}, "an operator"));
 }
+
+size_t expression_gather(Expression *expression, int *sources) {
+    ExpressionStep *steps = (ExpressionStep *)expression->steps; // compiled into the caller's arena
+    size_t count = 0;
+    for (ExpressionStep *step = steps; step < steps + expression->count; step++) {
+        const bool dice = step->op == OP_RANDOM && !step->inputs;
+        if (!dice && step->op != OP_VARIABLE)
+            continue;
+        size_t slot = 0;
+        while (slot < count && (dice || sources[slot] != (int)step->index))
+            slot++;
+        count += slot == count;
+        sources[slot] = dice ? EXPRESSION_DICE : (int)step->index;
+        *step = (ExpressionStep){OP_VARIABLE, .index = (uint32_t)slot};
+    }
+    return count;
+}

@@ -10,7 +10,7 @@
 
 #include <stdint.h>
 
-enum { EXPRESSION_MAX_DEPTH = 64, EXPRESSION_MAX_STEPS = 4096 };
+enum { EXPRESSION_MAX_DEPTH = 64, EXPRESSION_MAX_STEPS = 4096, EXPRESSION_DICE = -1 };
 
 typedef struct Expression {
     const struct ExpressionStep *steps;
@@ -35,6 +35,11 @@ bool expression_compile_part(const char *text, size_t *offset, ExpressionNames n
 // or || that does not count.
 double expression_evaluate(const Expression *expression, const double *variables, uint64_t seed);
 bool expression_uses(const Expression *expression, size_t variable);
+
+// Renumbers the variables that it uses from 0, so that it needs few values however many names there are.
+// `sources` gets the old number of each, and has room for EXPRESSION_MAX_STEPS. Each random() without
+// arguments becomes a variable of its own, whose source is EXPRESSION_DICE. Returns how many there are.
+size_t expression_gather(Expression *expression, int *sources);
 
 // The length of the name that the text starts with, or 0.
 size_t expression_name_length(const char *text);

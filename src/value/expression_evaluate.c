@@ -1,5 +1,5 @@
 #include "base/hash.h"
-#include "math/scalar.h"
+#include "math/noise.h"
 #include "value/expression_code.h"
 
 static double sign(double x) {
@@ -33,6 +33,15 @@ static double length(const double *x, int count) {
 static double smooth_step(double from, double to, double x) {
     double share = from == to ? x >= to : scalar_clamp((x - from) / (to - from), 0, 1);
     return share * share * (3 - 2 * share);
+}
+
+// Gradient noise is 0 at whole coordinates, which frames and indices are, so the lattice is set askew.
+static double noise(const double *x, int count) {
+    const double y = count > 1 ? x[1] : 0, z = count > 2 ? x[2] : 0;
+    const Vec3 point = {x[0] + 0.414 * y + 0.31, y + 0.236 * z + 0.57, z + 0.318 * y + 0.43};
+    if (!vec3_is_finite(point) || (count > 3 && !isfinite(x[3])))
+        return NAN;
+    return noise_gradient(point, count > 3 ? (uint32_t)modulo(floor(x[3]), 0x1p32) : 0, NULL);
 }
 
 #define FIXED_ARITY(name, value)                                                                             \
@@ -78,6 +87,7 @@ const ExpressionFunction EXPRESSION_FUNCTIONS[] = {
     {"mix", 3, 3, NULL, call_mix},
     {"step", 2, 2, NULL, call_step},
     {"smoothstep", 3, 3, NULL, call_smoothstep},
+    {"noise", 1, 4, NULL, noise},
     {"random", 0, EXPRESSION_MAX_ARGUMENTS},
     {NULL},
 };

@@ -1,0 +1,35 @@
+// An expression with its variables bound: a number that may change with time.
+#pragma once
+
+#include "value/animated.h"
+#include "value/expression.h"
+
+enum { FORMULA_MAX_INPUTS = 64 };
+
+typedef struct FormulaInput {
+    Sampler *sample; // NULL for a constant
+    const void *source;
+    double constant;
+} FormulaInput;
+
+typedef struct Formula {
+    Expression expression; // gathered, so that its variables are the inputs
+    const FormulaInput *inputs;
+    int input_count;
+    int dimensions; // how many times a sample repeats the number
+    double min, max;
+    bool above_min;
+} Formula;
+
+// A copy in the arena, with its inputs.
+const Formula *formula_keep(const Formula *formula, Arena *arena);
+// Fails if the value is out of range, or is not a number.
+bool formula_check(const Formula *formula, double time, Error *error);
+
+// A Sampler of a Formula. It keeps to the range, since only the times of frames are checked.
+void formula_sample(const void *formula, double time, double *result);
+// The same without a range, for a var.
+void formula_sample_freely(const void *formula, double time, double *result);
+// Samplers of `t` and `frame`, whose source is the frame rate.
+void formula_time(const void *fps, double time, double *result);
+void formula_frame(const void *fps, double time, double *result);
