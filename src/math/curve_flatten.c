@@ -60,7 +60,7 @@ static bool add_halves(const Flattener *flattener, const ControlPoint *points, i
     const double ratio = points[degree].weight / points[0].weight;
     const double share = ratio == 1 ? 0.5 : 1 / (1 + scalar_pow(ratio, 1.0 / degree));
     const double middle = scalar_lerp(from, to, share);
-    ControlPoint start[CURVE_MAX_DEGREE + 1], rest[CURVE_MAX_DEGREE + 1];
+    ControlPoint start[CURVE_MAX_DEGREE + 1] = {0}, rest[CURVE_MAX_DEGREE + 1];
     memcpy(rest, points, (degree + 1) * sizeof *rest);
     split(rest, degree, share, start);
     if (!add_halves(flattener, start, degree, from, middle, depth + 1))
@@ -75,7 +75,7 @@ static bool add_halves(const Flattener *flattener, const ControlPoint *points, i
 static bool add_evenly(const Flattener *flattener, const ControlPoint *points, int degree) {
     const int segments = flattener->flattening->segments;
     for (int i = 1; i <= segments; i++) {
-        ControlPoint start[CURVE_MAX_DEGREE + 1], rest[CURVE_MAX_DEGREE + 1];
+        ControlPoint start[CURVE_MAX_DEGREE + 1] = {0}, rest[CURVE_MAX_DEGREE + 1];
         memcpy(rest, points, (degree + 1) * sizeof *rest);
         split(rest, degree, (double)i / segments, start);
         if (!add_end(flattener, start, degree, (double)i / segments))

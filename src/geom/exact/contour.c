@@ -7,6 +7,8 @@
 #include "geom/exact/form.h"
 #include "geom/normals.h"
 
+#include <assert.h>
+
 enum { FEWEST_CELLS = 12, CROSSINGS_AT_ONCE = 32 };
 
 // Where the surface cuts a grid edge. Points and normals are in grid space, where a cell is a unit cube.
@@ -108,6 +110,7 @@ static void add_cut(Grid *grid, const Cut *cut, const SurfacePoint *surface) {
             ARRAY_PUSH(grid->cells, (Cell){.corner = node_point(grid, nodes[i]), .uv = surface->uv});
             grid->cell_number[nodes[i]] = (uint32_t)grid->cells.count;
         }
+        assert(grid->cells.items);
         Cell *cell = &grid->cells.items[grid->cell_number[nodes[i]] - 1];
         const Vec3 point = vec3_sub(cut->point, cell->corner), normal = cut->normal;
         cell->points = vec3_add(cell->points, point);

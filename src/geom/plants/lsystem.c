@@ -31,7 +31,8 @@ static const ParamType CONSTANT = {"constant", "A number that an L-system's rule
 
 // An entry for a field of the species, which has no default of its own.
 #define TRAIT(part, field, kind_, help_)                                                                     \
-    .name = #field, .kind = PARAM_##kind_, .offset = offsetof(LSystem, part.field), .help = (help_)
+    .name = #field, .kind = PARAM_##kind_,                                                                   \
+    .offset = offsetof(LSystem, part) + offsetof(__typeof__((LSystem){0}.part), field), .help = (help_)
 
 static const Param PARAMS[] = {
     {PARAM(LSystem, preset, ENUM, NULL,
@@ -44,7 +45,7 @@ static const Param PARAMS[] = {
      RANGE(0, GRAMMAR_MAX_RULES), ITEMS(STRING, .flags = 0)},
     {TRAIT(given, constants, LIST,
            "Numbers that the rules can name, added to the preset's or replacing them"),
-     RANGE(0, GRAMMAR_MAX_CONSTANTS / 2), ITEMS(BLOCK, .block = &CONSTANT)},
+     RANGE(0, GRAMMAR_MAX_CONSTANTS * 0.5), ITEMS(BLOCK, .block = &CONSTANT)},
     {TRAIT(given, iterations, INT, "How many times the rules are applied (4)"),
      RANGE(0, DERIVE_MAX_ITERATIONS)},
     {PARAM(LSystem, seed, INT, "0", "Chooses among rules, and sets random()")},

@@ -24,7 +24,7 @@ static uint32_t add_ring(const Tube *tube, const TubeJoint *joint, RingFacing fa
     const uint32_t first = (uint32_t)polygons->positions.count;
     const Vec3 mitre = vec3_add(joint->in, joint->out), side = vec3_cross(joint->in, tube->across);
     for (int i = 0; i <= tube->sides; i++) {
-        const Vec2 turn = tube->circle[i % tube->sides];
+        const Vec2 turn = tube->circle[i < tube->sides ? i : 0];
         const Vec3 before = vec3_add_scaled(vec3_scale(tube->across, turn.x), side, turn.y);
         const Vec3 after = carry_round(joint, before);
         const Vec3 spoke =

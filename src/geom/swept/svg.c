@@ -91,8 +91,8 @@ static void draw_arc(Drawing *drawing, Vec3 radii, Vec3 turn, bool large, bool p
 }
 
 static bool read_arc(Parser *parser, Vec3 origin) {
-    Vec3 radii, to;
-    double degrees;
+    Vec3 radii = {0}, to = {0};
+    double degrees = 0;
     bool large = false, positive = false;
     if (!read_points(parser, vec3_all(0), 1, &radii) || !read_number(parser, &degrees) ||
         !read_flag(parser, &large) || !read_flag(parser, &positive) || !read_points(parser, origin, 1, &to))
