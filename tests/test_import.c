@@ -1,3 +1,4 @@
+#include "import/mesh_file.h"
 #include "import/mesh_shape.h"
 #include "import/obj.h"
 #include "import/ply.h"
@@ -33,8 +34,11 @@ static bool try_parse(PolygonParser *parse, const char *bytes, size_t length, Me
     memcpy(content.bytes, bytes, length);
     Polygons polygons = {0};
     *mesh = (Mesh){0};
-    bool done = parse(&content, "name", &polygons, error) && polygons_to_mesh(&polygons, mesh, error);
+    Dressing dressing = {0};
+    bool done =
+        parse(&content, "name", &polygons, &dressing, error) && polygons_to_mesh(&polygons, mesh, error);
     polygons_free(&polygons);
+    dressing_free(&dressing);
     text_free(&content);
     if (done)
         expect_sound(mesh);
@@ -271,7 +275,6 @@ TEST(ply_mistakes_are_located) {
          "name:3: the file is too small"},
         {PLY_TRIANGLE "3 0 1 3\n", "name:13: \"face\" 1 of 1: index 3 is out of range"},
         {PLY_TRIANGLE "3 0 1 1.5\n", "index 1.5"},
-        {PLY_TRIANGLE "2 0 1\n", "at least 3 corners"},
         {PLY_TRIANGLE "-3 0 1 2\n", "cannot have -3 items"},
         {PLY_TRIANGLE "4000000000 0 1 2\n", "limit of 65536 corners"},
         {PLY_TRIANGLE "3 0 1 2 2\n", "expected the end of the line"},
@@ -329,7 +332,9 @@ TEST(damaged_files_are_refused_or_sound) {
 
 static void *blank_values(void) {
     void *values = memory_zeroed(1, SHAPE_MESH.params.size);
-    FIELD(values, double, "crease_angle") = FIELD(values, double, "sharp_angle") = NAN;
+    FIELD(values, double, "crease_angle") = FIELD(values, double, "sharp_angle") =
+        FIELD(values, double, "speed") = NAN;
+    FIELD(values, int, "start") = FIELD(values, int, "end") = -1;
     return values;
 }
 
@@ -379,16 +384,19 @@ TEST(the_shape_checks_and_builds_lists) {
     mesh_free(&mesh);
     mesh = built(values, false).mesh;
     mesh_free(&mesh);
-    FIELD(values, const void *, "file") = &mesh;
+    Error error;
+    void *file = MESH_FILE.load(scratch_write("both.obj", TRIANGLE "f 1 2 3"), &error);
+    FIELD(values, const void *, "file") = file;
     expect_complaint(values, "vertices", "both");
+    MESH_FILE.release(file);
     free(values);
 }
 
 TEST(the_shape_loads_and_borrows_files) {
     const FileKind *kind = param_find(&SHAPE_MESH.params, "file")->file;
     Error error;
-    assert_null(kind->load(scratch_write("a.stl", "solid"), &error));
-    expect_contains(error.message, ".obj or .ply");
+    assert_null(kind->load(scratch_write("a.fbx", "Kaydara"), &error));
+    expect_contains(error.message, ".obj, .ply or .stl");
     assert_null(kind->load(scratch_path("gone.obj"), &error));
     expect_contains(error.message, "gone.obj");
     assert_null(kind->load(scratch_write("cloud.obj", TRIANGLE), &error));

@@ -3,63 +3,24 @@
 #include "geom/normals.h"
 #include "geom/poly/smoothing.h"
 #include "geom/triangulate.h"
-#include "import/reading.h"
+#include "import/mesh_file.h"
 
 #include <stdio.h>
 
-typedef struct Cage {
-    Mesh mesh;
-    Faces faces;
-} Cage;
-
 typedef struct MeshShape {
-    const void *file; // a Cage
+    MeshSource source;
     List vertices, faces, normals, uvs, colors;
     bool smooth;
     Smoothing smoothing;
 } MeshShape;
 
-static bool load_cage(const char *path, Polygons *polygons, Cage *cage, Error *error) {
-    if (!reading_load(path, polygons, error))
-        return false;
-    if (!polygons->face_count)
-        return error_input(
-            error,
-            "%s: the file has %zu vertices and no faces; export a surface made of polygons, or "
-            "use the type \"points\"",
-            path, polygons->positions.count);
-    if (polygons_to_cage(polygons, &cage->mesh, &cage->faces, error))
-        return true;
-    error_prefix(error, "%s: ", path);
-    return false;
-}
-
-static void *load_file(const char *path, Error *error) {
-    Polygons polygons = {0};
-    Cage cage;
-    bool loaded = load_cage(path, &polygons, &cage, error);
-    polygons_free(&polygons);
-    return loaded ? memory_copy(&cage, 1, sizeof cage) : NULL;
-}
-
-static void cage_free(Cage *cage) {
-    mesh_free(&cage->mesh);
-    faces_free(&cage->faces);
-}
-
-static void release_file(void *loaded) {
-    cage_free(loaded);
-    free(loaded);
-}
-
-static const FileKind MESH_FILE = {load_file, release_file};
-
 #define QUOTED(text) #text
 #define AS_TEXT(number) QUOTED(number)
 
 static const Param PARAMS[] = {
-    {PARAM(MeshShape, file, FILE, NULL, "An OBJ or PLY file, in place of vertices and faces"),
-     .file = &MESH_FILE},
+    MESH_SOURCE_PARAMS(
+        MESH_FILE,
+        "An OBJ, PLY or STL file, or numbered ones as in \"sim/%04d.obj\", in place of vertices and faces"),
     {PARAM(MeshShape, vertices, LIST, NULL, "The points that faces join"), RANGE(0, MESH_MAX_VERTICES),
      ITEMS(VEC3, .unit = "m")},
     {PARAM(MeshShape, faces, LIST, NULL,
@@ -134,7 +95,9 @@ static bool check(const void *values, Complaint *complaint) {
     if (!shape->smooth && !shape->smoothing.subdivide && !isnan(shape->smoothing.sharp_angle))
         return param_complain(complaint, "sharp_angle",
                               "this needs \"subdivide\" or smooth shading; remove it");
-    if (shape->file)
+    if (!mesh_source_check(&shape->source, complaint))
+        return false;
+    if (shape->source.file)
         return !listed || param_complain(complaint, listed,
                                          "a mesh cannot have both \"file\" and \"%s\"; remove one", listed);
     if (!shape->vertices.count && !shape->faces.count)
@@ -174,21 +137,26 @@ static bool cage_from_lists(const MeshShape *shape, Cage *cage, Error *error) {
 
 static bool build(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {
     const MeshShape *shape = input->values;
-    Cage listed = {0};
+    Cage own = {0};
     Error error;
-    if (!shape->file && !cage_from_lists(shape, &listed, &error))
+    if (!shape->source.file && !cage_from_lists(shape, &own, &error))
         return param_complain(complaint, "faces", "%s", error.message);
-    const Cage *cage = shape->file ? shape->file : &listed;
+    const Cage *cage =
+        shape->source.file ? mesh_source_at(&shape->source, input->time * 24, &own, complaint) : &own;
+    if (!cage || !cage->mesh.triangle_count)
+        return cage != NULL;
     if (smoothing_is_asked(&shape->smoothing) || (shape->smooth && !cage->mesh.normals)) {
         bool done = smoothing_apply(&shape->smoothing, NORMALS_DEFAULT_CREASE, shape->smooth, &cage->mesh,
                                     &cage->faces, &geometry->mesh, complaint);
-        cage_free(&listed);
+        cage_free(&own);
         return done;
     }
     geometry->mesh = cage->mesh;
+    if (!shape->smooth)
+        free(own.mesh.normals);
     geometry->mesh.normals = shape->smooth ? cage->mesh.normals : NULL;
-    geometry->borrowed = shape->file != NULL;
-    faces_free(&listed.faces);
+    geometry->borrowed = cage != &own;
+    faces_free(&own.faces);
     return true;
 }
 
@@ -198,4 +166,5 @@ const ShapeType SHAPE_MESH = {
                PARAM_TABLE(MeshShape, PARAMS),
                .check = check},
     .build = build,
+    .timed = mesh_source_is_timed,
 };

@@ -6,3 +6,6 @@
 #define IMPORTED_SHAPES(X) X(MESH) X(POINTS)
 
 IMPORTED_SHAPES(DECLARE_SHAPE)
+
+// Half the usual spacing of the vertices, of which there is at least one.
+double points_usual_radius(const Mesh *mesh);

@@ -12,28 +12,33 @@ static const char *const KEYWORDS[ATTRIBUTE_COUNT] = {"v", "vt", "vn"};
 
 // Statements that add no surface. The last few are common extensions.
 static const char *const PASSED_OVER[] = {
-    "g",     "o",      "s",      "usemtl",   "mtllib",   "l",          "p",         "mg",    "lod",
-    "bevel", "usemap", "maplib", "c_interp", "d_interp", "shadow_obj", "trace_obj", "ctech", "stech",
-    "vp",    "cstype", "deg",    "bmat",     "step",     "curv",       "curv2",     "parm",  "trim",
-    "hole",  "scrv",   "sp",     "end",      "con",      "vc",         "vw",        "t",     NULL};
+    "g",        "o",        "s",          "p",         "mg",    "lod",   "bevel", "usemap", "maplib",
+    "c_interp", "d_interp", "shadow_obj", "trace_obj", "ctech", "stech", "vp",    "cstype", "deg",
+    "bmat",     "step",     "curv",       "curv2",     "parm",  "trim",  "hole",  "scrv",   "sp",
+    "end",      "con",      "vc",         "vw",        "t",     NULL};
 
 typedef struct ObjReader {
     Scanner scanner;
     Polygons *polygons;
+    Dressing *dressing;
     // Faces may come before their vertices, so the highest indices are checked at the end.
     struct {
         size_t defined, highest, highest_line;
     } attributes[ATTRIBUTE_COUNT];
 } ObjReader;
 
-// Returns how many it read, or 0 for an error.
-static int read_numbers(Scanner *scanner, float *numbers, int least, int most, Error *error) {
+// Returns how many it read, or 0 for an error. Programs write NaN for the normals and UVs of degenerate
+// faces.
+static int read_numbers(Scanner *scanner, float *numbers, int least, int most, bool nan_is_zero,
+                        Error *error) {
     int count = 0;
     for (; count < least || scanner_has_more(scanner); count++) {
         double number;
         if (count == most)
             return scanner_unexpected(scanner, "the end of the line", error);
-        if (!scanner_number(scanner, &number, error) || !reading_narrow(number, &numbers[count], error))
+        if (nan_is_zero && scanner_take_non_finite(scanner))
+            numbers[count] = 0;
+        else if (!scanner_number(scanner, &number, error) || !reading_narrow(number, &numbers[count], error))
             return 0;
     }
     return count;
@@ -42,7 +47,7 @@ static int read_numbers(Scanner *scanner, float *numbers, int least, int most, E
 // A fourth number is a weight for curves, and a seventh is opacity.
 static bool read_position(Scanner *scanner, Polygons *polygons, Error *error) {
     float numbers[7];
-    int count = read_numbers(scanner, numbers, 3, 7, error);
+    int count = read_numbers(scanner, numbers, 3, 7, false, error);
     if (!count)
         return false;
     if (count == 5)
@@ -64,7 +69,7 @@ static bool read_attribute(ObjReader *reader, Attribute attribute, Error *error)
     if (attribute == POSITION)
         return read_position(&reader->scanner, reader->polygons, error);
     float numbers[3] = {0};
-    if (!read_numbers(&reader->scanner, numbers, attribute == UV ? 1 : 3, 3, error))
+    if (!read_numbers(&reader->scanner, numbers, attribute == UV ? 1 : 3, 3, true, error))
         return false;
     if (attribute == UV)
         ARRAY_PUSH(reader->polygons->uvs, (Float2){numbers[0], numbers[1]});
@@ -126,7 +131,36 @@ static bool read_face(ObjReader *reader, Error *error) {
     for (; size <= TRIANGULATE_MAX_CORNERS && scanner_has_more(&reader->scanner); size++)
         if (!read_corner(reader, error))
             return false;
-    return polygons_add_face(reader->polygons, size, error);
+    Polygons *polygons = reader->polygons;
+    if (size >= 3 || reader->scanner.at == reader->scanner.end)
+        return polygons_add_face(polygons, size, error);
+    // It has collapsed to a line or a point.
+    const size_t kept = polygons->corners.count -= size;
+    polygons->uv_indices.count = polygons->uv_indices.count < kept ? polygons->uv_indices.count : kept;
+    polygons->normal_indices.count =
+        polygons->normal_indices.count < kept ? polygons->normal_indices.count : kept;
+    return true;
+}
+
+static bool read_line(ObjReader *reader, Error *error) {
+    Scanner *scanner = &reader->scanner;
+    Indices *ends = &reader->dressing->line_ends;
+    for (uint32_t previous = POLYGONS_ABSENT, index = 0; scanner_has_more(scanner); previous = index) {
+        int64_t written;
+        if (!scanner_digits(scanner, &written))
+            return scanner_unexpected(scanner, "the index of a vertex", error);
+        if (!resolve_index(reader, POSITION, written, &index, error))
+            return false;
+        if (!scanner_at_word_end(scanner))
+            scanner_word(scanner);
+        if (ends->count > MESH_MAX_TRIANGLES / 4)
+            return error_input(error, "more than the limit of %d lines", MESH_MAX_TRIANGLES / 8);
+        if (previous != POLYGONS_ABSENT) {
+            ARRAY_PUSH(*ends, previous);
+            ARRAY_PUSH(*ends, index);
+        }
+    }
+    return true;
 }
 
 static bool read_statement(ObjReader *reader, Error *error) {
@@ -136,6 +170,16 @@ static bool read_statement(ObjReader *reader, Error *error) {
     for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (word_is(keyword, KEYWORDS[attribute]))
             return read_attribute(reader, attribute, error);
+    if (word_is(keyword, "l"))
+        return read_line(reader, error);
+    if (word_is(keyword, "mtllib") || word_is(keyword, "usemtl")) {
+        const Word name = scanner_phrase(&reader->scanner, "");
+        if (word_is(keyword, "usemtl"))
+            ARRAY_PUSH(reader->dressing->runs, (MaterialRun){name, reader->polygons->triangle_count});
+        else if (name.length)
+            ARRAY_PUSH(reader->dressing->libraries, name);
+        return true;
+    }
     if (word_is(keyword, "surf"))
         return error_input(error, "free-form surfaces are not supported; export them as polygons");
     return word_among(keyword, PASSED_OVER) ||
@@ -159,8 +203,8 @@ static void finish_lists(Polygons *polygons) {
         ARRAY_PUSH(polygons->colors, (Float3){1, 1, 1});
 }
 
-bool obj_parse(const Text *content, const char *name, Polygons *polygons, Error *error) {
-    ObjReader reader = {.scanner = scanner_start(content), .polygons = polygons};
+bool obj_parse(const Text *content, const char *name, Polygons *polygons, Dressing *dressing, Error *error) {
+    ObjReader reader = {scanner_start(content), polygons, dressing};
     reader.scanner.hash_comments = reader.scanner.continuations = true;
     for (; scanner_find_content(&reader.scanner); scanner_next_line(&reader.scanner)) {
         if (!read_statement(&reader, error)) {

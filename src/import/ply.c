@@ -78,6 +78,16 @@ static inline bool read_float(PlyReader *reader, PlyType type, float *narrow, Er
     return read_value(reader, type, &value, error) && reading_narrow(value, narrow, error);
 }
 
+// Programs write NaN for the normal of a degenerate face. Zero has one made.
+static bool read_normal(PlyReader *reader, PlyType type, float *narrow, Error *error) {
+    double value = 0;
+    if (reader->header.encoding == PLY_ASCII && scanner_take_non_finite(&reader->scanner))
+        value = NAN;
+    else if (!read_value(reader, type, &value, error))
+        return false;
+    return reading_narrow(isfinite(value) ? value : 0, narrow, error);
+}
+
 // They are not parsed, so a NaN among them does no harm.
 static bool skip_values(PlyReader *reader, PlyType type, size_t count, Error *error) {
     if (reader->header.encoding == PLY_ASCII) {
@@ -97,6 +107,8 @@ static inline bool is_whole_below(double value, double limit) {
 }
 
 static bool read_corners(PlyReader *reader, PlyType type, size_t count, Error *error) {
+    if (count < 3) // a face that has collapsed
+        return skip_values(reader, type, count, error);
     if (!polygons_add_face(reader->polygons, count, error))
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -128,7 +140,7 @@ static bool read_corner_uvs(PlyReader *reader, PlyType type, size_t count, Error
 static bool index_corner_uvs(Polygons *polygons, size_t first, Error *error) {
     size_t corners = polygons->corners.count - polygons->uv_indices.count,
            given = polygons->uvs.count - first;
-    if (given && given != corners)
+    if (given && corners && given != corners)
         return error_input(error, "texcoord has %zu numbers; it needs 2 for each corner", 2 * given);
     for (size_t i = 0; i < corners; i++)
         ARRAY_PUSH(polygons->uv_indices, given ? (uint32_t)(first + i) : POLYGONS_ABSENT);
@@ -171,6 +183,8 @@ static bool read_record(PlyReader *reader, const PlyElement *element, Error *err
     for (size_t i = 0; i < element->properties.count; i++) {
         const PlyProperty *property = &element->properties.items[i];
         bool done = property->is_list ? read_list(reader, property, error)
+                    : property->role >= PLY_NX && property->role <= PLY_NZ
+                        ? read_normal(reader, property->type, &values[property->role], error)
                     : property->role < PLY_CORNERS
                         ? read_float(reader, property->type, &values[property->role], error)
                         : skip_values(reader, property->type, 1, error);
@@ -294,7 +308,7 @@ static bool read_data(PlyReader *reader, Error *error) {
     return true;
 }
 
-bool ply_parse(const Text *content, const char *name, Polygons *polygons, Error *error) {
+bool ply_parse(const Text *content, const char *name, Polygons *polygons, Dressing *dressing, Error *error) {
     PlyReader reader = {.scanner = scanner_start(content), .polygons = polygons};
     bool has_header = ply_header_read(&reader.scanner, &reader.header, error);
     bool done = has_header && read_data(&reader, error);
@@ -302,6 +316,7 @@ bool ply_parse(const Text *content, const char *name, Polygons *polygons, Error 
         error_prefix(error, "%s: ", name);
     else if (!done)
         error_prefix(error, "%s:%zu: ", name, reader.scanner.line);
+    dressing->picture = reader.header.picture;
     ply_header_free(&reader.header);
     return done;
 }

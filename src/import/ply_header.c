@@ -180,6 +180,8 @@ static bool read_declarations(Scanner *scanner, PlyHeader *header, Error *error)
             done = read_element(scanner, header, error);
         else if (word_is(keyword, "property"))
             done = read_property(scanner, header, error);
+        else if (word_is(keyword, "comment") && word_is_like(scanner_word(scanner), "TextureFile"))
+            header->picture = header->picture.length ? header->picture : scanner_phrase(scanner, "");
         else if (!word_among(keyword, NAMES("comment", "obj_info")))
             done = scanner_unexpected(&before, "format, element, property, comment or end_header", error);
         if (!done)

@@ -58,6 +58,7 @@ typedef struct PlyHeader {
     PlyEncoding encoding;
     ARRAY(PlyElement) elements;
     size_t vertex_count;
+    Word picture; // from "comment TextureFile"
 } PlyHeader;
 
 static inline size_t ply_type_size(PlyType type) {

@@ -1,39 +1,18 @@
 // The "points" shape: a cloud of balls, from a file or written out.
+#include "import/mesh_file.h"
 #include "import/mesh_shape.h"
-#include "import/reading.h"
 #include "math/random.h"
 
 typedef struct Cloud {
-    const void *file; // a Mesh with no triangles
+    MeshSource source;
     List points, colors, radii;
     double radius;
 } Cloud;
 
-static void *load_file(const char *path, Error *error) {
-    Polygons polygons = {0};
-    Mesh *mesh = NULL;
-    if (reading_load(path, &polygons, error) &&
-        (polygons.positions.count || error_input(error, "%s: the file has no vertices", path))) {
-        mesh = memory_zeroed(1, sizeof *mesh);
-        mesh->vertex_count = polygons.positions.count;
-        mesh->positions = memory_copy(polygons.positions.items, mesh->vertex_count, sizeof(Float3));
-        if (polygons.colors.count)
-            mesh->colors = memory_copy(polygons.colors.items, mesh->vertex_count, sizeof(Float3));
-    }
-    polygons_free(&polygons);
-    return mesh;
-}
-
-static void release_file(void *loaded) {
-    mesh_free(loaded);
-    free(loaded);
-}
-
-static const FileKind CLOUD_FILE = {load_file, release_file};
-
 static const Param PARAMS[] = {
-    {PARAM(Cloud, file, FILE, NULL, "An OBJ or PLY file, whose vertices stand in place of points and colors"),
-     .file = &CLOUD_FILE},
+    MESH_SOURCE_PARAMS(
+        CLOUD_FILE,
+        "An OBJ, PLY or STL file, or numbered ones, whose vertices stand in place of points and colors"),
     {PARAM(Cloud, points, LIST, NULL, "The centres of the balls; by default the corners of a unit cube"),
      RANGE(1, MESH_MAX_VERTICES), ITEMS(VEC3, .unit = "m")},
     {PARAM(Cloud, colors, LIST, NULL, "A colour for each point, which multiplies the material's"),
@@ -59,13 +38,18 @@ static bool check_one_each(const char *key, List list, size_t count, Complaint *
 static bool check(const void *values, Complaint *complaint) {
     const Cloud *cloud = values;
     const char *listed = cloud->points.count ? "points" : cloud->colors.count ? "colors" : NULL;
-    if (cloud->file && listed)
+    if (!mesh_source_check(&cloud->source, complaint))
+        return false;
+    if (cloud->radii.count && mesh_source_is_timed(cloud))
+        return param_complain(complaint, "radii",
+                              "numbered files may differ in their points; use \"radius\"");
+    if (cloud->source.file && listed)
         return param_complain(complaint, listed, "a cloud cannot have both \"file\" and \"%s\"; remove one",
                               listed);
     if (cloud->radii.count && !isnan(cloud->radius))
         return param_complain(complaint, "radii",
                               "a cloud cannot have both \"radius\" and \"radii\"; remove one");
-    const size_t count = cloud->file ? ((const Mesh *)cloud->file)->vertex_count : points_of(cloud).count;
+    const size_t count = cloud->source.file ? mesh_source_count(&cloud->source) : points_of(cloud).count;
     return check_one_each("colors", cloud->colors, count, complaint) &&
            check_one_each("radii", cloud->radii, count, complaint);
 }
@@ -109,6 +93,11 @@ static double usual_spacing(const Mesh *mesh) {
     return isfinite(spacings[samples / 2]) ? spacings[samples / 2] : 0;
 }
 
+double points_usual_radius(const Mesh *mesh) {
+    const double lone_radius = 0.05, spacing = usual_spacing(mesh);
+    return spacing > 0 ? spacing / 2 : lone_radius;
+}
+
 static Float3 *narrowed(List list) {
     Float3 *items = list.count ? memory_zeroed(list.count, sizeof *items) : NULL;
     for (size_t i = 0; i < list.count; i++)
@@ -117,24 +106,27 @@ static Float3 *narrowed(List list) {
 }
 
 static bool build(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {
-    (void)complaint;
-    const double lone_radius = 0.05;
     const Cloud *cloud = input->values;
     if ((float)cloud->radius == 0)
         return true;
+    Cage own = {0};
+    if (!cloud->source.file)
+        own.mesh = (Mesh){.positions = narrowed(points_of(cloud)),
+                          .colors = narrowed(cloud->colors),
+                          .vertex_count = points_of(cloud).count};
+    const Cage *cage =
+        cloud->source.file ? mesh_source_at(&cloud->source, input->time * 24, &own, complaint) : &own;
+    if (!cage || !cage->mesh.vertex_count)
+        return cage != NULL;
     geometry->kind = GEOMETRY_POINTS;
-    geometry->borrowed = cloud->file != NULL;
-    geometry->mesh = cloud->file ? *(const Mesh *)cloud->file
-                                 : (Mesh){.positions = narrowed(points_of(cloud)),
-                                          .colors = narrowed(cloud->colors),
-                                          .vertex_count = points_of(cloud).count};
+    geometry->borrowed = cage != &own;
+    geometry->mesh = cage->mesh;
     if (cloud->radii.count) {
         geometry->radii = memory_zeroed(cloud->radii.count, sizeof(float));
         for (size_t i = 0; i < cloud->radii.count; i++)
             geometry->radii[i] = (float)((const double *)cloud->radii.items)[i];
     } else if (isnan(cloud->radius)) {
-        const double spacing = usual_spacing(&geometry->mesh);
-        geometry->radius = spacing > 0 ? spacing / 2 : lone_radius;
+        geometry->radius = points_usual_radius(&geometry->mesh);
     } else {
         geometry->radius = cloud->radius;
     }
@@ -143,4 +135,5 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
 
 const ShapeType SHAPE_POINTS = {.params = {"points", "A cloud of small balls, from a file or written out",
                                            PARAM_TABLE(Cloud, PARAMS), check},
-                                .build = build};
+                                .build = build,
+                                .timed = mesh_source_is_timed};

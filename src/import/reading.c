@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "import/obj.h"
 #include "import/ply.h"
+#include "import/stl.h"
 #include "math/color.h"
 
 #include <strings.h>
@@ -33,16 +34,32 @@ void reading_decode_colors(Polygons *polygons, double white) {
                      decode_channel(colors[i].z, white, bytes)};
 }
 
-bool reading_load(const char *path, Polygons *polygons, Error *error) {
+void dressing_free(Dressing *dressing) {
+    free(dressing->libraries.items);
+    free(dressing->runs.items);
+    free(dressing->line_ends.items);
+    *dressing = (Dressing){0};
+}
+
+PolygonParser *reading_parser(const char *path) {
     const char *extension = path_extension(path);
-    PolygonParser *parse = strcasecmp(extension, "obj") == 0   ? obj_parse
-                           : strcasecmp(extension, "ply") == 0 ? ply_parse
-                                                               : NULL;
+    return strcasecmp(extension, "obj") == 0   ? obj_parse
+           : strcasecmp(extension, "ply") == 0 ? ply_parse
+           : strcasecmp(extension, "stl") == 0 ? stl_parse
+                                               : NULL;
+}
+
+bool reading_load(const char *path, Polygons *polygons, Error *error) {
+    PolygonParser *parse = reading_parser(path);
     if (!parse)
-        return error_input(error, "\"%s\" names no known mesh format; use an .obj or .ply file", path);
+        return error_input(
+            error, "\"%s\" is not an .obj, .ply or .stl file; for other formats, use the type \"model\"",
+            path);
     Text content = {0};
-    bool parsed =
-        file_read(path, READING_MAX_BYTES, &content, error) && parse(&content, path, polygons, error);
+    Dressing unused = {0};
+    bool parsed = file_read(path, READING_MAX_BYTES, &content, error) &&
+                  parse(&content, path, polygons, &unused, error);
+    dressing_free(&unused);
     text_free(&content);
     return parsed;
 }

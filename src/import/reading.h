@@ -4,11 +4,43 @@
 #include "base/param.h"
 #include "base/text.h"
 #include "geom/polygons.h"
+#include "import/scanner.h"
 
 #define READING_MAX_BYTES ((size_t)4000 << 20)
 
+typedef struct MaterialRun {
+    Word material;
+    size_t first_triangle;
+} MaterialRun;
+
+// What a file has besides its faces. The words point into its content. Zero is empty.
+typedef struct Dressing {
+    ARRAY(Word) libraries;
+    ARRAY(MaterialRun) runs;
+    Word picture;      // for the whole surface
+    Indices line_ends; // positions, in pairs
+} Dressing;
+
+void dressing_free(Dressing *dressing);
+
 // Adds a file's faces to an empty table. An error starts with `name` and the place in the file.
-typedef bool PolygonParser(const Text *content, const char *name, Polygons *polygons, Error *error);
+typedef bool PolygonParser(const Text *content, const char *name, Polygons *polygons, Dressing *dressing,
+                           Error *error);
+
+// For the format that the extension names, or NULL.
+PolygonParser *reading_parser(const char *path);
+
+static inline uint32_t little_word(const void *bytes) {
+    const uint8_t *at = bytes;
+    return at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+static inline float little_float(const void *bytes) {
+    const uint32_t bits = little_word(bytes);
+    float number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
 
 // Files keep to the same range as numbers in a scene.
 static inline bool reading_narrow(double number, float *narrow, Error *error) {

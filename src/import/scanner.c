@@ -91,6 +91,19 @@ Word scanner_word(Scanner *scanner) {
     return (Word){start, (size_t)(at - start)};
 }
 
+Word scanner_phrase(Scanner *scanner, const char *stops) {
+    pass_blanks(scanner);
+    const char *start = scanner->at, *end = start;
+    for (; scanner->at < scanner->end && !is_line_end(*scanner->at); scanner->at++) {
+        const char c = *scanner->at;
+        if ((c && strchr(stops, c)) || (c == '#' && scanner->hash_comments && end < scanner->at))
+            break;
+        end = is_blank(c) ? end : scanner->at + 1;
+    }
+    const bool quoted = end - start >= 2 && *start == '"' && end[-1] == '"';
+    return (Word){start + quoted, (size_t)(end - start - 2 * quoted)};
+}
+
 bool scanner_next_line(Scanner *scanner) {
     // Word by word, to follow continuations. A comment has none: it may well end with a Windows folder.
     while (scanner_has_more(scanner))
@@ -138,6 +151,18 @@ bool scanner_digits(Scanner *scanner, int64_t *number) {
     if (at == first || at - first > MAX_DIGITS)
         return false;
     *number = *scanner->at == '-' ? -(int64_t)value : (int64_t)value;
+    scanner->at = at;
+    return true;
+}
+
+bool scanner_take_non_finite(Scanner *scanner) {
+    pass_blanks(scanner);
+    const char *at = pass_sign(scanner->at);
+    if (is_digit(*at) ? at[1] != '.' || at[2] != '#'
+                      : strncasecmp(at, "nan", 3) != 0 && strncasecmp(at, "inf", 3) != 0)
+        return false;
+    while (at < scanner->end && !is_blank(*at) && !is_line_end(*at))
+        at++;
     scanner->at = at;
     return true;
 }

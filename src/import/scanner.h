@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 // Borrows the text, and relies on the zero byte that follows it.
 typedef struct Scanner {
@@ -28,6 +29,11 @@ static inline bool word_is(Word word, const char *string) {
     return word.length == strlen(string) && memcmp(word.start, string, word.length) == 0;
 }
 
+// In any letter case.
+static inline bool word_is_like(Word word, const char *string) {
+    return word.length == strlen(string) && strncasecmp(word.start, string, word.length) == 0;
+}
+
 bool word_among(Word word, const char *const *strings); // the list ends with NULL
 ShownWord word_show(Word word);
 
@@ -42,6 +48,11 @@ bool scanner_find_content(Scanner *scanner);
 bool scanner_at_word_end(const Scanner *scanner);
 // Empty at the end of the line.
 Word scanner_word(Scanner *scanner);
+// The rest of the line, or up to one of the `stops`, without the blanks or quotes round it. A # counts as a
+// comment only after a blank, since names may have one.
+Word scanner_phrase(Scanner *scanner, const char *stops);
+// Passes the next word if it is how some program prints a NaN or an infinity.
+bool scanner_take_non_finite(Scanner *scanner);
 
 // The messages of the rest leave the file and the line to the caller.
 

@@ -1,0 +1,179 @@
+#include "import/model.h"
+
+#include "base/table.h"
+
+#include <string.h>
+
+void primitive_free(Primitive *primitive) {
+    mesh_free(&primitive->mesh);
+    free(primitive->influences);
+    for (size_t i = 0; i < primitive->target_count; i++) {
+        free(primitive->targets[i].positions);
+        free(primitive->targets[i].normals);
+    }
+    free(primitive->targets);
+    *primitive = (Primitive){0};
+}
+
+void model_free(Model *model) {
+    for (size_t i = 0; i < model->primitives.count; i++)
+        primitive_free(&model->primitives.items[i]);
+    void *const arrays[] = {model->nodes.items,     model->meshes.items,  model->primitives.items,
+                            model->materials.items, model->images.items,  model->skins.items,
+                            model->cameras.items,   model->lights.items,  model->clips.items,
+                            model->weights.items,   model->warnings.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+    arena_free(&model->arena);
+    *model = (Model){0};
+}
+
+ModelNode model_node(const char *name, int parent) {
+    return (ModelNode){name,
+                       parent,
+                       .rest = {.rotation = quat_identity(), .scale = vec3_all(1)},
+                       .mesh = MODEL_NONE,
+                       .skin = MODEL_NONE,
+                       .camera = MODEL_NONE,
+                       .light = MODEL_NONE};
+}
+
+ModelMaterial model_material(const char *name) {
+    static const double FACTORS[COAT_COUNT] = {
+        [COAT_COLOR] = 1,      [COAT_OPACITY] = 1,  [COAT_ROUGHNESS] = 1,        [COAT_BUMP] = 1,
+        [COAT_NORMAL_MAP] = 1, [COAT_SPECULAR] = 1, [COAT_SPECULAR_STRENGTH] = 1};
+    ModelMaterial material = {name, .cutoff = NAN, .ior = 1.5};
+    for (int i = 0; i < COAT_COUNT; i++)
+        material.coats[i] =
+            (Coat){vec3_all(FACTORS[i]), MODEL_NONE, "auto", "repeat", "repeat", .tiling = {1, 1}};
+    return material;
+}
+
+void model_warn(Model *model, const char *format, ...) {
+    enum { MOST_WARNINGS = 20 };
+    Text raw = {0}, text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&raw, format, arguments);
+    va_end(arguments);
+    text_add_printable(&text, raw.bytes);
+    bool fresh = model->warnings.count < MOST_WARNINGS;
+    for (size_t i = 0; i < model->warnings.count; i++)
+        fresh &= strcmp(model->warnings.items[i], text.bytes) != 0;
+    if (fresh)
+        ARRAY_PUSH(model->warnings, arena_string(&model->arena, text.bytes));
+    text_free(&raw);
+    text_free(&text);
+}
+
+static void add_fit_name(Text *text, const char *name) {
+    size_t length = strnlen(name, MODEL_LONGEST_NAME);
+    while (length && (name[length] & 0xc0) == 0x80) // not in the middle of a character
+        length--;
+    for (size_t i = 0; i < length; i++)
+        text_append(text, name[i] == '/' || (unsigned char)name[i] < ' ' ? "_" : name + i, 1);
+}
+
+// The first to have a name keeps it, and later ones are "name.1", "name.2".
+static void make_unique(Model *model, Table *taken, const char **name, const char *kind, size_t index) {
+    Text text = {0};
+    add_fit_name(&text, *name ? *name : "");
+    if (!text.length)
+        text_printf(&text, "%s%zu", kind, index);
+    const size_t stem = text.length;
+    while (table_get(taken, text.bytes, text.length) != TABLE_ABSENT) {
+        const int copies = ++*table_slot(taken, text.bytes, stem);
+        text.length = stem;
+        text_printf(&text, ".%d", copies);
+    }
+    *table_slot(taken, text.bytes, text.length) = 0;
+    *name = arena_string(&model->arena, text.bytes);
+    text_free(&text);
+}
+
+void model_finish(Model *model) {
+    Table nodes = {0}, materials = {0}, clips = {0};
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        make_unique(model, &nodes, &model->nodes.items[i].name, "node", i);
+        model->nodes.items[i].end = (int)i + 1;
+    }
+    for (size_t i = model->nodes.count; i-- > 0;) {
+        const ModelNode *node = &model->nodes.items[i];
+        if (node->parent != MODEL_NONE && model->nodes.items[node->parent].end < node->end)
+            model->nodes.items[node->parent].end = node->end;
+    }
+    for (size_t i = 0; i < model->materials.count; i++)
+        make_unique(model, &materials, &model->materials.items[i].name, "material", i);
+    for (size_t i = 0; i < model->clips.count; i++)
+        make_unique(model, &clips, &model->clips.items[i].name, "clip", i);
+    table_free(&nodes);
+    table_free(&materials);
+    table_free(&clips);
+}
+
+static void *gather(const void *items, size_t size, const uint32_t *places, size_t count) {
+    char *gathered = items ? memory_resize(NULL, count, size) : NULL;
+    for (size_t i = 0; items && i < count; i++)
+        memcpy(gathered + i * size, (const char *)items + places[i] * size, size);
+    return gathered;
+}
+
+Primitive primitive_gather(const Primitive *primitive, const uint32_t *vertices, size_t count) {
+    const Mesh *mesh = &primitive->mesh;
+    Primitive result = *primitive;
+    result.mesh = (Mesh){.positions = gather(mesh->positions, sizeof(Float3), vertices, count),
+                         .normals = gather(mesh->normals, sizeof(Float3), vertices, count),
+                         .uvs = gather(mesh->uvs, sizeof(Float2), vertices, count),
+                         .colors = gather(mesh->colors, sizeof(Float3), vertices, count),
+                         .vertex_count = count};
+    result.influences =
+        gather(primitive->influences, primitive->per_vertex * sizeof(Influence), vertices, count);
+    result.targets = memory_zeroed(result.target_count, sizeof(ModelTarget));
+    for (size_t i = 0; i < result.target_count; i++)
+        result.targets[i] =
+            (ModelTarget){gather(primitive->targets[i].positions, sizeof(Float3), vertices, count),
+                          gather(primitive->targets[i].normals, sizeof(Float3), vertices, count)};
+    return result;
+}
+
+static int compare_indices(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+// Costs nothing for the vertices that are not used, which may be nearly all.
+static uint32_t *compact_by_sorting(uint32_t *indices, size_t count, size_t *used) {
+    uint32_t *old = memory_copy(indices, count, sizeof *old);
+    qsort(old, count, sizeof *old, compare_indices);
+    for (size_t i = 0; i < count; i++)
+        if (!*used || old[i] != old[*used - 1])
+            old[(*used)++] = old[i];
+    for (size_t i = 0; i < count; i++)
+        indices[i] =
+            (uint32_t)((uint32_t *)bsearch(&indices[i], old, *used, sizeof *old, compare_indices) - old);
+    return old;
+}
+
+uint32_t *indices_compact(uint32_t *indices, size_t count, size_t *used) {
+    uint32_t low = UINT32_MAX, high = 0;
+    for (size_t i = 0; i < count; i++) {
+        low = indices[i] < low ? indices[i] : low;
+        high = indices[i] > high ? indices[i] : high;
+    }
+    *used = 0;
+    if (!count || (high - low) / 32 > count)
+        return compact_by_sorting(indices, count, used);
+    uint32_t *fresh = memory_zeroed((size_t)(high - low) + 1, sizeof *fresh);
+    uint32_t *old = memory_resize(NULL, count, sizeof *old);
+    for (size_t i = 0; i < count; i++)
+        fresh[indices[i] - low] = 1;
+    for (size_t i = 0; i <= high - low; i++) {
+        if (fresh[i]) {
+            fresh[i] = (uint32_t)*used;
+            old[(*used)++] = low + (uint32_t)i;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        indices[i] = fresh[indices[i] - low];
+    free(fresh);
+    return old;
+}
