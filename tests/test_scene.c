@@ -142,8 +142,10 @@ TEST(one_run_reports_all_mistakes_in_the_order_of_the_file) {
                         "  {'type': 'instance', 'of': 'p'}, {'type': 'instance', 'of': 'p'},],\n"
                         " 'prototypes': {'p': {'type': 'box', 'parent': 'bell'}, 'p': {}},\n"
                         " 'render': {'spp': 1.5}}"),
-        "scene.json:1:15: objects[0].type: unknown object type \"shpere\"; did you mean \"sphere\"?\n"
-        "scene.json:1:49: objects[0].scale: expected one number or a list of 3, but this list has 1\n"
+        "scene.json:1:15: objects[0].type: unknown object type \"shpere\"; did you mean \"sphere\"? (in "
+        "\"ball\")\n"
+        "scene.json:1:49: objects[0].scale: expected one number or a list of 3, but this list has 1 (in "
+        "\"ball\")\n"
         "scene.json:2:19: objects[1].parent: nothing is named \"bal\"; did you mean \"ball\"?\n"
         "scene.json:4:38: prototypes.p.parent: nothing is named \"bell\"; did you mean \"ball\"?\n"
         "scene.json:4:57: prototypes.p: this name is defined twice; rename or remove one\n"

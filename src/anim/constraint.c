@@ -18,8 +18,7 @@ static Vec3 across(Vec3 vector, Vec3 unit_axis) {
     return vec3_add_scaled(vector, unit_axis, -vec3_dot(vector, unit_axis));
 }
 
-// About a unit axis, from one direction to another as seen along it.
-static Quat twist_between(Vec3 axis, Vec3 from, Vec3 to) {
+Quat steered_twist(Vec3 axis, Vec3 from, Vec3 to) {
     from = across(vec3_normalize(from), axis);
     to = across(vec3_normalize(to), axis);
     if (vec3_length(from) < 1e-9 || vec3_length(to) < 1e-9)
@@ -62,10 +61,10 @@ static bool look_at(const void *values, Steered *node, Complaint *complaint) {
         affine_vector(&node->world_from_node, isnan(look->forward.x) ? node->forward : look->forward);
     if (vec3_length(sight) == 0)
         return true;
-    Quat turn = look->upright ? twist_between(up, forward, sight) : quat_between(forward, sight);
+    Quat turn = look->upright ? steered_twist(up, forward, sight) : quat_between(forward, sight);
     if (!look->upright) {
         const Vec3 top = quat_rotate(turn, affine_vector(&node->world_from_node, node->up));
-        turn = quat_multiply(twist_between(vec3_normalize(sight), top, up), turn);
+        turn = quat_multiply(steered_twist(vec3_normalize(sight), top, up), turn);
     }
     steered_turn(node, look->weight == 1 ? turn : quat_slerp(quat_identity(), turn, look->weight));
     node->sight = scalar_lerp(node->sight, vec3_length(sight), look->weight);
@@ -97,7 +96,7 @@ static bool follow(const void *values, Steered *node, Complaint *complaint) {
     const Follow *own = values;
     const Affine target = place_of(node, own->target);
     const Quat turn = own->turn == TURN_FULLY     ? quat_from_affine(&target)
-                      : own->turn == TURN_HEADING ? twist_between((Vec3){0, 1, 0}, (Vec3){0, 0, 1}, target.z)
+                      : own->turn == TURN_HEADING ? steered_twist((Vec3){0, 1, 0}, (Vec3){0, 0, 1}, target.z)
                                                   : quat_identity();
     const Vec3 goal = vec3_add(target.origin, quat_rotate(turn, own->offset)),
                here = node->world_from_node.origin;
@@ -146,7 +145,12 @@ static const ConstraintType LEASH = {{"distance", "Keeps it within a range of di
                                       PARAM_TABLE(Leash, LEASH_PARAMS), .check = check_leash},
                                      keep_distance};
 
-static const ParamType *const TYPES[] = {&LOOK_AT.params, &FOLLOW.params, &LEASH.params, NULL};
+static const ParamType *const TYPES[] = {&LOOK_AT.params,
+                                         &FOLLOW.params,
+                                         &LEASH.params,
+                                         &CONSTRAINT_RIDE.params,
+                                         &CONSTRAINT_SCATTER.params,
+                                         NULL};
 
 const ParamFamily CONSTRAINT_FAMILY = {"constraint", TYPES};
 
@@ -164,7 +168,10 @@ const ParamType STEERING_TYPE = {"steering", "Keys that every object, light, cam
 bool steering_apply(const Steering *steering, Steered *node, Complaint *complaint) {
     const Variant *constraints = steering->constraints.items;
     for (size_t i = 0; i < steering->constraints.count; i++) {
-        if (!((const ConstraintType *)constraints[i].type)->apply(constraints[i].values, node, complaint)) {
+        const ConstraintType *type = (const ConstraintType *)constraints[i].type;
+        if (!node->grounds && (type == &CONSTRAINT_RIDE || type == &CONSTRAINT_SCATTER))
+            continue;
+        if (!type->apply(constraints[i].values, node, complaint)) {
             snprintf(complaint->key, sizeof complaint->key, "constraints[%zu]", i);
             return false;
         }

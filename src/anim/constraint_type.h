@@ -10,3 +10,7 @@ typedef struct ConstraintType {
 
 // About its own origin.
 void steered_turn(Steered *node, Quat turn);
+// About a unit axis, from one direction to another as seen along it.
+Quat steered_twist(Vec3 axis, Vec3 from, Vec3 to);
+
+extern const ConstraintType CONSTRAINT_RIDE, CONSTRAINT_SCATTER;

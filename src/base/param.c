@@ -32,6 +32,8 @@ size_t param_size(const Param *param) {
         return sizeof(void *);
     case PARAM_BLOCK:
         return param->flags & PARAM_OPTIONAL ? sizeof(void *) : param->block->size;
+    case PARAM_FIELD:
+        return 3 * sizeof(void *);
     case PARAM_NODE:
         return sizeof(NodeRef);
     case PARAM_VARIANT:

@@ -21,6 +21,7 @@ typedef enum {
     PARAM_VARIANT, // Variant: one of the types of `family`
     PARAM_ENTITY,  // int: a position in the scene's list for `family`, or NO_ENTITY
     PARAM_NODE,    // NodeRef; with `family`, an object may also be defined in place, and is not drawn
+    PARAM_FIELD,   // Field (value/formula.h): three expressions over x, y, z and t
     PARAM_LIST,    // List, whose elements `item` describes
     PARAM_MAP,     // no field: its members define the named entities of `family`
 } ParamKind;
@@ -43,6 +44,7 @@ enum {
     PARAM_SWITCH = 1 << 13,     // an enum whose first two choices false and true stand for
     // A block for whose first enum, string or node a word may stand, and for whose first number a number.
     PARAM_SHORT = 1 << 14,
+    PARAM_WITH_PARTS = 1 << 15, // with PARAM_POSED_FIRST: so are the named node's children, for their shapes
 };
 
 enum { NO_ENTITY = -1 };
@@ -121,6 +123,8 @@ typedef struct ParamType {
     size_t count;
     // Optional. Runs when each value is right by itself; for an entity that is animated, at every frame.
     bool (*check)(const void *values, Complaint *complaint);
+    // Optional: a block of JSON for each choice of the key "preset". Its members stand in for absent keys.
+    const char *const *presets;
 } ParamType;
 
 #define PARAM_TABLE(Struct, table)                                                                           \

@@ -56,6 +56,9 @@ static void add_kind(const Param *param, Text *text) {
         for (size_t i = 0; param->choices[i]; i++)
             text_printf(text, "%s%s", i ? ", " : "", param->choices[i]);
         break;
+    case PARAM_FIELD:
+        text_add(text, "3 numbers or expressions over x, y, z and t");
+        break;
     case PARAM_NODE:
         text_add(text, param->family ? "name or {object}" : "name");
         break;

@@ -356,6 +356,7 @@ void hierarchy_build(Scene *scene, Report *report) {
     free(layout.extents);
     free(layout.holders.items);
     table_free(&layout.labels);
+    table_free(&layout.sowings);
     names_free(&layout.names);
     arena_free(&layout.scratch);
 }

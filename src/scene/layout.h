@@ -16,6 +16,7 @@ typedef struct Layout {
     struct Extent *extents; // for each object entity
     Names names;
     Table labels; // how many unnamed things have stood under each
+    Table sowings;
     ARRAY(Holder) holders;
     Arena scratch;
 } Layout;

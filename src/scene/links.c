@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MOST_GROUND_NODES = 2000 };
+
 static void report_bad_name(Layout *layout, const Json *source, const char *typed, bool ambiguous) {
     const Scene *scene = layout->scene;
     const size_t length = strlen(typed);
@@ -67,6 +69,23 @@ static int resolve(Layout *layout, const Holder *holder, const char *name, const
     return NO_NODE;
 }
 
+// A skin or a muscle takes its shape only once all nodes are posed, which is too late to stand on.
+static void add_ground(Layout *layout, Node *rider, int ground, const Json *source) {
+    const Node *nodes = layout->scene->nodes.items;
+    if (nodes[ground].end - ground > MOST_GROUND_NODES) {
+        report_format(layout->report, source, "has more than %d parts; name a simpler surface",
+                      MOST_GROUND_NODES);
+        return;
+    }
+    rider->ground_nodes += nodes[ground].end - ground;
+    for (int i = ground; i < nodes[ground].end; i++)
+        for (size_t k = 0; k < nodes[i].entity->references.count; k++)
+            if (!((const Reference *)nodes[i].entity->references.items)[k].posed_first)
+                report_format(layout->report, source,
+                              "takes its shape from other objects, so nothing can be set on it; give the "
+                              "rider a joint as its \"parent\"");
+}
+
 static void resolve_holder(Layout *layout, const Holder *holder) {
     Scene *scene = layout->scene;
     Node *node = holder->node == NO_NODE ? NULL : &scene->nodes.items[holder->node];
@@ -77,9 +96,17 @@ static void resolve_holder(Layout *layout, const Holder *holder) {
         if (reference->object == NO_ENTITY)
             links[i] =
                 resolve(layout, holder, reference->name, reference->source, node && reference->posed_first);
+        if (node && reference->with_parts && links[i] != NO_NODE)
+            add_ground(layout, node, links[i], reference->source);
     }
     if (!node)
         return;
+    if (node->ground_nodes) {
+        // Those of a group's other copies, or of other instances, are counted apart.
+        const uintptr_t key[] = {(uintptr_t)node->entity->source, (uintptr_t)node->group};
+        int *sowing = table_slot(&layout->sowings, key, sizeof key);
+        node->sowing = *sowing = *sowing == TABLE_ABSENT ? (int)layout->sowings.count : *sowing;
+    }
     const Entity *entity = node->entity;
     if (entity->parent)
         node->parent = resolve(layout, holder, entity->parent, json_member(entity->source, "parent"), true);
@@ -108,7 +135,22 @@ static bool has_joints(const Scene *scene, int node) {
 
 size_t scene_dependency_count(const Scene *scene, int node) {
     const Node *own = &scene->nodes.items[node];
-    return own->family == FAMILY_JOINT && own->group != node - 1 ? 1 : 1 + own->entity->references.count;
+    return own->family == FAMILY_JOINT && own->group != node - 1
+               ? 1
+               : 1 + own->entity->references.count + (size_t)own->ground_nodes;
+}
+
+static int ground_node(const Scene *scene, int node, int which) {
+    const List references = scene->nodes.items[node].entity->references;
+    for (size_t i = 0; i < references.count; i++) {
+        const int ground = scene_links(scene, node)[i];
+        if (!((const Reference *)references.items)[i].with_parts || ground == NO_NODE)
+            continue;
+        if (ground + which < scene->nodes.items[ground].end)
+            return ground + which;
+        which -= scene->nodes.items[ground].end - ground;
+    }
+    return NO_NODE;
 }
 
 // A skeleton's joints are posed all at once, in the turn of the first.
@@ -117,6 +159,8 @@ int scene_dependency(const Scene *scene, int node, size_t which) {
     const bool joint = own->family == FAMILY_JOINT;
     if (!which)
         return !joint ? own->parent : own->group == node - 1 ? own->group : own->group + 1;
+    if (which > own->entity->references.count)
+        return ground_node(scene, node, (int)(which - own->entity->references.count - 1));
     const int holder = joint ? own->group : node;
     const Reference *reference = (const Reference *)own->entity->references.items + which - 1;
     return reference->posed_first && joint == (!reference->steers && has_joints(scene, holder))
@@ -141,6 +185,8 @@ static void report_loop(Layout *layout, const Visit *visits, size_t count) {
             first = i;
     }
     const Node *start = &nodes[visits[first % count].node];
+    const List references = start->entity->references;
+    const size_t slot = visits[first % count].next - 2;
     Text loop = {0};
     for (size_t i = 0; i <= count; i++) {
         const char *name = nodes[visits[(first + i) % count].node].name;
@@ -153,10 +199,22 @@ static void report_loop(Layout *layout, const Visit *visits, size_t count) {
     else
         report_format(
             layout->report,
-            ((const Reference *)start->entity->references.items)[visits[first].next - 2].source,
+            slot < references.count ? ((const Reference *)references.items)[slot].source
+                                    : json_follow(start->entity->source, "constraints"),
             "these are each placed by the next, in a loop: %s; remove one constraint, target or parent",
             loop.bytes);
     text_free(&loop);
+}
+
+static bool may_deform(const Scene *scene, int index) {
+    const Node *node = &scene->nodes.items[index];
+    const ShapeType *shape =
+        node->family == FAMILY_OBJECT && node->entity->sound ? format_shape(node->entity->type) : NULL;
+    bool deforms = shape && shape->timed && shape->timed(node->entity->own.values);
+    for (; shape && index != NO_NODE; index = scene->nodes.items[index].group)
+        deforms |=
+            ((const ObjectCommon *)scene->nodes.items[index].entity->common.values)->deformers.count > 0;
+    return deforms;
 }
 
 static void note_motion(Scene *scene, int index) {
@@ -170,6 +228,7 @@ static void note_motion(Scene *scene, int index) {
     for (size_t i = scene_dependency_count(scene, index); i-- > 0;) {
         const int needed = scene_dependency(scene, index, i);
         node->moves |= needed != NO_NODE && scene->nodes.items[needed].moves;
+        node->moves |= needed != NO_NODE && i > entity->references.count && may_deform(scene, needed);
         node->driven |= needed != NO_NODE && scene->nodes.items[needed].driven;
     }
 }

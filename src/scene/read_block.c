@@ -125,10 +125,29 @@ static bool read_section(Reader *reader, const Json *json, const Section *sectio
     return sound;
 }
 
+// An unknown preset is reported when its key is read.
+static void apply_preset(Reader *reader, const Json *json, Section *sections, size_t count) {
+    const ParamType *type = sections[count - 1].type;
+    const Param *param = type->presets ? param_find(type, "preset") : NULL;
+    const Json *member = param ? json_member(json, "preset") : NULL;
+    const char *name = member ? cJSON_GetStringValue(script_substitute(reader, member)) : NULL;
+    for (size_t i = 0; name && param->choices[i]; i++) {
+        const Json *preset = strcasecmp(name, param->choices[i]) == 0 && type->presets[i]
+                                 ? reader_parse_once(reader, type->presets[i], member)
+                                 : NULL;
+        for (const Json *key = preset ? preset->child : NULL; key; key = key->next) {
+            const Json **place = find_place(sections, count, key);
+            if (place && !*place)
+                *place = key;
+        }
+    }
+}
+
 static bool read_sections(Reader *reader, const Json *json, Section *sections, size_t count, bool typed) {
     for (size_t s = 0; s < count; s++)
         assert(sections[s].type->count <= MOST_KEYS);
     const bool keys_known = sort_members(reader, json, sections, count, typed);
+    apply_preset(reader, json, sections, count);
     bool sound = true;
     const bool steering = reader->steering;
     for (size_t s = 0; s < count; s++) {

@@ -30,7 +30,12 @@ List references_finish(Reader *reader, References *references) {
 }
 
 bool read_reference(Reader *reader, const Param *param, const Json *json, NodeRef *reference) {
-    Reference entry = {"", json, NO_ENTITY, param->flags & PARAM_POSED_FIRST, reader->steering};
+    Reference entry = {"",
+                       json,
+                       NO_ENTITY,
+                       param->flags & PARAM_POSED_FIRST,
+                       param->flags & PARAM_WITH_PARTS,
+                       reader->steering};
     if (param->family && cJSON_IsObject(json)) {
         if (!read_entity(reader, param, json, &entry.object))
             return false;

@@ -88,6 +88,28 @@ bool read_int(Reader *reader, const Param *param, const Json *json, int *value) 
     return true;
 }
 
+bool read_field(Reader *reader, const Json *json, Field *field) {
+    static const Param COMPONENT = {.kind = PARAM_NUMBER};
+    if (!cJSON_IsArray(json) || json_length(json) != COUNT_OF(field->components))
+        return report_wrong_kind(reader, json,
+                                 "a list of 3 numbers or expressions, such as [\"=-z\", 0, \"=x\"]");
+    bool sound = true, changes;
+    const Formula **component = field->components;
+    JSON_FOR_EACH (item, json) {
+        Formula formula = {.min = -PARAM_LARGEST, .max = PARAM_LARGEST};
+        reader->spatial = true;
+        if (is_expression(item))
+            sound &= script_bind(reader, item, item->valuestring, &formula, &changes);
+        else
+            sound &= read_numbers(reader, &COMPONENT, item,
+                                  &(Target){.values = (char *)&formula.min, .fixed = true}, 0);
+        reader->spatial = false;
+        formula.max = is_expression(item) ? formula.max : formula.min; // which holds it at that number
+        *component++ = formula_keep(&formula, &reader->scene->arena);
+    }
+    return sound;
+}
+
 static bool read_changing(Reader *reader, const Param *param, const Json *json, Target *target, size_t offset,
                           double *values) {
     const bool may_change = !target->fixed && param_can_animate(param);

@@ -209,6 +209,8 @@ static bool read_kind(Reader *reader, const Param *param, const Json *json, Targ
         return read_numbers(reader, param, json, target, offset);
     case PARAM_ENUM:
         return read_enum(reader, param, json, field);
+    case PARAM_FIELD:
+        return read_field(reader, json, field);
     case PARAM_NODE:
         return read_reference(reader, param, json, field);
     case PARAM_STRING:
@@ -290,27 +292,26 @@ static void mark_absent(const Param *param, void *field) {
         *(int *)field = -1;
 }
 
-static const Json *parse_default(Reader *reader, const Param *param) {
-    Json *json = cJSON_Parse(param->initial);
-    ARRAY_PUSH(reader->scene->defaults, json);
-    if (json)
-        document_copy_place(json, reader->scene->document.root);
-    return json;
-}
-
-// One that may change with time, or names a node, is read each time. Only its JSON is kept.
-static void read_default_afresh(Reader *reader, const Param *param, Target *target, size_t offset) {
-    const uintptr_t key[] = {(uintptr_t)param, true};
+const Json *reader_parse_once(Reader *reader, const char *text, const Json *place) {
+    const uintptr_t key[] = {(uintptr_t)text, (uintptr_t)place};
     int *index = table_slot(&reader->defaults, key, sizeof key);
     if (*index == TABLE_ABSENT) {
-        *index = (int)reader->default_values.count;
-        ARRAY_PUSH(reader->default_values, parse_default(reader, param));
+        Json *json = cJSON_Parse(text);
+        if (json)
+            document_copy_place(json, place);
+        *index = (int)reader->scene->defaults.count;
+        ARRAY_PUSH(reader->scene->defaults, json);
     }
-    const Json *json = reader->default_values.items[*index];
+    return reader->scene->defaults.items[*index];
+}
+
+static void read_initial(Reader *reader, const Param *param, Target *target, size_t offset) {
+    const Json *json = reader_parse_once(reader, param->initial, reader->scene->document.root);
     if (json)
         read_param(reader, param, json, target, offset);
 }
 
+// A default that may change with time, or names a node, must be read each time.
 static bool is_live(const Param *param) {
     bool live = param->initial && (param->kind == PARAM_NODE || strncmp(param->initial, "\"=", 2) == 0);
     for (size_t i = 0; param->initial && param->block && i < param->block->count; i++)
@@ -322,7 +323,7 @@ void read_default(Reader *reader, const Param *param, Target *target, size_t off
     if (!param->initial)
         mark_absent(param, target->values + offset);
     else if (is_live(param))
-        read_default_afresh(reader, param, target, offset);
+        read_initial(reader, param, target, offset);
     else
         read_default_as(reader, param, param, target, offset);
 }
@@ -333,10 +334,8 @@ void read_default_as(Reader *reader, const void *identity, const Param *param, T
     const uintptr_t key = (uintptr_t)identity;
     int index = table_get(&reader->defaults, &key, sizeof key);
     if (index == TABLE_ABSENT) {
-        const Json *json = parse_default(reader, param);
         Target value = target_create(reader, 1, stored_size(param), true);
-        if (json)
-            read_param(reader, param, json, &value, 0);
+        read_initial(reader, param, &value, 0);
         index = *table_slot(&reader->defaults, &key, sizeof key) = (int)reader->default_values.count;
         ARRAY_PUSH(reader->default_values, target_finish(reader, &value).values);
     }

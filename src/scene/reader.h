@@ -38,8 +38,8 @@ typedef struct Reader {
     Table shared;          // values that all copies have in common, by JSON node and parameter
     ARRAY(Animated) shared_values;
     size_t entity_count, copies;
-    int depth, node_depth; // of the value at hand, and of the innermost node around it
-    bool steering;
+    int depth, node_depth;  // of the value at hand, and of the innermost node around it
+    bool steering, spatial; // inside a constraint; inside a field, where x, y and z have a meaning
 
     bool exhausted; // a limit was passed, and nothing more is read
 } Reader;
@@ -81,6 +81,7 @@ bool read_motion(Reader *reader, const Param *param, const Json *json, Track *tr
 bool takes_quaternion(const Param *param);
 bool read_quaternion(Reader *reader, const Json *json, bool of_unit_length, double *values);
 bool read_key_value(Reader *reader, const Param *entry, const Json *json, Target *target, size_t offset);
+bool read_field(Reader *reader, const Json *json, Field *field);
 bool read_int(Reader *reader, const Param *param, const Json *json, int *value);
 bool read_entity(Reader *reader, const Param *param, const Json *json, int *index);
 
@@ -108,6 +109,8 @@ void script_add_indices(const Reader *reader, Text *text);
 // Whether an index or a var may have this name; reports it if not.
 bool script_check_name(Reader *reader, const Json *json, const char *name);
 
+// JSON from a table, which counts as written at `place`. It lasts as long as the scene.
+const Json *reader_parse_once(Reader *reader, const char *text, const Json *place);
 // As param_size, with the room that a texture takes.
 size_t stored_size(const Param *param);
 

@@ -65,6 +65,7 @@ typedef struct Printer {
     const Document *document;
     Text *text;
     Text path;
+    const char *name; // of the innermost block around that has one
     PlaceCursor cursor;
 } Printer;
 
@@ -76,11 +77,19 @@ static void print(Printer *printer, Mistake *mistake) {
     text_add_printable(printer->text, text_string(&printer->path));
     text_add(printer->text, printer->path.length ? ": " : "");
     text_add_printable(printer->text, mistake->message);
+    if (printer->name && !strstr(mistake->message, "in \"")) {
+        Text note = {0};
+        text_printf(&note, " (in \"%.200s\")", printer->name);
+        text_add_printable(printer->text, note.bytes);
+        text_free(&note);
+    }
     text_add(printer->text, "\n");
     mistake->printed = true;
 }
 
 static void print_below(Printer *printer, const Json *node) {
+    const char *outer = printer->name, *own = cJSON_GetStringValue(json_member(node, "name"));
+    printer->name = own ? own : outer;
     for (int i = first_on(printer->report, node); i >= 0; i = printer->report->mistakes.items[i].next)
         print(printer, &printer->report->mistakes.items[i]);
     const size_t length = printer->path.length;
@@ -99,6 +108,7 @@ static void print_below(Printer *printer, const Json *node) {
         printer->path.length = length;
         text_add(&printer->path, "");
     }
+    printer->name = outer;
 }
 
 void report_print(Report *report, const Document *document, Text *text) {

@@ -14,6 +14,7 @@ typedef struct Reference {
     const Json *source;
     int object;       // the entity that is defined in its place, or NO_ENTITY
     bool posed_first; // before the holder's joints if it has any, or else before the holder
+    bool with_parts;  // and so are its children
     bool steers;      // it is in a constraint, and so comes before the holder in any case
 } Reference;
 
@@ -54,6 +55,8 @@ typedef struct Node {
     int group;          // the node that it is a child of, or NO_NODE
     int copy;           // its index in a `repeat`
     int first_link;
+    int sowing;       // counts the repeats that are set on a surface, for their random places
+    int ground_nodes; // how many make up the surfaces that it is set on
     const char *name; // the shortest unique ending of its path, or NULL
 } Node;
 

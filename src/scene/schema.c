@@ -124,6 +124,12 @@ static void add_forms(const Param *param, bool fixed, Text *text) {
             text_printf(text, "%s\"%s\"", i ? ", " : "", param->choices[i]);
         text_add(text, "]}");
         break;
+    case PARAM_FIELD:
+        text_printf(text,
+                    "{\"type\": \"array\", \"minItems\": 3, \"maxItems\": 3, \"items\": {\"anyOf\": "
+                    "[%s{\"type\": \"number\"}]}}",
+                    EXPRESSION);
+        break;
     case PARAM_NODE:
     case PARAM_STRING:
     case PARAM_FILE:

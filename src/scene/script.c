@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum { MOST_VARS = 1000, MOST_STEPS = 20000, MOST_VAR_DEPTH = 100 };
-// The names of an expression are these, then the vars, then the index and the count of each repeat.
+// The names of an expression are these, then the vars, then the index and the count of each repeat,
+// and in a field the coordinates.
 enum { NAME_TIME, NAME_FRAME, FIRST_VAR };
 
 typedef struct Var {
@@ -122,7 +123,7 @@ static const Compiled *compile(Reader *reader, const Json *json, const char *tex
     Script *script = reader->script;
     const uintptr_t key[] = {
         (uintptr_t)text, reader->repeat_depth ? (uintptr_t)reader->repeats[reader->repeat_depth - 1].item : 0,
-        (uintptr_t)reader->repeat_depth};
+        (uintptr_t)reader->repeat_depth, reader->spatial};
     int *index = table_slot(&script->compiled_at, key, sizeof key);
     if (*index != TABLE_ABSENT)
         return &script->compiled.items[*index];
@@ -133,6 +134,9 @@ static const Compiled *compile(Reader *reader, const Json *json, const char *tex
         ARRAY_PUSH(script->names, reader->repeats[i].index_name);
         ARRAY_PUSH(script->names, reader->repeats[i].count_name);
     }
+    static const char *const COORDINATES[] = {"x", "y", "z"};
+    for (size_t i = 0; reader->spatial && i < COUNT_OF(COORDINATES); i++)
+        ARRAY_PUSH(script->names, COORDINATES[i]);
     // Characters count from the start of the string, and an expression inside a name ends at its bracket.
     const char *whole = json->valuestring, *ending = text == whole ? "" : "]";
     size_t end = (size_t)(text - whole) + 1;
@@ -216,13 +220,16 @@ static bool read_var(Reader *reader, int index, const Json *user) {
     const unsigned indices_used = reader->indices_used;
     Repeat repeats[REPEAT_MAX_DEPTH];
     memcpy(repeats, reader->repeats, sizeof repeats);
+    const bool spatial = reader->spatial;
     reader->repeat_depth = 0;
+    reader->spatial = false;
     var->state = READING;
     ARRAY_PUSH(script->reading, index);
     var->state = work_out(reader, var) ? READ : FAULTY;
     script->reading.count--;
     memcpy(reader->repeats, repeats, sizeof repeats);
     reader->repeat_depth = depth;
+    reader->spatial = spatial;
     reader->indices_used = indices_used;
     return var->state == READ;
 }
@@ -243,6 +250,8 @@ static FormulaInput bind_input(Reader *reader, int source, uint64_t seed) {
     if (source < first_repeat)
         return reader->script->vars.items[source - FIRST_VAR].input;
     const int level = (source - first_repeat) / 2;
+    if (level >= reader->repeat_depth)
+        return (FormulaInput){.axis = 1 + source - first_repeat - 2 * reader->repeat_depth};
     // The count of an inner repeat may depend on an outer index, so it counts as varying too.
     reader->indices_used |= 1U << level;
     return (FormulaInput){.constant = (source - first_repeat) % 2 ? reader->repeats[level].count

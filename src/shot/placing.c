@@ -1,6 +1,7 @@
 #include "shot/placing.h"
 
 #include "physics/simulator.h"
+#include "shot/grounds.h"
 #include "value/journey.h"
 
 static const Vec3 UP = {0, 1, 0};
@@ -49,6 +50,8 @@ static Affine place_light(Stage *stage, const Node *node, Steered *steered) {
     const Vec3 position = light_vector(node, values, "position", vec3_all(0));
     const Journey *journey = light_journey(node);
     steered->forward = light_vector(node, values, "direction", (Vec3){0, -1, 0});
+    const Vec3 aim = light_vector(node, values, "look_at", vec3_all(NAN));
+    steered->forward = isnan(aim.x) ? steered->forward : vec3_sub(aim, position);
     steered->up = vec3_length(vec3_cross(steered->forward, UP)) > 0
                       ? UP
                       : (Vec3){0, 0, steered->forward.y < 0 ? 1 : -1};
@@ -108,7 +111,10 @@ bool placing_node(Stage *stage, int index, Report *report) {
                        .world_up = UP,
                        .copy = node->copy,
                        .links = scene_links(stage->scene, index),
-                       .transforms = stage->world_from_node};
+                       .transforms = stage->world_from_node,
+                       .identity = (uint64_t)node->sowing,
+                       .grounds = stage->groundless ? NULL : &GROUND_CALLS,
+                       .context = &(GroundContext){stage, report}};
     Camera camera;
     Affine parent_from_node;
     if (node->family != FAMILY_CAMERA)

@@ -1,6 +1,7 @@
 #include "shot/stage.h"
 
 #include "physics/simulator.h"
+#include "shot/grounds.h"
 #include "shot/placing.h"
 #include "shot/rig.h"
 #include "shot/survey.h"
@@ -53,6 +54,7 @@ bool stage_pose_at(Stage *stage, double time, double cut_time, Report *report) {
     const Scene *scene = stage->scene;
     arena_free(&stage->scratch);
     stage->time = time;
+    stage->pose_count++;
     stage->root = stage_values(stage, &scene->root);
     stage->camera_node = scene_camera_at(scene, cut_time);
     for (size_t i = 0; i < stage->movers.count; i++)
@@ -145,6 +147,7 @@ bool stage_open(Stage *stage, const Scene *scene, Report *report) {
 void stage_close(Stage *stage) {
     shapes_close(&stage->shapes);
     free(stage->world_from_node);
+    grounds_free(stage->grounds);
     free(stage->visible);
     free(stage->movers.items);
     arena_free(&stage->scratch);

@@ -26,8 +26,10 @@ typedef struct Stage {
     bool posed;        // what never moves is in its place
     bool restricted;   // to some nodes, and so without a camera
     ARRAY(int) movers; // those to pose at each time, in order; all to pose at all, until it is posed
-    struct Grounds *grounds;
-    Arena scratch; // holds animated values until the time changes
+    size_t pose_count;
+    struct Grounds *grounds; // made when they are first needed
+    bool groundless;         // nothing rides or is scattered
+    Arena scratch;           // holds animated values until the time changes
 } Stage;
 
 // The stage must be closed even if this fails.

@@ -8,15 +8,29 @@ const Formula *formula_keep(const Formula *formula, Arena *arena) {
     return kept;
 }
 
-static double evaluate(const Formula *formula, double time) {
+static double evaluate_at(const Formula *formula, Vec3 point, double time) {
     double variables[FORMULA_MAX_INPUTS];
     for (int i = 0; i < formula->input_count; i++) {
         const FormulaInput *input = &formula->inputs[i];
-        variables[i] = input->constant;
+        variables[i] = input->axis ? vec3_axis(point, input->axis - 1) : input->constant;
         if (input->sample)
             input->sample(input->source, time, &variables[i]);
     }
     return expression_evaluate(&formula->expression, variables, 0);
+}
+
+static double evaluate(const Formula *formula, double time) {
+    return evaluate_at(formula, vec3_all(0), time);
+}
+
+Vec3 field_at(const Field *field, Vec3 point, double time) {
+    double result[3];
+    for (int i = 0; i < 3; i++) {
+        const Formula *formula = field->components[i];
+        const double value = formula->expression.count ? evaluate_at(formula, point, time) : 0;
+        result[i] = scalar_clamp(isnan(value) ? 0 : value, formula->min, formula->max);
+    }
+    return (Vec3){result[0], result[1], result[2]};
 }
 
 bool formula_check(const Formula *formula, double time, Error *error) {

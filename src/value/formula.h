@@ -1,6 +1,7 @@
 // An expression with its variables bound: a number that may change with time.
 #pragma once
 
+#include "math/vec.h"
 #include "value/animated.h"
 #include "value/expression.h"
 
@@ -10,6 +11,7 @@ typedef struct FormulaInput {
     Sampler *sample; // NULL for a constant
     const void *source;
     double constant;
+    int axis; // 1 to 3 for a coordinate of a field
 } FormulaInput;
 
 typedef struct Formula {
@@ -20,6 +22,14 @@ typedef struct Formula {
     double min, max;
     bool above_min;
 } Formula;
+
+// A vector that differs from place to place.
+typedef struct Field {
+    const Formula *components[3]; // NULL if it is absent
+} Field;
+
+// Where a component is not a number it is 0. Thread-safe.
+Vec3 field_at(const Field *field, Vec3 point, double time);
 
 // A copy in the arena, with its inputs.
 const Formula *formula_keep(const Formula *formula, Arena *arena);
