@@ -11,6 +11,7 @@
 #include "physics/rigid/body.h"
 #include "physics/simulator.h"
 #include "render/camera.h"
+#include "scene/model.h"
 #include "shade/light.h"
 #include "shade/material.h"
 #include "shade/texture.h"
@@ -63,12 +64,12 @@ const ParamType LOD_TYPE = {"lod", "Shows one of its children, chosen by its siz
     EXACT_SHAPES(X)                                                                                          \
     IMPORTED_SHAPES(X) POLY_SHAPES(X) SWEPT_SHAPES(X) FIELD_SHAPES(X) PLANT_SHAPES(X) ANIM_SHAPES(X)
 #define PARAMS_OF(name) &SHAPE_##name.params,
-static const ParamType *const OBJECT_TYPES[] = {&GROUP_TYPE, &POINT_TYPE, &INSTANCE_TYPE, &LOD_TYPE,
-                                                ALL_SHAPES(PARAMS_OF) NULL};
+static const ParamType *const OBJECT_TYPES[] = {&GROUP_TYPE, &POINT_TYPE, &INSTANCE_TYPE,
+                                                &LOD_TYPE,   &MODEL_TYPE, ALL_SHAPES(PARAMS_OF) NULL};
 
 const ShapeType *format_shape(const ParamType *object_type) {
     return object_type == &GROUP_TYPE || object_type == &POINT_TYPE || object_type == &INSTANCE_TYPE ||
-                   object_type == &LOD_TYPE
+                   object_type == &LOD_TYPE || object_type == &MODEL_TYPE
                ? NULL
                : (const ShapeType *)object_type;
 }
@@ -210,7 +211,9 @@ Family format_family(const ParamFamily *family) {
 }
 
 const Rigging *format_rigging(const ParamType *object_type) {
-    return object_type == &SHAPE_SKELETON.params ? &SKELETON_RIGGING : NULL;
+    return object_type == &SHAPE_SKELETON.params ? &SKELETON_RIGGING
+           : object_type == &MODEL_TYPE          ? &MODEL_RIGGING
+                                                 : NULL;
 }
 
 bool format_has_nodes(const ParamFamily *family) {

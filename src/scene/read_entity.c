@@ -1,5 +1,6 @@
 // Entities: defined in place, or in a map and referred to by name.
 #include "math/color.h"
+#include "scene/model.h"
 #include "scene/reader.h"
 
 #include <string.h>
@@ -101,6 +102,8 @@ static bool define(Reader *reader, const ParamFamily *family, const Json *json, 
     reader->node_depth = outer_depth;
     entity.material = read_usual_material(reader, &entity, list);
     entity.references = references_finish(reader, &references);
+    if (entity.sound && entity.type == &MODEL_TYPE)
+        entity.sound = model_expand(reader, &entity);
     reader->scene->entities[list].items[index] = entity;
     return entity.sound;
 }

@@ -1,10 +1,11 @@
 #include "scene/scene.h"
 
-#include "base/file.h"
+#include "import/model_read.h"
 #include "render/camera.h"
 #include "scene/hierarchy.h"
 #include "scene/include.h"
 #include "scene/material_graph.h"
+#include "scene/model.h"
 #include "scene/reader.h"
 #include "scene/texture_graph.h"
 #include "shade/material.h"
@@ -97,12 +98,8 @@ int scene_camera_at(const Scene *scene, double time) {
 static bool load_document(Scene *scene, const char *path, Report *report) {
     Document *document = &scene->document;
     Error error;
-    if (strcasecmp(path_extension(path), "obj") == 0 || strcasecmp(path_extension(path), "ply") == 0)
-        return report_add(
-            report, NULL,
-            "%s: this is a mesh; name it in a scene: {\"objects\": [{\"type\": \"mesh\", \"file\": \"%s\"}]}",
-            path, path_name(path));
-    document->root = document_parse_file(document, path, &error);
+    document->root = model_is_file(path) ? model_as_scene(scene, path, &error)
+                                         : document_parse_file(document, path, &error);
     if (!document->root) {
         report_error(report, &error);
         return false;

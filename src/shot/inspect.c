@@ -1,5 +1,6 @@
 #include "shot/inspect.h"
 
+#include "scene/model.h"
 #include "shot/placements.h"
 #include "shot/rig.h"
 
@@ -87,6 +88,7 @@ static void add_object(const Stage *stage, int node, bool points, Text *text) {
     if (!stage->visible[node].camera && !stage->visible[node].shadow)
         text_add(text, ", \"visible\": false");
     rig_describe(stage, node, text);
+    model_describe(stage->scene->nodes.items[node].entity, text);
     if (points)
         add_points(stage, node, text);
     text_add(text, "}");
