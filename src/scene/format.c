@@ -2,6 +2,7 @@
 
 #include "anim/deformer.h"
 #include "anim/shapes.h"
+#include "anim/water/shapes.h"
 #include "geom/exact/shapes.h"
 #include "geom/fields/shapes.h"
 #include "geom/plants/shapes.h"
@@ -62,7 +63,8 @@ const ParamType LOD_TYPE = {"lod", "Shows one of its children, chosen by its siz
 #define ALL_SHAPES(X)                                                                                        \
     BASIC_SHAPES(X)                                                                                          \
     EXACT_SHAPES(X)                                                                                          \
-    IMPORTED_SHAPES(X) POLY_SHAPES(X) SWEPT_SHAPES(X) FIELD_SHAPES(X) PLANT_SHAPES(X) ANIM_SHAPES(X)
+    IMPORTED_SHAPES(X)                                                                                       \
+    POLY_SHAPES(X) SWEPT_SHAPES(X) FIELD_SHAPES(X) PLANT_SHAPES(X) ANIM_SHAPES(X) WATER_SHAPES(X)
 #define PARAMS_OF(name) &SHAPE_##name.params,
 static const ParamType *const OBJECT_TYPES[] = {&GROUP_TYPE, &POINT_TYPE, &INSTANCE_TYPE,
                                                 &LOD_TYPE,   &MODEL_TYPE, ALL_SHAPES(PARAMS_OF) NULL};

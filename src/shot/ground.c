@@ -1,6 +1,7 @@
 #include "shot/ground.h"
 
 #include "accel/walk.h"
+#include "anim/water/sea.h"
 #include "math/random.h"
 #include "physics/collider.h"
 
@@ -33,6 +34,7 @@ void ground_free(Ground *ground) {
     free(ground->pieces.items);
     free(ground->sowings.items);
     free(ground->areas);
+    free(ground->sea);
     table_free(&ground->sowing_places);
 }
 
@@ -46,6 +48,23 @@ static GroundPoint point_on(const Mesh *mesh, const Affine *place, size_t triang
     }
     normal = affine_normal(place, normal);
     return (GroundPoint){affine_point(place, position), vec3_length(normal) > 0 ? normal : (Vec3){0, 1, 0}};
+}
+
+// Straight above or below a point of the water's own space.
+static bool on_sea(const Ground *ground, Vec3 place, GroundPoint *point) {
+    const Affine *world_from_sea = &ground->pieces.items[0].world_from_piece;
+    SeaProbe probe;
+    if (!sea_probe(ground->sea, (Vec3){place.x, 0, place.z}, &probe))
+        return false;
+    *point = (GroundPoint){affine_point(world_from_sea, (Vec3){place.x, probe.height, place.z}),
+                           affine_normal(world_from_sea, probe.normal)};
+    return true;
+}
+
+static bool float_on_sea(const Ground *ground, Vec3 from, GroundPoint *point) {
+    Affine sea_from_world;
+    return affine_invert(&ground->pieces.items[0].world_from_piece, &sea_from_world) &&
+           on_sea(ground, affine_point(&sea_from_world, from), point);
 }
 
 static Bounds triangle_box(const void *mesh, size_t triangle) {
@@ -82,6 +101,8 @@ static double cross_triangle(const Mesh *mesh, size_t triangle, const Line *line
 }
 
 bool ground_drop(Ground *ground, Vec3 from, Vec3 direction, double reach, GroundPoint *point) {
+    if (ground->sea)
+        return float_on_sea(ground, from, point);
     double first = INFINITY;
     for (size_t i = 0; i < ground->pieces.count; i++) {
         GroundPiece *piece = &ground->pieces.items[i];
@@ -107,6 +128,8 @@ bool ground_drop(Ground *ground, Vec3 from, Vec3 direction, double reach, Ground
 }
 
 bool ground_nearest(Ground *ground, Vec3 from, GroundPoint *point) {
+    if (ground->sea)
+        return float_on_sea(ground, from, point);
     double least = INFINITY;
     for (size_t i = 0; i < ground->pieces.count; i++) {
         GroundPiece *piece = &ground->pieces.items[i];
@@ -254,6 +277,8 @@ bool ground_site(Ground *ground, const Sowing *sowing, uint64_t identity, int co
                               "the surface's mesh is made anew, so nothing can keep its place on it; animate "
                               "its scale or deformers, or \"ride\" on it");
     *point = point_on(&piece->mesh, &piece->world_from_piece, site->triangle, site->weights);
+    if (ground->sea)
+        float_on_sea(ground, point->position, point);
     *dice = site->dice;
     return true;
 }

@@ -19,7 +19,8 @@ typedef struct GroundPiece {
 // Zero has no pieces.
 typedef struct Ground {
     ARRAY(GroundPiece) pieces;
-    double *areas; // in the world at time 0, summed up to each triangle of each piece in turn
+    struct Sea *sea; // if its one piece is water: the waves, which stand in for the mesh of the moment
+    double *areas;   // in the world at time 0, summed up to each triangle of each piece in turn
     size_t triangle_count;
     Table sowing_places;
     ARRAY(struct Sown) sowings;

@@ -1,5 +1,7 @@
 #include "shot/grounds.h"
 
+#include "anim/water/sea.h"
+#include "anim/water/shapes.h"
 #include "geom/tessellate.h"
 #include "shot/ground.h"
 
@@ -60,7 +62,7 @@ static bool gather_pieces(Grounds *grounds, int surface, Ground *ground, Report 
         return false;
     for (int i = surface; i < nodes[surface].end;) {
         Shape *shape = shapes_of_node(&grounds->shapes, &nodes[i]);
-        if (shape && !is_endless(shape) && isinf(shape->tolerance))
+        if (shape && !shape->type->graded && !is_endless(shape) && isinf(shape->tolerance))
             shape->tolerance = TOLERANCE_SHARE * vec3_length(bounds_size(shape->bounds)) + 1e-30;
         if (shape)
             ARRAY_PUSH(ground->pieces,
@@ -84,6 +86,14 @@ static bool gather_pieces(Grounds *grounds, int surface, Ground *ground, Report 
 }
 
 static bool bring_up(Stage *stage, int surface, Ground *ground, Report *report) {
+    const Entity *entity = stage->scene->nodes.items[surface].entity;
+    if (entity->type == &SHAPE_WATER.params &&
+        !((const ObjectCommon *)entity->common.values)->deformers.count) {
+        free(ground->sea);
+        ground->sea = sea_create(stage_values(stage, &entity->own), stage->time);
+        ground->pieces.items[0].world_from_piece = stage->world_from_node[surface];
+        return true;
+    }
     Shapes *shapes = &stage->grounds->shapes;
     shapes->world_from_node = stage->world_from_node;
     if (!shapes_update_node(shapes, surface, stage->time, report))
