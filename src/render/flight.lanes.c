@@ -65,8 +65,12 @@ void paths_show_backdrop(const FrameJob *job, Batch *batch, Mask lanes, const Pa
 }
 
 // Below an open surface a clear medium has no end, so it takes all of each colour that it absorbs at all.
-static void absorb_endlessly(const Snapshot *snapshot, Mask lanes, PathLanes *path) {
+static void absorb_endlessly(const Snapshot *snapshot, const Batch *batch, Mask lanes, PathLanes *path) {
     FOR_BITS (lane, vbits(lanes & (path->medium != NO_MEDIUM))) {
+        const Enclosure *top = inside_top(snapshot, &batch->insides[path->sample[lane]]);
+        const Part *part = top ? snapshot->world.instances.items[top->instance].part : NULL;
+        if (part && part->kind != PART_TRIANGLES && !part->endless) // it only missed its way out
+            continue;
         const Float3 absorption = snapshot->materials.list.items[path->medium[lane]].absorption,
                      kept = v3_lane(path->throughput, lane);
         v3_set_lane(&path->throughput, lane,
@@ -90,7 +94,7 @@ void paths_finish_escaped(const FrameJob *job, Batch *batch) {
         }
         const RayLanes ray = rays_load(&batch->rays, first);
         PathLanes path = paths_load(&batch->paths, first);
-        absorb_endlessly(job->snapshot, escaped, &path);
+        absorb_endlessly(job->snapshot, batch, escaped, &path);
         const Mask unseen = escaped & ((path.state & PATH_FROM_CAMERA) != 0), scattered = escaped & ~unseen;
         if (vany(unseen))
             paths_show_backdrop(job, batch, unseen, &path, &ray.direction);

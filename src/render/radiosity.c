@@ -10,6 +10,11 @@
 enum { LIGHT_SAMPLES = 32, FEWEST_RAYS = 16, MOST_RAYS = 512, RAY_BUDGET = 12000000, SIDES_PER_TASK = 256 };
 static const double CONVERGED = 1e-4; // the last bounce's share of all the light
 
+// A part of a patch that something covers this closely, in patch widths, is left out. Otherwise its darkness,
+// or the glare behind a lamp on a ceiling, would spread to the part that can be seen.
+static const double COVERED = 0.08;
+enum { RAY_COVERED = -1 };
+
 static Integrator *const PATH_FOLLOWERS[] = ISA_VERSIONS(path_follow);
 
 typedef struct Solver {
@@ -17,7 +22,8 @@ typedef struct Solver {
     FrameJob job;
     Workers *workers;
     size_t sides, rays; // rays from each side
-    int32_t *seen;      // the side that each ray hits, or `sides` for none
+    int32_t *seen;      // the side that each ray hits, or `sides` for none, or RAY_COVERED
+    float *open;        // the share of each side that is not covered
     Float3 *direct, *albedo, *leaving, *arriving;
 } Solver;
 
@@ -75,9 +81,30 @@ static void find_form_factors(void *context, size_t task, int worker) {
         }
     }
     trace_closest(batch->tracer, &solver->patches->world, &batch->rays, &batch->hits);
-    for (size_t i = 0; i < batch->rays.count; i++)
-        solver->seen[first * solver->rays + i] =
+    for (size_t i = 0; i < batch->rays.count; i++) {
+        const size_t side = first + i / solver->rays;
+        int32_t seen =
             batch->hits.instance[i] == NO_HIT ? (int32_t)solver->sides : side_hit(solver->patches, batch, i);
+        const double distance = batch->hits.distance[i] / COVERED;
+        if (batch->hits.instance[i] != NO_HIT &&
+            distance * distance < vec3_length(patches_face_vector(solver->patches, side / 2)))
+            seen = RAY_COVERED;
+        solver->seen[first * solver->rays + i] = seen;
+        solver->open[side] += seen == RAY_COVERED ? 0 : 1 / (float)solver->rays;
+    }
+}
+
+typedef struct Mean {
+    Vec3 sum;
+    double weight;
+} Mean;
+
+static void mean_add(Mean *mean, Float3 value, double weight) {
+    *mean = (Mean){vec3_add_scaled(mean->sum, vec3_from_float(value), weight), mean->weight + weight};
+}
+
+static Float3 mean_value(const Mean *mean) {
+    return vec3_to_float(vec3_scale(mean->sum, mean->weight > 0 ? 1 / mean->weight : 0));
 }
 
 // The path tracer looks straight down at each side, and so finds its direct light and albedo with all
@@ -92,7 +119,8 @@ static void find_direct_light(void *context, size_t task, int worker) {
         const size_t side = first + i / LIGHT_SAMPLES;
         const Vec3 normal = side_normal(solver->patches, side);
         const double gap = solver->patches->gaps[solver->patches->instances.items[side / 2]];
-        add_ray(&batch->rays, point_above(solver->patches, side, i % LIGHT_SAMPLES, normal, gap),
+        add_ray(&batch->rays,
+                point_above(solver->patches, side, i % LIGHT_SAMPLES % solver->rays, normal, gap),
                 vec3_scale(normal, -1), RAY_ENDLESS, HIDDEN_FROM_SHADOWS | INSTANCE_LAMP);
         column_set(&paths->throughput, i, (Float3){1, 1, 1});
         column_set(&batch->radiance, i, (Float3){0, 0, 0});
@@ -109,17 +137,20 @@ static void find_direct_light(void *context, size_t task, int worker) {
     PATH_FOLLOWERS[solver->workers->isa](&solver->job, batch);
     batch->count = 0;
     for (size_t start = 0; start < count; start += LIGHT_SAMPLES) {
-        Vec3 direct = vec3_all(0), albedo = vec3_all(0);
+        const size_t side = first + start / LIGHT_SAMPLES;
+        Mean direct = {0}, albedo = {0};
         for (size_t i = start; i < start + LIGHT_SAMPLES; i++) {
-            const Vec3 radiance = vec3_from_float(column_get(&batch->radiance, i));
-            direct = vec3_is_finite(radiance) ? vec3_add(direct, radiance) : direct;
-            if (batch->gathering.instance[i] != NO_HIT)
-                albedo = vec3_add(albedo, vec3_from_float(column_get(&batch->gathering.weight, i)));
+            const double weight =
+                solver->seen[side * solver->rays + (i - start) % solver->rays] == RAY_COVERED ? 1e-6 : 1;
+            if (vec3_is_finite(vec3_from_float(column_get(&batch->radiance, i))))
+                mean_add(&direct, column_get(&batch->radiance, i), weight);
+            mean_add(&albedo,
+                     batch->gathering.instance[i] == NO_HIT ? (Float3){0, 0, 0}
+                                                            : column_get(&batch->gathering.weight, i),
+                     weight);
         }
-        solver->direct[first + start / LIGHT_SAMPLES] =
-            vec3_to_float(vec3_scale(direct, 1.0 / LIGHT_SAMPLES));
-        solver->albedo[first + start / LIGHT_SAMPLES] =
-            vec3_to_float(vec3_min(vec3_scale(albedo, 1.0 / LIGHT_SAMPLES), vec3_all(1)));
+        solver->direct[side] = mean_value(&direct);
+        solver->albedo[side] = vec3_to_float(vec3_min(vec3_from_float(mean_value(&albedo)), vec3_all(1)));
     }
 }
 
@@ -129,9 +160,11 @@ static void gather(void *context, size_t task, int worker) {
     for (size_t side = task * SIDES_PER_TASK; side < (task + 1) * SIDES_PER_TASK && side < solver->sides;
          side++) {
         Vec3 sum = vec3_all(0);
+        const int32_t *seen = &solver->seen[side * solver->rays];
         for (size_t k = 0; k < solver->rays; k++)
-            sum = vec3_add(sum, vec3_from_float(solver->leaving[solver->seen[side * solver->rays + k]]));
-        solver->arriving[side] = vec3_to_float(vec3_scale(sum, 1 / (double)solver->rays));
+            if (seen[k] != RAY_COVERED)
+                sum = vec3_add(sum, vec3_from_float(solver->leaving[seen[k]]));
+        solver->arriving[side] = mean_value(&(Mean){sum, solver->open[side] * (double)solver->rays});
     }
 }
 
@@ -155,19 +188,6 @@ static void iterate(Solver *solver) {
         last_total = total;
         pool_for(solver->workers->pool, tasks_for(solver->sides, SIDES_PER_TASK), gather, solver);
     }
-}
-
-typedef struct Mean {
-    Vec3 sum;
-    double weight;
-} Mean;
-
-static void mean_add(Mean *mean, Float3 value, double weight) {
-    *mean = (Mean){vec3_add_scaled(mean->sum, vec3_from_float(value), weight), mean->weight + weight};
-}
-
-static Float3 mean_value(const Mean *mean) {
-    return vec3_to_float(vec3_scale(mean->sum, mean->weight > 0 ? 1 / mean->weight : 0));
 }
 
 // A corner takes the mean of the sides that meet there and face much the same way.
@@ -203,8 +223,9 @@ static void smooth(const Solver *solver, Radiosity *radiosity, size_t instance_c
                  other >= 0 && n < MOST_NEIGHBOURS; other = next[other], n++) {
                 const Vec3 face = patches_face_vector(patches, (size_t)other / 3);
                 const double facing = vec3_dot(face, normal), area = vec3_length(face);
+                const int neighbour = other / 3 * 2 + (facing < 0);
                 if (fabs(facing) > 0.75 * area)
-                    mean_add(&mean, solver->arriving[other / 3 * 2 + (facing < 0)], area);
+                    mean_add(&mean, solver->arriving[neighbour], area * solver->open[neighbour]);
             }
             radiosity->at_corners[3 * side + corner] = mean_value(&mean);
         }
@@ -226,6 +247,7 @@ bool radiosity_solve(Radiosity *radiosity, const FrameJob *job, Workers *workers
     while (solver.rays > FEWEST_RAYS && solver.rays * solver.sides > RAY_BUDGET)
         solver.rays /= 2;
     solver.seen = memory_zeroed(solver.sides * solver.rays, sizeof *solver.seen);
+    solver.open = memory_zeroed(solver.sides, sizeof *solver.open);
     Float3 **const columns[] = {&solver.direct, &solver.albedo, &solver.leaving, &solver.arriving};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         *columns[i] = memory_zeroed(solver.sides + 1, sizeof(Float3));
@@ -239,6 +261,7 @@ bool radiosity_solve(Radiosity *radiosity, const FrameJob *job, Workers *workers
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         free(*columns[i]);
     free(solver.seen);
+    free(solver.open);
     return true;
 }
 
