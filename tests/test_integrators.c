@@ -75,7 +75,7 @@ TEST(radiosity_agrees_with_path_tracing_in_the_cornell_box) {
             studio_open("{'image': {'width': 3, 'height': 3, 'filter': 'box'}, 'camera': {'position': [0, "
                         "-0.1, 3.8], 'look_at': [0, -0.1, 0], 'fov': 30},"
                         " 'render': {'spp': 8192, %s}, " CORNELL "}",
-                        i ? "'integrator': 'radiosity', 'patch_size': 0.4" : "'integrator': 'path'");
+                        i ? "'integrator': 'radiosity', 'patch_size': 0.3" : "'integrator': 'path'");
         images[i] = studio_render(studio, 0);
         studio_close(studio);
     }

@@ -5,6 +5,7 @@
 #include "shot/capture.h"
 #include "support/expect.h"
 #include "support/histogram.h"
+#include "support/scratch.h"
 #include "support/studio.h"
 
 enum { DRAWS = 8000 };
@@ -92,7 +93,27 @@ static void survey_density(Survey *survey) {
     free(batch);
 }
 
+// Dim, with a bright patch above the horizon. Returns the irradiance that it gives a floor.
+static double write_map(void) {
+    enum { WIDTH = 64, HEIGHT = 32 };
+    Text file = {0};
+    double total = 0;
+    text_printf(&file, "Pf\n%d %d\n-1\n", WIDTH, HEIGHT);
+    for (int row = 0; row < HEIGHT; row++) {
+        for (int column = 0; column < WIDTH; column++) {
+            const float radiance = row >= 22 && row < 26 && column >= 28 && column < 36 ? 30 : 0.2F;
+            const double low = sin(PI * (row - 16) / HEIGHT), high = sin(PI * (row - 15) / HEIGHT);
+            text_append(&file, &radiance, sizeof radiance);
+            total += row >= HEIGHT / 2 ? radiance * (high * high - low * low) * PI / WIDTH : 0;
+        }
+    }
+    scratch_write_bytes("map.pfm", file.bytes, file.length);
+    text_free(&file);
+    return total;
+}
+
 TEST(every_light_follows_its_density) {
+    write_map();
     static const struct {
         const char *lights, *objects;
         double lowest;
@@ -108,14 +129,16 @@ TEST(every_light_follows_its_density) {
         {"", "{'type': 'sphere', 'position': [0, 0.3, 3], 'scale': [1, 2, 1], " GLOW "}", 0.7},
         {"", "{'type': 'sphere', 'position': [0, 0.3, 0.2], " GLOW "}", -1},
         {"", "{'type': 'cone', 'position': [0, 0, 3], 'rotation': [20, 0, 0], " GLOW "}", 0.7},
+        {"{'type': 'environment', 'file': 'map.pfm', 'rotation': [20, 50, 0]}", "", -1},
         {"{'type': 'sun', 'direction': [0, -1, 0], 'angle': 60}",
          "{'type': 'sphere', 'repeat': 7, 'position': ['=3 * cos(i * 0.9)', -1, '=3 * sin(i * 0.9)'], "
          "'material': {'emission': '=1 + i'}}",
          -1},
     };
-    // Points have no density, panels become triangles, and an environment map is sampled as the sky is.
-    unsigned kinds =
-        1U << LIGHT_point | 1U << LIGHT_spot | 1U << LIGHT_area | 1U << LIGHT_ambient | 1U << LIGHT_sky;
+    // Points have no density, panels become triangles, and the sky becomes a map and a sun. Only simulators
+    // make segments.
+    unsigned kinds = 1U << LIGHT_point | 1U << LIGHT_spot | 1U << LIGHT_area | 1U << LIGHT_ambient |
+                     1U << LIGHT_sky | 1U << LIGHT_segment;
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Studio *studio = studio_open(
             "{'camera': {'position': [0, 0, 1], 'look_at': [0, 0, 0]}, 'lights': [%s], 'objects': [%s]}",
@@ -155,6 +178,29 @@ TEST(lights_give_their_closed_forms) {
     expect_near(irradiance("{'type': 'area', 'position': [0, 1, 0], 'size': 2}").y,
                 4 * atan(sqrt(0.5)) / sqrt(2), 0.004);
     expect_near(irradiance("{'type': 'area', 'position': [0, 1, 0], 'direction': [0, 1, 0]}").y, 0, 0);
+}
+
+TEST(a_map_lights_by_its_integral) {
+    const double expected = write_map();
+    expect_near(irradiance("{'type': 'environment', 'file': 'map.pfm', 'rotation': [0, 77, 0]}").y, expected,
+                0.01 * expected);
+    expect_near(irradiance("{'type': 'environment', 'file': 'map.pfm', 'rotation': [180, 0, 0]}").y, 0.2 * PI,
+                0.01);
+}
+
+TEST(the_sky_is_blue_and_its_sun_reddens_as_it_sinks) {
+    const Vec3 noon = irradiance("{'type': 'sky'}"),
+               shade = irradiance("{'type': 'sky', 'sun_intensity': 0}");
+    const Vec3 sun = vec3_sub(noon, shade),
+               low_sun = vec3_sub(
+                   irradiance("{'type': 'sky', 'elevation': 4, 'adaptation': 0}"),
+                   irradiance("{'type': 'sky', 'elevation': 4, 'adaptation': 0, 'sun_intensity': 0}"));
+    expect_near(color_luminance(noon), PI, 0.3);
+    expect_between(color_luminance(shade) / color_luminance(noon), 0.08, 0.3); // as measured on clear days
+    expect_between(shade.z / shade.x, 1.5, 5);
+    expect_between(low_sun.x / low_sun.z, 2 * sun.x / sun.z, 50);
+    expect_between(low_sun.y, 0.001, sun.y * sin(4 * PI / 180) / sin(35 * PI / 180));
+    expect_between(irradiance("{'type': 'sky', 'elevation': -20, 'adaptation': 0}").y, 0, 1e-4);
 }
 
 TEST(a_light_that_surrounds_a_white_ball_hides_it) {
@@ -225,6 +271,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_light_follows_its_density),
         cmocka_unit_test(lights_give_their_closed_forms),
+        cmocka_unit_test(a_map_lights_by_its_integral),
+        cmocka_unit_test(the_sky_is_blue_and_its_sun_reddens_as_it_sinks),
         cmocka_unit_test(a_light_that_surrounds_a_white_ball_hides_it),
         cmocka_unit_test(a_thousand_lamps_add_up),
         cmocka_unit_test(temperatures_follow_the_black_body),
