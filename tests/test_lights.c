@@ -147,7 +147,7 @@ TEST(every_light_follows_its_density) {
         assert_true(capture_update(&capture, &studio->stage, NULL, &(Report){0}));
         Survey survey = {&capture.snapshot,
                          {.world = &capture.snapshot.world, .set = &capture.snapshot.lights},
-                         {CASES[i].lowest, 8}};
+                         {CASES[i].lowest, 16}};
         survey_samples(&survey);
         survey_density(&survey);
         const double surprise = histogram_surprise(&survey.histogram, DRAWS);

@@ -101,7 +101,7 @@ LANES_INLINE Floats4 read_medium(const Snapshot *snapshot, Ints medium) {
 // In clear glass. Whatever is turbid was crossed before.
 LANES_INLINE void absorb(const Snapshot *snapshot, Mask active, Vertex *vertex) {
     // A path can leave what it never entered, as under an open sheet of water.
-    const Mask unannounced = vertex->enclosing & vertex->surface.from_inside &
+    const Mask unannounced = vertex->enclosing & vertex->surface.from_inside & vertex->surface.flat &
                              ~has(vertex->surface.traits, TRAIT_TURBID) & (vertex->path.medium == NO_MEDIUM);
     const Ints medium = vselect_int(unannounced, vertex->surface.material, vertex->path.medium);
     const Mask clear = active & (medium != NO_MEDIUM) & ~has(vertex->path.state, PATH_TURBID);

@@ -3,7 +3,14 @@
 #include "math/lanes_sobol.h"
 #include "shade/microfacet_lanes.h"
 
+#include <pthread.h>
+
 enum { SAMPLES = 128 };
+
+// Constants, which are written once.
+static Float2 reflection_table[REFLECTION_STEPS * REFLECTION_STEPS],
+    sheen_table[REFLECTION_STEPS * REFLECTION_STEPS];
+static Float2 glass_tables[GLASS_INDICES][GLASS_STEPS * GLASS_STEPS];
 
 // The two values that one sample adds to a table's entry.
 typedef void Integrand(Floats3 to_viewer, Floats roughness, Floats eta, Floats u, Floats v, Floats *x,
@@ -64,30 +71,28 @@ static void glass(Floats3 to_viewer, Floats roughness, Floats eta, Floats u, Flo
     *y = vsplat(0);
 }
 
-void albedo_prepare_reflection(AlbedoTables *tables) {
-    if (tables->reflection)
-        return;
-    tables->reflection = memory_zeroed(REFLECTION_STEPS * REFLECTION_STEPS, sizeof(Float2));
-    tables->sheen = memory_zeroed(REFLECTION_STEPS * REFLECTION_STEPS, sizeof(Float2));
-    integrate(tables->reflection, REFLECTION_STEPS, 1, reflection);
-    integrate(tables->sheen, REFLECTION_STEPS, 1, sheen);
+static void integrate_reflection(void) {
+    integrate(reflection_table, REFLECTION_STEPS, 1, reflection);
+    integrate(sheen_table, REFLECTION_STEPS, 1, sheen);
 }
 
-void albedo_prepare_glass(AlbedoTables *tables) {
-    if (tables->glass)
-        return;
-    tables->glass = memory_zeroed(GLASS_INDICES * GLASS_STEPS * GLASS_STEPS, sizeof(Float2));
+static void integrate_glass(void) {
     for (int i = 0; i < GLASS_INDICES; i++) {
         const float root = GLASS_INDEX_REACH * (2 * (float)i / (GLASS_INDICES - 1) - 1),
                     contrast = root * fabsf(root);
-        integrate(tables->glass + i * GLASS_STEPS * GLASS_STEPS, GLASS_STEPS, (1 + contrast) / (1 - contrast),
-                  glass);
+        integrate(glass_tables[i], GLASS_STEPS, (1 + contrast) / (1 - contrast), glass);
     }
 }
 
-void albedo_free(AlbedoTables *tables) {
-    free(tables->reflection);
-    free(tables->sheen);
-    free(tables->glass);
-    *tables = (AlbedoTables){0};
+void albedo_prepare_reflection(AlbedoTables *tables) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, integrate_reflection);
+    tables->reflection = reflection_table;
+    tables->sheen = sheen_table;
+}
+
+void albedo_prepare_glass(AlbedoTables *tables) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, integrate_glass);
+    tables->glass = (const Float2 *)glass_tables;
 }

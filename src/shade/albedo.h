@@ -10,9 +10,10 @@ enum { REFLECTION_STEPS = 32, GLASS_STEPS = 16, GLASS_INDICES = 16 };
 
 // Each is integrated when a material first needs it. Zero is none.
 typedef struct AlbedoTables {
-    Float2 *reflection; // the shares of the reflectances straight on and at grazing, by Schlick's formula
-    Float2 *sheen;      // in x
-    Float2 *glass;      // in x, with a table for each of GLASS_INDICES ratios of refractive index
+    const Float2
+        *reflection;     // the shares of the reflectances straight on and at grazing, by Schlick's formula
+    const Float2 *sheen; // in x
+    const Float2 *glass; // in x, with a table for each of GLASS_INDICES ratios of refractive index
 } AlbedoTables;
 
 // The ratios are spaced evenly in the signed root of (eta - 1) / (eta + 1), up to this.
@@ -21,4 +22,3 @@ typedef struct AlbedoTables {
 // Also makes the table for sheen.
 void albedo_prepare_reflection(AlbedoTables *tables);
 void albedo_prepare_glass(AlbedoTables *tables);
-void albedo_free(AlbedoTables *tables);

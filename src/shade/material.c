@@ -138,13 +138,12 @@ static void prepare(MaterialSet *set, Material *material) {
     if (material->kind != MATERIAL_volume && vec3_largest(vec3_from_float(material->emission)) > 0)
         material->traits |= TRAIT_GLOWS;
 
-    // Ripples too fine to see make water rough.
-    const bool rough = material->roughness > 0 || material->kind == MATERIAL_water ||
-                       material->kind == MATERIAL_pbr || material->kind == MATERIAL_subsurface;
-    if (rough && material->kind != MATERIAL_hair && material->kind != MATERIAL_glow)
+    // Even a smooth one may need them, as ripples too fine to see make it rough.
+    const MaterialKind kind = material->kind;
+    if (kind == MATERIAL_pbr || kind == MATERIAL_metal || kind == MATERIAL_subsurface)
         albedo_prepare_reflection(&set->albedos);
-    if (rough &&
-        (material->kind == MATERIAL_glass || material->kind == MATERIAL_water || material->transmission > 0))
+    if (kind == MATERIAL_glass || kind == MATERIAL_water ||
+        (kind == MATERIAL_pbr && material->transmission > 0))
         albedo_prepare_glass(&set->albedos);
 }
 
@@ -177,7 +176,7 @@ int material_set_add_lamp(MaterialSet *set, Vec3 radiance) {
 void material_set_free(MaterialSet *set) {
     free(set->list.items);
     texture_set_free(&set->textures);
-    albedo_free(&set->albedos);
+
     *set = (MaterialSet){0};
 }
 

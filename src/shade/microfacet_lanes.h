@@ -91,6 +91,12 @@ LANES_INLINE Floats sheen_value(Floats3 to_viewer, Floats3 to_light, Floats roug
                  density * to_light.z / (4 * (to_light.z + to_viewer.z - to_light.z * to_viewer.z)));
 }
 
+// The sky in water is several times as bright as its depths, so it is sampled that much more often.
+LANES_INLINE Floats glass_reflection_chance(const Bsdf *bsdf, Floats reflectance) {
+    return vselect((bsdf->type == MATERIAL_water) & (bsdf->eta > 1), 6 * reflectance / (1 + 5 * reflectance),
+                   reflectance);
+}
+
 // Rough glass, with the later bounces put back. Transmitted light takes on the BSDF's colour.
 #define rough_glass_evaluate LANES_NAME(rough_glass_evaluate)
 #define rough_glass_direction LANES_NAME(rough_glass_direction)

@@ -25,14 +25,16 @@ void rough_glass_evaluate(const Bsdf *bsdf, const Floats3 *to_light, BsdfValue *
     facet = v3_scale(facet, vflip(1 / vsqrt(square), facet.z));
     const Floats facing = v3_dot(bsdf->to_viewer, facet), leaving = v3_dot(*to_light, facet);
     Floats cosine, reflectance = fresnel_dielectric(facing, eta, &cosine);
-    const Floats pdf =
-        ggx_visible_density(bsdf->to_viewer, facet, alpha) *
-        vselect(reflects, 0.25F * reflectance, (1 - reflectance) * facing * -leaving * eta * eta / square);
+    const Floats density = ggx_visible_density(bsdf->to_viewer, facet, alpha) *
+                           vselect(reflects, vsplat(0.25F), facing * -leaving * eta * eta / square);
+    const Floats chance = glass_reflection_chance(bsdf, reflectance);
+    const Floats share = density * vselect(reflects, reflectance, 1 - reflectance);
     const Mask possible = (facing > 0) & (leaving * to_light->z > 0);
     const Floats3 tint = v3_select(reflects, v3_all(vsplat(1)), v3_scale(bsdf->color, 1 / (eta * eta)));
-    result->value = v3_keep(possible, v3_scale(tint, pdf * ggx_unshadowed(bsdf->to_viewer, *to_light, alpha) /
-                                                         glass_albedo(bsdf, eta)));
-    result->pdf = vkeep(possible, pdf);
+    result->value =
+        v3_keep(possible, v3_scale(tint, share * ggx_unshadowed(bsdf->to_viewer, *to_light, alpha) /
+                                             glass_albedo(bsdf, eta)));
+    result->pdf = vkeep(possible, density * vselect(reflects, chance, 1 - chance));
 }
 
 void rough_glass_direction(const Bsdf *bsdf, const BsdfRandom *random, Floats3 *direction) {
@@ -40,7 +42,9 @@ void rough_glass_direction(const Bsdf *bsdf, const BsdfRandom *random, Floats3 *
     const Floats3 facet =
         ggx_visible_facet(bsdf->to_viewer, ggx_alpha(bsdf->roughness), random->u, random->v);
     Floats cosine;
-    const Mask reflects = random->lobe < fresnel_dielectric(v3_dot(bsdf->to_viewer, facet), eta, &cosine);
+    const Mask reflects =
+        random->lobe <
+        glass_reflection_chance(bsdf, fresnel_dielectric(v3_dot(bsdf->to_viewer, facet), eta, &cosine));
     const Floats3 chosen = v3_select(reflects, bsdf_reflect(bsdf->to_viewer, facet),
                                      bsdf_refract(bsdf->to_viewer, facet, eta, cosine));
     *direction = v3_keep(reflects == (chosen.z > 0), chosen);

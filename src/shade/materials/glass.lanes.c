@@ -46,11 +46,15 @@ static void evaluate(const Bsdf *bsdf, const Floats3 *to_light, BsdfValue *resul
 
 static void sample(const Bsdf *bsdf, const BsdfRandom *random, BsdfSample *result) {
     Floats cosine, shrink = 1 / bsdf->eta;
-    const Mask reflects = random->lobe < fresnel_dielectric(bsdf->to_viewer.z, bsdf->eta, &cosine);
+    const Floats reflectance = fresnel_dielectric(bsdf->to_viewer.z, bsdf->eta, &cosine),
+                 chance = glass_reflection_chance(bsdf, reflectance);
+    const Mask reflects = random->lobe < chance;
     const Floats3 refracted = {-bsdf->to_viewer.x * shrink, -bsdf->to_viewer.y * shrink, -cosine};
     // Radiance spreads out as it leaves the denser medium.
-    *result = (BsdfSample){v3_select(reflects, bsdf_mirror(bsdf->to_viewer), refracted),
-                           v3_select(reflects, v3_all(vsplat(1)), v3_scale(bsdf->color, shrink * shrink))};
+    *result =
+        (BsdfSample){v3_select(reflects, bsdf_mirror(bsdf->to_viewer), refracted),
+                     v3_select(reflects, v3_all(reflectance / chance),
+                               v3_scale(bsdf->color, (1 - reflectance) / (1 - chance) * shrink * shrink))};
     if (!vany(is_rough(bsdf)))
         return;
     Floats3 direction;
