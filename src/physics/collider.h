@@ -59,7 +59,8 @@ typedef struct Shell {
     bool closed;     // it has an inside; otherwise it is a sheet with two sides
     BoxTree tree;    // over the triangles, all through the tick
     Bounds bounds;
-    uint64_t version; // a hash of how the triangles' corners are numbered
+    uint64_t version;  // a hash of how the triangles' corners are numbered
+    uint64_t revision; // counts the changes to its mesh; for caches, as it is no part of the state
 } Shell;
 
 typedef enum { COLLIDER_PLANE, COLLIDER_SPHERE, COLLIDER_BOX, COLLIDER_MESH } ColliderKind;

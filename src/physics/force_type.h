@@ -24,11 +24,16 @@ typedef struct ForceType {
 
 #define FORCE_TYPES(X)                                                                                       \
     X(DRAG)                                                                                                  \
-    X(WIND) X(BUOYANCY) X(TURBULENCE) X(GRAVITY) X(THRUST) X(ATTRACTOR) X(REPELLER) X(VORTEX) X(MAGNETIC)    \
+    X(WIND)                                                                                                  \
+    X(BUOYANCY) X(TURBULENCE) X(GRAVITY) X(THRUST) X(ATTRACTOR) X(REPELLER) X(VORTEX) X(MAGNETIC)            \
         X(GRAVITATION) X(CHARGE)
 
 #define DECLARE_FORCE(name) extern const ForceType FORCE_##name;
 FORCE_TYPES(DECLARE_FORCE)
+
+typedef struct Drag {
+    double linear, quadratic, rate;
+} Drag;
 
 // The object that a force's values name, which the clock turns into its `place`.
 NodeRef force_named(const Variant *force);

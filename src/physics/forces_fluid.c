@@ -1,10 +1,7 @@
 // The forces of air and water.
+#include "anim/water/sea.h"
 #include "math/noise.h"
 #include "physics/force_type.h"
-
-typedef struct Drag {
-    double linear, quadratic, rate;
-} Drag;
 
 static const Param DRAG_PARAMS[] = {
     {PARAM(Drag, linear, NUMBER, "0", "c in F = -c v"), NOT_NEGATIVE, .unit = "N s/m"},
@@ -116,11 +113,16 @@ const ForceType FORCE_TURBULENCE = {
     .add = add_turbulence};
 
 typedef struct Buoyancy {
+    NodeRef water;
     double level, density, drag;
 } Buoyancy;
 
 static const Param BUOYANCY_PARAMS[] = {
-    {PARAM(Buoyancy, level, NUMBER, "0", "The y of the surface; put it high for balloons in air"),
+    {PARAM(Buoyancy, water, NODE, NULL,
+           "The name of a `water` object, whose waves things then ride, or of a flat one whose y = 0 is the "
+           "surface")},
+    {PARAM(Buoyancy, level, NUMBER, "0",
+           "The y of the surface, or its height over `water`; put it high for balloons in air"),
      .unit = "m"},
     {PARAM(Buoyancy, density, NUMBER, "1000", "Of the fluid"), NOT_NEGATIVE, .unit = "kg/m^3"},
     {PARAM(Buoyancy, drag, NUMBER, "1", "Scales the fluid's resistance, without which things bob for ever"),
@@ -136,15 +138,36 @@ static double submerged(double volume, double depth) {
     return height * height * (3 - 2 * height);
 }
 
+// How far a point is under the surface, and the fluid's velocity there. Fails where there is no fluid.
+static bool sound_depth(const Force *force, const Affine *water_from_world, Vec3 point, double *depth,
+                        Vec3 *flow) {
+    SeaProbe probe = {0};
+    Vec3 surface = force->place ? affine_point(water_from_world, point) : point;
+    if (force->sea && !sea_probe(force->sea, surface, &probe))
+        return false;
+    surface.y = probe.height;
+    *depth = (force->place ? affine_point(force->place, surface) : surface).y +
+             ((const Buoyancy *)force->values)->level - point.y;
+    *flow = force->place ? affine_vector(force->place, probe.flow) : probe.flow;
+    return true;
+}
+
 static void add_buoyancy(const Force *force, const ForceBatch *batch) {
     const double wave_damping = 2; // per second, of what floats: the energy that it loses to waves
     const Buoyancy *fluid = force->values;
+    Affine water_from_world = affine_identity();
+    if (force->place && !affine_invert(force->place, &water_from_world))
+        return;
     for (size_t i = 0; i < batch->count; i++) {
         const Mote *mote = &batch->motes[i];
         Push *push = &batch->pushes[i];
-        const double wet =
-            submerged(mote->volume, fluid->level - mote->position.y) * fluid->density / mote->mass;
-        const Vec3 relative = mote->velocity;
+        double depth;
+        Vec3 flow;
+        if (!vec3_is_finite(mote->position) ||
+            !sound_depth(force, &water_from_world, mote->position, &depth, &flow))
+            continue;
+        const double wet = submerged(mote->volume, depth) * fluid->density / mote->mass;
+        const Vec3 relative = vec3_sub(mote->velocity, flow);
         push->acceleration = vec3_add_scaled(push->acceleration, batch->forces->gravity, -wet * mote->volume);
         push_drag(push, relative,
                   fluid->drag * wet * (wave_damping * mote->volume + mote->area * vec3_length(relative) / 4));

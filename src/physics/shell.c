@@ -134,6 +134,7 @@ void shell_set(KeptShell *kept, Mesh mesh, Pool *pool) {
     shell->mesh = mesh;
     shell->earlier = earlier;
     shell->version = version;
+    shell->revision++;
     index_triangles(kept, pool);
 }
 

@@ -48,6 +48,9 @@ typedef struct Tick {
     const Colliders *colliders;
     Pool *pool;
     const void *final_values; // as `values`, but at the end of the span
+    // How much of the picture an area at a point covers, from 0 to 1, whatever the image's size.
+    double (*screen_share)(const struct Tick *tick, Vec3 point, double area);
+    void *context;
 } Tick;
 
 // A moment to show. The simulator keeps what it needs of the state before its last tick.
@@ -76,6 +79,11 @@ static inline void reading_add(Reading *reading, Vec3 point, Vec3 velocity, doub
         ARRAY_PUSH(reading->points, point);
         ARRAY_PUSH(reading->velocities, velocity);
     }
+}
+
+static inline void reading_free(Reading *reading) {
+    free(reading->points.items);
+    free(reading->velocities.items);
 }
 
 typedef struct SimulatorType {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "physics/archive.h"
+#include "physics/simulator.h"
 #include "shot/shapes.h"
 
 typedef struct Simulation Simulation;
@@ -21,14 +21,17 @@ void simulation_attach(Simulation *simulation, Pool *pool, SimulationProgress *p
 bool simulation_seek(Simulation *simulation, double time, Report *report);
 
 // These show the time of the last seek.
-// False if the node is not a body, or still follows its keys.
-bool simulation_pose(const Simulation *simulation, int node, Affine *world_from_node);
-// Draws the simulators, for simulation_shape.
-void simulation_draw(Simulation *simulation, const Affine *world_from_camera);
+// Leaves the transform alone if the node still follows its keys.
+void simulation_pose(const Simulation *simulation, int node, Affine *world_from_node);
+// Tells the simulators where the camera is. They are drawn when simulation_shape asks for them, and their
+// changes are counted in `shapes`.
+void simulation_draw(Simulation *simulation, Shapes *shapes, const Affine *world_from_camera);
 // What a simulator's node draws, in the world's space. The address stays the same. NULL for other nodes.
-Shape *simulation_shape(const Simulation *simulation, int node);
+Shape *simulation_shape(Simulation *simulation, int node);
 // The object that is drawn at each copy of that shape, or NO_NODE.
 int simulation_copied(const Simulation *simulation, int node);
+// Of a simulator's node. The caller frees it.
+Reading simulation_read(const Simulation *simulation, int node, bool points);
 // Adds a body's members to its entry in `inspect`, each after a comma. Nothing for other nodes.
 void simulation_inspect_object(const Simulation *simulation, int node, Text *text);
 // Adds the members "simulators" and, with bodies, "contacts", each after a comma. Accepts NULL.

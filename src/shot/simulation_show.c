@@ -1,0 +1,130 @@
+// The simulation at the time of its last seek, for the renderer and for `inspect`.
+#include "shot/bodies.h"
+#include "shot/simulation_state.h"
+
+#include <string.h>
+
+void simulation_pose(const Simulation *simulation, int node, Affine *world_from_node) {
+    if (simulation->bodies)
+        bodies_place(simulation->bodies, node, simulation->share, world_from_node);
+}
+
+static Runner *find_runner(const Simulation *simulation, int node) {
+    size_t low = 0, high = simulation ? simulation->runners.count : 0;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        Runner *runner = &simulation->runners.items[middle];
+        if (runner->node == node)
+            return runner;
+        if (runner->node < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+// A time on a tick is that tick's own, so that all frame rates show it alike.
+static Moment moment_of(const Simulation *simulation, const Runner *runner, Arena *arena) {
+    const double time =
+        simulation_tick_time(simulation, simulation->tick) - (1 - simulation->share) * simulation->step;
+    return (Moment){simulation->share,
+                    time,
+                    simulation->step,
+                    animated_at(&simulation->scene->nodes.items[runner->node].entity->own, time, arena),
+                    simulation->world_from_camera,
+                    simulation->pool};
+}
+
+void simulation_draw(Simulation *simulation, Shapes *shapes, const Affine *world_from_camera) {
+    const bool moved = memcmp(&simulation->world_from_camera, world_from_camera, sizeof(Affine)) !=
+                       0; // NOLINT: bits suffice
+    simulation->shapes = shapes;
+    simulation->world_from_camera = *world_from_camera;
+    for (size_t i = 0; i < simulation->runners.count; i++) {
+        simulation->runners.items[i].drawn &= !moved;
+        shapes->builds += !simulation->runners.items[i].drawn;
+    }
+}
+
+Shape *simulation_shape(Simulation *simulation, int node) {
+    Runner *runner = find_runner(simulation, node);
+    if (runner && !runner->drawn && simulation->shapes && simulation->tick >= 0) {
+        Arena arena = {0};
+        Geometry geometry = {0};
+        const Moment moment = moment_of(simulation, runner, &arena);
+        shape_set_geometry(simulation->shapes, &runner->shape, geometry); // frees the last one first
+        runner->type->draw(runner->simulator, &moment, &geometry);
+        shape_set_geometry(simulation->shapes, &runner->shape, geometry);
+        runner->drawn = simulation->watched = true;
+        arena_free(&arena);
+    }
+    return runner ? &runner->shape : NULL;
+}
+
+int simulation_copied(const Simulation *simulation, int node) {
+    const Runner *runner = find_runner(simulation, node);
+    if (!runner || !runner->type->copied)
+        return NO_NODE;
+    return scene_linked(simulation->scene, node,
+                        runner->type->copied(simulation->scene->nodes.items[node].entity->own.values));
+}
+
+void simulation_inspect_object(const Simulation *simulation, int node, Text *text) {
+    if (simulation && simulation->bodies)
+        bodies_inspect_object(simulation->bodies, node, simulation->share, text);
+}
+
+static void add_vectors(Text *text, const char *key, const Vec3 *vectors, size_t count) {
+    text_printf(text, ", \"%s\": [", key);
+    for (size_t i = 0; i < count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            text_add(text, axis ? ", " : i ? ", [" : "[");
+            text_add_number(text, vec3_axis(vectors[i], axis));
+        }
+        text_add(text, "]");
+    }
+    text_add(text, "]");
+}
+
+Reading simulation_read(const Simulation *simulation, int node, bool points) {
+    const Runner *runner = find_runner(simulation, node);
+    Arena arena = {0};
+    const Moment moment = moment_of(simulation, runner, &arena);
+    Reading reading = {.wants_points = points, .bounds = bounds_empty()};
+    runner->type->read(runner->simulator, &moment, &reading);
+    arena_free(&arena);
+    return reading;
+}
+
+static void inspect_runner(const Simulation *simulation, const Runner *runner, bool points, Text *text) {
+    Reading reading = simulation_read(simulation, runner->node, points);
+    Text name = {0};
+    simulation_add_name(simulation, runner, &name);
+    text_add_quoted(text, name.bytes);
+    text_printf(text, ": {\"count\": %zu, \"kinetic_energy\": ", reading.count);
+    text_add_number(text, reading.kinetic_energy);
+    if (reading.count)
+        add_vectors(text, "bounds", (const Vec3[]){reading.bounds.min, reading.bounds.max}, 2);
+    else
+        text_add(text, ", \"bounds\": null");
+    if (points) {
+        add_vectors(text, "points", reading.points.items, reading.points.count);
+        add_vectors(text, "velocities", reading.velocities.items, reading.velocities.count);
+    }
+    text_add(text, "}");
+    text_free(&name);
+    reading_free(&reading);
+}
+
+void simulation_inspect(const Simulation *simulation, bool points, Text *text) {
+    text_add(text, ", \"simulators\": {");
+    for (size_t i = 0; simulation && i < simulation->runners.count; i++) {
+        text_add(text, i ? ", " : "");
+        inspect_runner(simulation, &simulation->runners.items[i], points, text);
+    }
+    text_add(text, "}");
+    if (simulation && simulation->bodies)
+        bodies_inspect_contacts(simulation->bodies, simulation->time - 1 / simulation->scene->fps,
+                                simulation->time, text);
+}
