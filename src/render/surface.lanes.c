@@ -330,6 +330,7 @@ void surface_find(const Snapshot *snapshot, const SurfaceQuery *query, Surface *
     LocalSurface local = {0};
     if (vany(mesh))
         on_triangles(&found, &poses, mesh, &local, surface);
+    local.fine &= ~query->coarse;
     if (vany(local.fine))
         shade_finely(&found, query, &poses, &local);
     if (vany(solid))

@@ -30,6 +30,7 @@ typedef struct SurfaceQuery {
     Mask active;
     Floats footprint; // the width of the ray's beam at the hit, for filtering textures
     Uints random;     // chooses within mixed materials
+    Mask coarse;      // the mesh's own normals will do, in place of its fine shading
 } SurfaceQuery;
 
 // Both normals are of unit length, and on the side from which the ray came.

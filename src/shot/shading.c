@@ -47,13 +47,13 @@ bool shading_add_materials(Snapshot *snapshot, Stage *stage, FogMaterial *fog, R
         material_set_add(set, entity->type, stage_values(stage, &entity->common),
                          stage_values(stage, &entity->own));
     }
-    add_fog(set, &stage->root->render.fog, fog);
+    add_fog(set, &stage->root->fog, fog);
     material_set_finish(set);
     snapshot->traits = 0;
     return true;
 }
 
-void shading_add_lights(Snapshot *snapshot, Stage *stage, Pool *pool) {
+void shading_add_lights(Snapshot *snapshot, Stage *stage, const Tracks *tracks, Pool *pool) {
     light_set_clear(&snapshot->lights);
     for (size_t i = 0; i < stage->scene->nodes.count; i++) {
         const Node *node = &stage->scene->nodes.items[i];
@@ -61,9 +61,16 @@ void shading_add_lights(Snapshot *snapshot, Stage *stage, Pool *pool) {
             continue;
         Affine place = stage_parent_transform(stage, node);
         place.origin = vec3_sub(place.origin, snapshot->center);
-        light_set_add(
-            &snapshot->lights, node->entity->type, stage_values(stage, &node->entity->common),
-            (LightInput){stage_values(stage, &node->entity->own), .world_from_parent = place, .pool = pool});
+        const PoseTrack track = tracks_of_node(tracks, stage, (int)i);
+        Affine *places =
+            track.step_count ? arena_alloc(&stage->scratch, track.step_count + 1, sizeof *places) : NULL;
+        for (size_t step = 0; places && step <= track.step_count; step++) {
+            places[step] = track.poses[step];
+            places[step].origin = vec3_sub(places[step].origin, snapshot->center);
+        }
+        light_set_add(&snapshot->lights, node->entity->type, stage_values(stage, &node->entity->common),
+                      (LightInput){stage_values(stage, &node->entity->own), .world_from_parent = place,
+                                   .places = places, .step_count = track.step_count, .pool = pool});
     }
 }
 
