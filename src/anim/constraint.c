@@ -191,3 +191,10 @@ bool steering_turns(const Steering *steering) {
     }
     return turns;
 }
+
+bool steering_moves(const Steering *steering) {
+    bool moves = false;
+    for (size_t i = 0; i < steering->constraints.count; i++)
+        moves |= ((const Variant *)steering->constraints.items)[i].type == &FOLLOW.params;
+    return moves;
+}

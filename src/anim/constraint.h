@@ -68,3 +68,5 @@ typedef struct Steered {
 bool steering_apply(const Steering *steering, Steered *node, Complaint *complaint);
 // Whether it sets the way that the node faces.
 bool steering_turns(const Steering *steering);
+// Whether it sets where the node is.
+bool steering_moves(const Steering *steering);

@@ -52,6 +52,8 @@ bool scene_frames_subject(const Node *node) {
     CameraCommon common = *(const CameraCommon *)entity->common.values;
     if (scene_aims_camera(entity))
         common.look_at = vec3_all(0);
+    if (steering_moves(entity->steering.values))
+        common.position = vec3_all(0);
     return camera_needs_subject(entity->type, &common, entity->own.values);
 }
 
@@ -113,6 +115,13 @@ static void resolve_holder(Layout *layout, const Holder *holder) {
     if (scene_linked(scene, holder->node, entity->focus) == holder->node)
         report_format(layout->report, json_member(entity->source, "focus"),
                       "the camera cannot focus on itself; name an object");
+}
+
+static void check_camera(Layout *layout, const Entity *camera) {
+    if (camera->sound && journey_orienting(&camera->common, offsetof(CameraCommon, position)) &&
+        json_member(camera->source, "look_at"))
+        report_format(layout->report, json_member(camera->source, "look_at"),
+                      "aims the camera, and so does \"orient\" in its path; remove one");
 }
 
 static void check_cuts(Layout *layout) {
@@ -266,6 +275,8 @@ static void order_nodes(Layout *layout) {
 void layout_link(Layout *layout) {
     for (size_t i = 0; i < layout->holders.count; i++)
         resolve_holder(layout, &layout->holders.items[i]);
+    for (size_t i = 0; i < layout->scene->entities[FAMILY_CAMERA].count; i++)
+        check_camera(layout, &layout->scene->entities[FAMILY_CAMERA].items[i]);
     check_cuts(layout);
     order_nodes(layout);
 }

@@ -65,6 +65,8 @@ static bool place_camera(Stage *stage, const Node *node, Steered *steered, Camer
     const Journey *journey = journey_orienting(&entity->common, offsetof(CameraCommon, position));
     if (!isnan(common.up.x))
         steered->world_up = affine_vector(&steered->world_from_parent, common.up);
+    if (isnan(common.position.x) && steering_moves(entity->steering.values))
+        common.position = vec3_all(0);
     if (isnan(common.look_at.x) && scene_aims_camera(entity))
         common.look_at = vec3_add(common.position, (Vec3){0, 0, 1});
     *camera = camera_complete(entity->type, &common, stage_values(stage, &entity->own), stage->subject,
