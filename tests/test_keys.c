@@ -20,15 +20,18 @@ static double x_at(Studio *studio, double time) {
 
 // The derivative just after the time, or just before it for a negative step, to second order.
 static double speed_at(Studio *studio, double time, double step) {
-    return (4 * x_at(studio, time + step) - x_at(studio, time + 2 * step) - 3 * x_at(studio, time)) / (2 * step);
+    return (4 * x_at(studio, time + step) - x_at(studio, time + 2 * step) - 3 * x_at(studio, time)) /
+           (2 * step);
 }
 
 static double acceleration_at(Studio *studio, double time, double step) {
-    return (x_at(studio, time) - 2 * x_at(studio, time + step) + x_at(studio, time + 2 * step)) / (step * step);
+    return (x_at(studio, time) - 2 * x_at(studio, time + step) + x_at(studio, time + 2 * step)) /
+           (step * step);
 }
 
 static Studio *open_x(const char *keys, const char *more) {
-    return studio_open("{'objects': [{'type': 'point', 'position': [{'keys': [%s], %s}, 0, 0]}]}", keys, more);
+    return studio_open("{'objects': [{'type': 'point', 'position': [{'keys': [%s], %s}, 0, 0]}]}", keys,
+                       more);
 }
 
 static const char UNEVEN[] = "{'t': 0, 'value': 0}, {'t': 0.2, 'value': 1}, {'t': 1, 'value': 3}, "
@@ -48,7 +51,8 @@ TEST(splines_pass_uneven_keys_and_the_seams_of_loops_smoothly) {
                     expect_near(x_at(studio, TIMES[i]), VALUES[i], 1e-12);
                 expect_near(speed_at(studio, TIMES[i], 1e-5), speed_at(studio, TIMES[i], -1e-5), 1e-5);
                 if (kind == 4 || (kind == 5 && loop != 4))
-                    expect_near(acceleration_at(studio, TIMES[i], 1e-5), acceleration_at(studio, TIMES[i], -1e-5), 0.05);
+                    expect_near(acceleration_at(studio, TIMES[i], 1e-5),
+                                acceleration_at(studio, TIMES[i], -1e-5), 0.05);
             }
             studio_close(studio);
         }
@@ -56,7 +60,8 @@ TEST(splines_pass_uneven_keys_and_the_seams_of_loops_smoothly) {
 }
 
 TEST(splines_match_their_textbook_forms) {
-    const char *even = "{'t': 0, 'value': 1}, {'t': 1, 'value': 4}, {'t': 2, 'value': 2}, {'t': 3, 'value': 7}";
+    const char *even =
+        "{'t': 0, 'value': 1}, {'t': 1, 'value': 4}, {'t': 2, 'value': 2}, {'t': 3, 'value': 7}";
     static const struct {
         const char *more;
         double middle;
@@ -78,7 +83,8 @@ TEST(splines_match_their_textbook_forms) {
 }
 
 TEST(slopes_and_handles_shape_a_span) {
-    Studio *studio = open_x("{'t': 1, 'value': 1, 'out': 3}, {'t': 3, 'value': 27, 'in': 27}", "'interpolation': 'hermite'");
+    Studio *studio = open_x("{'t': 1, 'value': 1, 'out': 3}, {'t': 3, 'value': 27, 'in': 27}",
+                            "'interpolation': 'hermite'");
     expect_near(x_at(studio, 1.7), 1.7 * 1.7 * 1.7, 1e-12);
     studio_close(studio);
 
@@ -101,8 +107,11 @@ TEST(loops_go_on_in_both_directions) {
     static const struct {
         const char *loop;
         double before, after, later; // at 0.5, 3.5 and 5 s
-    } CASES[] = {{"false", 2, 6, 6},        {"true", 5, 3, 2},      {"'ping_pong'", 3, 5, 2},
-                 {"'offset'", 1, 7, 10}, {"'extend'", 1, 7, 10}};
+    } CASES[] = {{"false", 2, 6, 6},
+                 {"true", 5, 3, 2},
+                 {"'ping_pong'", 3, 5, 2},
+                 {"'offset'", 1, 7, 10},
+                 {"'extend'", 1, 7, 10}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         char more[100];
         snprintf(more, sizeof more, "'loop': %s", CASES[i].loop);
@@ -178,7 +187,8 @@ TEST(overshoot_stays_within_the_range_of_the_parameter) {
                                  "[{'t': 0, 'value': 1}, {'t': 1, 'value': 0}]}}]}");
     for (int i = 0; i < 100; i++) {
         place_at(studio, i / 100.0);
-        expect_between(*(const double *)stage_values(&studio->stage, &studio->scene.nodes.items[0].entity->own), 0, 1);
+        expect_between(
+            *(const double *)stage_values(&studio->stage, &studio->scene.nodes.items[0].entity->own), 0, 1);
     }
     studio_close(studio);
 }
@@ -197,8 +207,9 @@ TEST(angles_give_back_any_quaternion) {
 
 TEST(quaternion_keys_turn_evenly_the_short_way) {
     // A third of a turn about (1, 1, 1), written from its far side.
-    Studio *studio = studio_open("{'objects': [{'type': 'point', 'rotation': {'loop': 'offset', 'keys': "
-                                 "[{'t': 0, 'value': [0, 0, 0]}, {'t': 1, 'value': [-0.5, -0.5, -0.5, -0.5]}]}}]}");
+    Studio *studio =
+        studio_open("{'objects': [{'type': 'point', 'rotation': {'loop': 'offset', 'keys': "
+                    "[{'t': 0, 'value': [0, 0, 0]}, {'t': 1, 'value': [-0.5, -0.5, -0.5, -0.5]}]}}]}");
     for (int i = -10; i < 30; i++) {
         const Quat turn = quat_from_axis_angle(vec3_normalize(vec3_all(1)), i / 10.0 * 2 * PI / 3);
         expect_vec3(place_at(studio, i / 10.0).x, 1e-11, quat_rotate(turn, (Vec3){1, 0, 0}));
@@ -211,8 +222,10 @@ TEST(quaternion_keys_turn_evenly_the_short_way) {
 
 // Of radius 10, from +X towards -Z, and so bending left.
 #define CIRCLE                                                                                               \
-    "{'type': 'nurbs', 'degree': 2, 'knots': [0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 4], 'weights': [{'repeat': 9, "  \
-    "'value': '=i %% 2 ? sqrt(0.5) : 1'}], 'points': [{'repeat': 9, 'value': ['=10 * round(cos(i * pi / 4))', 0, "    \
+    "{'type': 'nurbs', 'degree': 2, 'knots': [0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 4], 'weights': [{'repeat': "  \
+    "9, "                                                                                                    \
+    "'value': '=i %% 2 ? sqrt(0.5) : 1'}], 'points': [{'repeat': 9, 'value': ['=10 * round(cos(i * pi / "    \
+    "4))', 0, "                                                                                              \
     "'=-10 * round(sin(i * pi / 4))']}]}"
 
 TEST(paths_are_travelled_by_arc_length_at_any_pace) {
@@ -228,9 +241,10 @@ TEST(paths_are_travelled_by_arc_length_at_any_pace) {
                  {"'progress': {'keys': [{'t': 0, 'value': 1}, {'t': 2, 'value': 0}]}", 5 * PI},
                  {"'start': 0", 3 * PI}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        Studio *studio = studio_open("{'timeline': {'duration': 10}, 'objects': [{'type': 'point', 'position': "
-                                     "{'path': " CIRCLE ", %s}}]}",
-                                     CASES[i].pace);
+        Studio *studio =
+            studio_open("{'timeline': {'duration': 10}, 'objects': [{'type': 'point', 'position': "
+                        "{'path': " CIRCLE ", %s}}]}",
+                        CASES[i].pace);
         const double angle = CASES[i].distance / 10;
         expect_vec3(place_at(studio, 1.5).origin, 1e-7, (Vec3){10 * cos(angle), 0, -10 * sin(angle)});
         studio_close(studio);
@@ -243,15 +257,17 @@ TEST(a_traveller_faces_along_its_path_and_banks_as_an_aircraft_does) {
     const Affine place = place_at(studio, 2);
     const Vec3 inward = {-cos(1), 0, sin(1)};
     expect_vec3(place.z, 1e-7, (Vec3){-2 * sin(1), 0, -2 * cos(1)});
-    expect_vec3(vec3_normalize(place.y), 1e-3, vec3_normalize(vec3_add_scaled((Vec3){0, 9.81, 0}, inward, 2.5)));
+    expect_vec3(vec3_normalize(place.y), 1e-3,
+                vec3_normalize(vec3_add_scaled((Vec3){0, 9.81, 0}, inward, 2.5)));
     studio_close(studio);
 }
 
 TEST(a_free_traveller_loops_the_loop_and_closes_without_a_jump) {
-    Studio *studio = studio_open(
-        "{'objects': [{'type': 'point', 'position': {'end': 1, 'loop': true, 'orient': 'free', 'path': {'type': "
-        "'natural', 'closed': true, 'points': [{'repeat': 12, 'value': ['=sin(i * pi / 2)', '=sin(i * pi / 6) + "
-        "2 * sin(i * pi / 3)', '=cos(i * pi / 6) - 2 * cos(i * pi / 3)']}]}}}]}");
+    Studio *studio = studio_open("{'objects': [{'type': 'point', 'position': {'end': 1, 'loop': true, "
+                                 "'orient': 'free', 'path': {'type': "
+                                 "'natural', 'closed': true, 'points': [{'repeat': 12, 'value': ['=sin(i * "
+                                 "pi / 2)', '=sin(i * pi / 6) + "
+                                 "2 * sin(i * pi / 3)', '=cos(i * pi / 6) - 2 * cos(i * pi / 3)']}]}}}]}");
     Affine previous = place_at(studio, 0);
     for (int i = 1; i <= 1100; i++) {
         const Affine place = place_at(studio, i / 1000.0);
@@ -264,16 +280,21 @@ TEST(a_free_traveller_loops_the_loop_and_closes_without_a_jump) {
 
 TEST(mistakes_in_keys_and_paths_say_how_to_mend_them) {
     static const char *const CASES[][2] = {
-        {"'scale': {'keys': [{'t': 2, 'value': 1}, {'t': 1, 'value': 1}]}", "keys[1]: is at 1 s, but the key before"},
-        {"'scale': {'keys': [{'t': 0, 'value': 1, 'bias': 1}]}", "keys[0]: its tension, continuity and bias need"},
-        {"'scale': {'keys': [{'t': 0, 'value': 1}], 'tension': 1}", "tension: needs \"interpolation\": \"tcb\""},
+        {"'scale': {'keys': [{'t': 2, 'value': 1}, {'t': 1, 'value': 1}]}",
+         "keys[1]: is at 1 s, but the key before"},
+        {"'scale': {'keys': [{'t': 0, 'value': 1, 'bias': 1}]}",
+         "keys[0]: its tension, continuity and bias need"},
+        {"'scale': {'keys': [{'t': 0, 'value': 1}], 'tension': 1}",
+         "tension: needs \"interpolation\": \"tcb\""},
         {"'scale': {'keys': [{'t': 0, 'value': 1, 'out': 1}]}", "slopes need \"interpolation\": \"hermite\""},
         {"'scale': {'keys': [{'t': 0, 'value': 1}], 'ease': 'back'}", "did you mean \"overshoot\"?"},
-        {"'scale': {'keys': [{'t': 0, 'value': 1}], 'ease': {'type': 'sine_linear', 'k1': 0.9}}", "k1: is 0.9, but"},
+        {"'scale': {'keys': [{'t': 0, 'value': 1}], 'ease': {'type': 'sine_linear', 'k1': 0.9}}",
+         "k1: is 0.9, but"},
         {"'visible': {'keys': [{'t': 0, 'value': true}], 'ease': 'sine'}", "true and false can only step"},
         {"'rotation': [90, 0, 1, 0]", "four numbers are a quaternion"},
         {"'radius': {'path': [[0, 0, 0], [1, 0, 0]]}", "only a point can follow a \"path\""},
-        {"'position': {'path': [[0, 0, 0], [1, 0, 0]], 'start': 2, 'end': 1}", "end: is 1 s, but must come after"},
+        {"'position': {'path': [[0, 0, 0], [1, 0, 0]], 'start': 2, 'end': 1}",
+         "end: is 1 s, but must come after"},
         {"'position': {'path': [[0, 0, 0], [1, 0, 0]], 'end': 1, 'speed': 1}", "speed: sets when it arrives"},
         {"'position': {'path': [[0, 0, 0], [1, 0, 0]], 'bank': 1}", "add \"orient\": true"},
         {"'position': {'path': [[0, 0, 0], ['=t', 0, 0]]}", "path[1][0]: cannot change with time"},
@@ -285,19 +306,19 @@ TEST(mistakes_in_keys_and_paths_say_how_to_mend_them) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(splines_pass_uneven_keys_and_the_seams_of_loops_smoothly),
-cmocka_unit_test(splines_match_their_textbook_forms),
-cmocka_unit_test(slopes_and_handles_shape_a_span),
-cmocka_unit_test(loops_go_on_in_both_directions),
-cmocka_unit_test(eases_match_their_formulas),
-cmocka_unit_test(every_ease_goes_from_0_to_1_without_a_jump),
-cmocka_unit_test(overshoot_stays_within_the_range_of_the_parameter),
-cmocka_unit_test(angles_give_back_any_quaternion),
-cmocka_unit_test(quaternion_keys_turn_evenly_the_short_way),
-cmocka_unit_test(paths_are_travelled_by_arc_length_at_any_pace),
-cmocka_unit_test(a_traveller_faces_along_its_path_and_banks_as_an_aircraft_does),
-cmocka_unit_test(a_free_traveller_loops_the_loop_and_closes_without_a_jump),
-cmocka_unit_test(mistakes_in_keys_and_paths_say_how_to_mend_them),
+        cmocka_unit_test(splines_pass_uneven_keys_and_the_seams_of_loops_smoothly),
+        cmocka_unit_test(splines_match_their_textbook_forms),
+        cmocka_unit_test(slopes_and_handles_shape_a_span),
+        cmocka_unit_test(loops_go_on_in_both_directions),
+        cmocka_unit_test(eases_match_their_formulas),
+        cmocka_unit_test(every_ease_goes_from_0_to_1_without_a_jump),
+        cmocka_unit_test(overshoot_stays_within_the_range_of_the_parameter),
+        cmocka_unit_test(angles_give_back_any_quaternion),
+        cmocka_unit_test(quaternion_keys_turn_evenly_the_short_way),
+        cmocka_unit_test(paths_are_travelled_by_arc_length_at_any_pace),
+        cmocka_unit_test(a_traveller_faces_along_its_path_and_banks_as_an_aircraft_does),
+        cmocka_unit_test(a_free_traveller_loops_the_loop_and_closes_without_a_jump),
+        cmocka_unit_test(mistakes_in_keys_and_paths_say_how_to_mend_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,6 @@
 #include "support/scratch.h"
 #include "support/studio.h"
 
-
 static Vec3 position_of(const Studio *studio, const char *name) {
     return studio->stage.world_from_node[studio_node(studio, name)].origin;
 }
@@ -14,8 +13,10 @@ TEST(expressions_reach_components_counts_and_settings) {
     Studio *studio = studio_open(
         "{'vars': {'rate': '=2 * half', 'half': 12.5, 'swing': '=half * t', 'on': true, 'spot': [1, '=t', 3],"
         "          'lift': {'keys': [{'t': 0, 'value': 0}, {'t': 2, 'value': 8}]}, 'kind': 'sphere'},"
-        " 'timeline': {'fps': '=rate', 'duration': 2}, 'image': {'width': '=rate * 4', 'transparent': '=!on'},"
-        " 'objects': [{'type': 'point', 'name': 'a', 'position': ['=swing + 1', '=floor(frame)', '=lift / 2']},"
+        " 'timeline': {'fps': '=rate', 'duration': 2}, 'image': {'width': '=rate * 4', 'transparent': "
+        "'=!on'},"
+        " 'objects': [{'type': 'point', 'name': 'a', 'position': ['=swing + 1', '=floor(frame)', '=lift / "
+        "2']},"
         "             {'type': '=kind', 'name': 'b', 'position': '=spot', 'scale': '=1 + t'}]}");
     assert_int_equal(studio->scene.frame_count, 50);
     assert_int_equal(studio->stage.root->image.width, 100);
@@ -24,14 +25,16 @@ TEST(expressions_reach_components_counts_and_settings) {
         const double t = frame / 25.0;
         studio_set_frame(studio, frame);
         expect_vec3(position_of(studio, "a"), 1e-12, (Vec3){12.5 * t + 1, frame, 2 * t});
-        expect_vec3(placements_bounds(&studio->stage, studio_node(studio, "b")).max, 1e-6, (Vec3){2 + t, 1 + 2 * t, 4 + t});
+        expect_vec3(placements_bounds(&studio->stage, studio_node(studio, "b")).max, 1e-6,
+                    (Vec3){2 + t, 1 + 2 * t, 4 + t});
     }
     studio_close(studio);
 }
 
 TEST(repeats_nest_and_name_their_copies) {
     Studio *studio = studio_open(
-        "{'objects': [{'type': 'group', 'name': 'row', 'repeat': {'count': 4, 'index': 'r'}, 'position': [0, 0, "
+        "{'objects': [{'type': 'group', 'name': 'row', 'repeat': {'count': 4, 'index': 'r'}, 'position': [0, "
+        "0, "
         "'=r / r_count'],"
         "  'children': [{'type': 'point', 'name': 'ball', 'repeat': '=r + 1', 'position': ['=i', '=n', 0]},"
         "               {'type': 'point', 'name': 'last', 'parent': 'ball[=r]'}]},"
@@ -60,7 +63,8 @@ TEST(keys_can_be_staggered_and_repeated) {
         "{'timeline': {'fps': 2}, 'objects': [{'type': 'point', 'name': 'p', 'repeat': 3, 'position': ["
         "  {'keys': [{'t': '=i', 'value': 0}, {'t': '=i + 1', 'value': 10}]},"
         "  {'keys': [{'repeat': {'count': 3, 'index': 'k'}, 't': '=k', 'value': '=k * k'}]},"
-        "  {'interpolation': 'tcb', 'tension': '=i / 2', 'keys': [{'t': 1, 'value': 0}, {'t': 3, 'value': 32}]}]}]}");
+        "  {'interpolation': 'tcb', 'tension': '=i / 2', 'keys': [{'t': 1, 'value': 0}, {'t': 3, 'value': "
+        "32}]}]}]}");
     assert_int_equal(studio->scene.frame_count, 6);
     studio_set_frame(studio, 3);
     expect_vec3(position_of(studio, "p[0]"), 1e-12, (Vec3){10, 2.5, 8});
@@ -71,9 +75,10 @@ TEST(keys_can_be_staggered_and_repeated) {
 
 TEST(random_differs_by_copy_and_place_and_noise_is_smooth) {
     enum { COUNT = 1000 };
-    Studio *studio = studio_open("{'objects': [{'type': 'point', 'repeat': %d, 'position': ['=random()', '=random()', '=0']},"
-                                 "{'type': 'point', 'repeat': %d, 'position': ['=random(i)', '=random(i)', '=noise(i / 50, 1)']}]}",
-                                 COUNT, COUNT);
+    Studio *studio = studio_open(
+        "{'objects': [{'type': 'point', 'repeat': %d, 'position': ['=random()', '=random()', '=0']},"
+        "{'type': 'point', 'repeat': %d, 'position': ['=random(i)', '=random(i)', '=noise(i / 50, 1)']}]}",
+        COUNT, COUNT);
     const Affine *places = studio->stage.world_from_node;
     double mean = 0, product = 0, swing = 0;
     for (int i = 0; i < COUNT; i++) {
@@ -109,14 +114,16 @@ TEST(mistakes_in_scripts_point_at_their_cause) {
         {"'repeat': 5000000, 'radius': '=i'", "past the limit of 2000000 objects and materials that differ"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
-        expect_contains(studio_mistakes("{'timeline': {'fps': 10}, 'vars': {'speed': 2, 'tint': 'red'}, 'objects': "
-                                        "[{'type': 'sphere', %s}]}",
-                                        CASES[i][0]),
-                        CASES[i][1]);
+        expect_contains(
+            studio_mistakes("{'timeline': {'fps': 10}, 'vars': {'speed': 2, 'tint': 'red'}, 'objects': "
+                            "[{'type': 'sphere', %s}]}",
+                            CASES[i][0]),
+            CASES[i][1]);
     expect_contains(studio_mistakes("{'vars': {'a': '=b + 1', 'b': '=c', 'c': '=2 * a'}}"),
                     "vars.a: vars form a loop, a -> b -> c -> a");
-    expect_contains(studio_mistakes("{'vars': {'a': {'type': 'group', 'children': ['=a', '=a']}}, 'objects': ['=a']}"),
-                    "past the limit");
+    expect_contains(
+        studio_mistakes("{'vars': {'a': {'type': 'group', 'children': ['=a', '=a']}}, 'objects': ['=a']}"),
+        "past the limit");
     expect_contains(studio_mistakes("{'objects': [{'type': 'group', 'repeat': 100000, 'children': "
                                     "[{'type': 'box', 'repeat': 100000}]}]}"),
                     "past the limit of 10000000 objects");
@@ -126,32 +133,40 @@ TEST(vars_that_double_each_other_are_refused) {
     Text vars = {0};
     for (int i = 1; i < 40; i++)
         text_printf(&vars, ", 'a%d': '=a%d + b%d', 'b%d': '=a%d - b%d'", i, i - 1, i - 1, i, i - 1, i - 1);
-    expect_contains(studio_mistakes("{'vars': {'a0': '=t', 'b0': '=t' %s}}", vars.bytes), "passes the limit of 20000");
+    expect_contains(studio_mistakes("{'vars': {'a0': '=t', 'b0': '=t' %s}}", vars.bytes),
+                    "passes the limit of 20000");
     text_free(&vars);
 }
 
 TEST(a_value_is_checked_at_its_frame_even_where_loading_could_not_afford_to) {
-    scratch_write("long.json", "{\"timeline\": {\"duration\": 400000}, \"objects\": [{\"type\": \"sphere\", "
-                               "\"radius\": \"=frame == 7 ? -1 : 1\"}], \"camera\": {\"position\": [0, 0, 5], "
-                               "\"look_at\": [0, 0, 0]}}");
+    scratch_write("long.json",
+                  "{\"timeline\": {\"duration\": 400000}, \"objects\": [{\"type\": \"sphere\", "
+                  "\"radius\": \"=frame == 7 ? -1 : 1\"}], \"camera\": {\"position\": [0, 0, 5], "
+                  "\"look_at\": [0, 0, 0]}}");
     expect_outcome(program_run("check long.json --frames 7"), 2, "radius: at frame 7: is -1");
 }
 
 TEST(set_changes_vars_and_refuses_those_that_nothing_uses) {
-    scratch_write("set.json", "{\"vars\": {\"speed\": 1}, \"objects\": [{\"type\": \"point\", \"name\": \"p\", "
-                              "\"position\": [\"=speed\", 0, 0]}]}");
-    expect_contains(expect_success(program_run("inspect set.json --set vars.speed=7")).out, "\"p\": {\"position\": [7, 0, 0]");
-    expect_outcome(program_run("check set.json --set vars.sped=7"), 2, "no such var; did you mean \"speed\"?");
+    scratch_write("set.json",
+                  "{\"vars\": {\"speed\": 1}, \"objects\": [{\"type\": \"point\", \"name\": \"p\", "
+                  "\"position\": [\"=speed\", 0, 0]}]}");
+    expect_contains(expect_success(program_run("inspect set.json --set vars.speed=7")).out,
+                    "\"p\": {\"position\": [7, 0, 0]");
+    expect_outcome(program_run("check set.json --set vars.sped=7"), 2,
+                   "no such var; did you mean \"speed\"?");
 }
 
 TEST(includes_join_lists_and_lose_everywhere_else) {
     scratch_write("set/a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    scratch_write("set/base.json", "{\"vars\": {\"x\": 1, \"y\": 2}, \"objects\": [{\"type\": \"mesh\", \"file\": \"a.obj\", "
-                                   "\"name\": \"first\", \"position\": [\"=x\", \"=y\", 0]}]}");
-    scratch_write("set/room.json", "{\"include\": \"base.json\", \"image\": {\"width\": 30, \"height\": 20}, \"camera\": "
-                                   "{\"position\": [1, 2, 3], \"fov\": 25}, \"vars\": {\"y\": 5}}");
-    Studio *studio = studio_open("{'include': ['set/base.json', 'set/room.json'], 'vars': {'x': 9}, 'image': {'width': 40},"
-                                 " 'camera': {'position': [4, 5, 6]}, 'objects': [{'type': 'box', 'name': 'second'}]}");
+    scratch_write("set/base.json",
+                  "{\"vars\": {\"x\": 1, \"y\": 2}, \"objects\": [{\"type\": \"mesh\", \"file\": \"a.obj\", "
+                  "\"name\": \"first\", \"position\": [\"=x\", \"=y\", 0]}]}");
+    scratch_write("set/room.json",
+                  "{\"include\": \"base.json\", \"image\": {\"width\": 30, \"height\": 20}, \"camera\": "
+                  "{\"position\": [1, 2, 3], \"fov\": 25}, \"vars\": {\"y\": 5}}");
+    Studio *studio = studio_open(
+        "{'include': ['set/base.json', 'set/room.json'], 'vars': {'x': 9}, 'image': {'width': 40},"
+        " 'camera': {'position': [4, 5, 6]}, 'objects': [{'type': 'box', 'name': 'second'}]}");
     assert_int_equal(studio_node(studio, "first"), 0);
     assert_int_equal(studio_node(studio, "second"), 1);
     expect_vec3(position_of(studio, "first"), 0, (Vec3){9, 5, 0});
@@ -172,23 +187,24 @@ TEST(mistakes_in_includes_name_the_right_file) {
     expect_contains(studio_mistakes("{'include': ['gone.json']}"), "scene.json:1:14: include: cannot open");
     expect_contains(studio_mistakes("{'include': [1]}"), "expected the path of a scene file");
     scratch_write("back.json", "{\"include\": \"./scene.json\"}");
-    expect_contains(studio_mistakes("{'include': 'back.json'}"),
-                    "back.json:1:2: include: files include each other in a loop, scene.json -> back.json -> scene.json");
+    expect_contains(
+        studio_mistakes("{'include': 'back.json'}"),
+        "back.json:1:2: include: files include each other in a loop, scene.json -> back.json -> scene.json");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(expressions_reach_components_counts_and_settings),
-cmocka_unit_test(repeats_nest_and_name_their_copies),
-cmocka_unit_test(copies_share_all_that_does_not_use_their_index),
-cmocka_unit_test(keys_can_be_staggered_and_repeated),
-cmocka_unit_test(random_differs_by_copy_and_place_and_noise_is_smooth),
-cmocka_unit_test(mistakes_in_scripts_point_at_their_cause),
-cmocka_unit_test(vars_that_double_each_other_are_refused),
-cmocka_unit_test(a_value_is_checked_at_its_frame_even_where_loading_could_not_afford_to),
-cmocka_unit_test(set_changes_vars_and_refuses_those_that_nothing_uses),
-cmocka_unit_test(includes_join_lists_and_lose_everywhere_else),
-cmocka_unit_test(mistakes_in_includes_name_the_right_file),
+        cmocka_unit_test(expressions_reach_components_counts_and_settings),
+        cmocka_unit_test(repeats_nest_and_name_their_copies),
+        cmocka_unit_test(copies_share_all_that_does_not_use_their_index),
+        cmocka_unit_test(keys_can_be_staggered_and_repeated),
+        cmocka_unit_test(random_differs_by_copy_and_place_and_noise_is_smooth),
+        cmocka_unit_test(mistakes_in_scripts_point_at_their_cause),
+        cmocka_unit_test(vars_that_double_each_other_are_refused),
+        cmocka_unit_test(a_value_is_checked_at_its_frame_even_where_loading_could_not_afford_to),
+        cmocka_unit_test(set_changes_vars_and_refuses_those_that_nothing_uses),
+        cmocka_unit_test(includes_join_lists_and_lose_everywhere_else),
+        cmocka_unit_test(mistakes_in_includes_name_the_right_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

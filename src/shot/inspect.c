@@ -3,6 +3,7 @@
 #include "scene/model.h"
 #include "shot/placements.h"
 #include "shot/rig.h"
+#include "shot/simulation.h"
 
 static void add_numbers(Text *text, const double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -87,6 +88,7 @@ static void add_object(const Stage *stage, int node, bool points, Text *text) {
     }
     if (!stage->visible[node].camera && !stage->visible[node].shadow)
         text_add(text, ", \"visible\": false");
+    simulation_inspect_object(stage->simulation, node, text);
     rig_describe(stage, node, text);
     model_describe(stage->scene->nodes.items[node].entity, text);
     if (points)
@@ -122,5 +124,7 @@ void inspect_frame(const Stage *stage, int frame, bool points, Text *text) {
     add_named(stage, FAMILY_OBJECT, points, text);
     text_add(text, "}, \"lights\": {");
     add_named(stage, FAMILY_LIGHT, points, text);
-    text_add(text, "}, \"simulators\": {}}\n");
+    text_add(text, "}");
+    simulation_inspect(stage->simulation, points, text);
+    text_add(text, "}\n");
 }

@@ -4,6 +4,7 @@
 #include "shot/grounds.h"
 #include "shot/placing.h"
 #include "shot/rig.h"
+#include "shot/simulation.h"
 #include "shot/survey.h"
 
 const void *stage_values(Stage *stage, const Animated *animated) {
@@ -25,6 +26,8 @@ static bool pose_node(Stage *stage, int index, Report *report) {
     if (node->family == FAMILY_JOINT ? node->group == index - 1 && !rig_pose(stage, node->group, report)
                                      : !placing_node(stage, index, report))
         return false;
+    if (node->simulated && stage->live)
+        simulation_pose(stage->simulation, index, &stage->world_from_node[index]);
     if (node->simulated && stage->place_body)
         stage->place_body(stage->body_context, index, stage->time, &stage->world_from_node[index]);
     return is_within_limits(&stage->world_from_node[index]) ||
@@ -57,6 +60,8 @@ bool stage_pose_at(Stage *stage, double time, double cut_time, Report *report) {
     stage->pose_count++;
     stage->root = stage_values(stage, &scene->root);
     stage->camera_node = scene_camera_at(scene, cut_time);
+    if (stage->live && !simulation_seek(stage->simulation, time, report))
+        return false;
     for (size_t i = 0; i < stage->movers.count; i++)
         if (!pose_node(stage, stage->movers.items[i], report))
             return false;
@@ -84,10 +89,14 @@ bool stage_pose(Stage *stage, double time, Report *report) {
 }
 
 bool stage_update_shapes(Stage *stage, Report *report) {
+    if (stage->live)
+        simulation_draw(stage->simulation, &stage->shapes, &stage->world_from_node[stage->camera_node]);
     return shapes_update(&stage->shapes, stage->time, report);
 }
 
 Shape *stage_shape(const Stage *stage, int node) {
+    if (stage->scene->nodes.items[node].family == FAMILY_SIMULATOR)
+        return stage->live ? simulation_shape(stage->simulation, node) : NULL;
     return shapes_of_node(&stage->shapes, &stage->scene->nodes.items[node]);
 }
 
@@ -140,11 +149,16 @@ void stage_open_poses(Stage *stage, const Scene *scene) {
 bool stage_open(Stage *stage, const Scene *scene, Report *report) {
     stage_open_poses(stage, scene);
     shapes_open(&stage->shapes, scene);
-    return stage_pose(stage, 0, report) && shapes_bind(&stage->shapes, stage->world_from_node, report) &&
-           survey_timeline(stage, report);
+    if (!stage_pose(stage, 0, report) || !shapes_bind(&stage->shapes, stage->world_from_node, report) ||
+        !simulation_open(&stage->simulation, scene, report) || !survey_timeline(stage, report))
+        return false;
+    stage->live = stage->simulation != NULL;
+    return true;
 }
 
 void stage_close(Stage *stage) {
+    if (stage->simulation)
+        simulation_close(stage->simulation);
     shapes_close(&stage->shapes);
     free(stage->world_from_node);
     grounds_free(stage->grounds);

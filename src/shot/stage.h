@@ -19,6 +19,8 @@ typedef struct Stage {
     Shapes shapes;
     struct Simulation *simulation; // NULL if nothing is simulated
 
+    bool live; // posing runs the simulation; otherwise bodies keep to their own animation
+
     BodyPlacer *place_body; // may be NULL
     void *body_context;
 

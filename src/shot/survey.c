@@ -1,5 +1,7 @@
 #include "shot/survey.h"
 
+#include "shot/simulation.h"
+
 // Frames to look at, spread over the timeline. Building shapes costs far more than moving them.
 enum { SHAPE_SAMPLES = 7, POSE_SAMPLES = 1000, POSE_BUDGET = 2000000, MOST_EYES = 100000 };
 
@@ -89,6 +91,7 @@ bool survey_timeline(Stage *stage, Report *report) {
     Survey survey = {stage, memory_zeroed(stage->shapes.list.count, sizeof(Bounds))};
     for (size_t i = 0; i < stage->shapes.list.count; i++)
         survey.reach[i] = bounds_empty();
+    stage->subject = simulation_extent(stage->simulation);
     const long poses = (long)scalar_clamp(POSE_BUDGET / (double)scene->nodes.count, 2, POSE_SAMPLES);
     bool sound = sample_timeline(&survey, SHAPE_SAMPLES, true, note_reach, report) &&
                  (!framing || sample_timeline(&survey, poses, false, note_subject, report));

@@ -20,13 +20,11 @@ typedef struct Span {
     int interpolation;
 } Span;
 
-// Beyond the ends are those of the loop, or else the end span once more.
+// Beyond the ends are those of the loop, or else their mirror images.
 static Span span_at(const Channel *channel, ptrdiff_t index) {
     const bool outside = index < 0 || index >= channel->spans;
-    if (outside)
-        index = channel->wraps ? (index + 2 * channel->spans) % channel->spans
-                : index < 0    ? 0
-                               : channel->spans - 1;
+    const ptrdiff_t spans = channel->spans, folded = (index + 2 * spans) % (2 * spans);
+    index = folded < spans ? folded : channel->wraps ? folded - spans : 2 * spans - 1 - folded;
     const Key *key = &channel->all[index];
     const double rise = key[1].value[channel->axis] - key->value[channel->axis];
     return (Span){key[1].t - key->t, outside && channel->keys->loop == LOOP_PING_PONG ? -rise : rise,
