@@ -1,5 +1,6 @@
 // Constraints, cuts, keyed visibility, and the order of posing.
 #include "support/expect.h"
+#include "support/scratch.h"
 #include "support/studio.h"
 
 static Affine place_of(const Studio *studio, const char *name) {
@@ -60,16 +61,18 @@ static void drop_body(void *context, int node, double time, Affine *world_from_n
 }
 
 TEST(what_follows_a_body_is_posed_after_it_even_on_a_restricted_stage) {
-    Studio *studio =
-        studio_open("{'objects': [{'type': 'point', 'name': 'tag', 'constraints': [{'type': 'follow', "
-                    "'target': 'crate'}]}, {'type': 'box', 'name': 'crate', 'body': true}, "
-                    "{'type': 'box', 'position': [5, 0, 0], 'body': true}]}");
-    const int tag = studio_node(studio, "tag");
-    assert_true(studio->scene.nodes.items[tag].driven);
+    const char *path =
+        scratch_write("bodies.json", "{\"objects\": [{\"type\": \"point\", \"constraints\": [{\"type\": "
+                                     "\"follow\", \"target\": \"crate\"}]}, {\"type\": \"box\", \"name\": "
+                                     "\"crate\", \"body\": true}, {\"type\": \"box\", \"body\": true}]}");
+    Scene scene = {0};
     Stage stage;
     Report report = {0};
+    const int tag = 0;
+    assert_true(scene_load(&scene, path, NULL, 0, &report));
+    assert_true(scene.nodes.items[tag].driven);
     int calls = 0;
-    stage_open_poses(&stage, &studio->scene);
+    stage_open_poses(&stage, &scene);
     stage_restrict(&stage, &tag, 1);
     stage.place_body = drop_body;
     stage.body_context = &calls;
@@ -79,7 +82,7 @@ TEST(what_follows_a_body_is_posed_after_it_even_on_a_restricted_stage) {
     }
     assert_int_equal(calls, 3);
     stage_close(&stage);
-    studio_close(studio);
+    scene_free(&scene);
 }
 
 TEST(each_instance_finds_its_own_target) {

@@ -70,6 +70,8 @@ typedef struct Printer {
 } Printer;
 
 static void print(Printer *printer, Mistake *mistake) {
+    if (mistake->printed)
+        return;
     if (mistake->node) {
         document_add_place(printer->document, mistake->node, &printer->cursor, printer->text);
         text_add(printer->text, ": ");
@@ -116,8 +118,7 @@ void report_print(Report *report, const Document *document, Text *text) {
     if (document->root && report->mistakes.count)
         print_below(&printer, document->root);
     for (size_t i = 0; i < report->mistakes.count; i++)
-        if (!report->mistakes.items[i].printed)
-            print(&printer, &report->mistakes.items[i]);
+        print(&printer, &report->mistakes.items[i]);
     if (report->overflowed)
         text_printf(text, "there are more mistakes than these %d\n", REPORT_MAX_MISTAKES);
     text_free(&printer.path);

@@ -32,5 +32,6 @@ void report_error(Report *report, const Error *error);
 void report_complaint(Report *report, const Json *node, const Complaint *complaint);
 
 // Appends a line for each mistake, in the document's order: "file:line:column: key.path: message".
+// Those that it has printed before are left out.
 void report_print(Report *report, const Document *document, Text *text);
 void report_free(Report *report);
