@@ -25,7 +25,8 @@ typedef struct ForceType {
 #define FORCE_TYPES(X)                                                                                       \
     X(DRAG)                                                                                                  \
     X(WIND)                                                                                                  \
-    X(BUOYANCY) X(TURBULENCE) X(GRAVITY) X(THRUST) X(ATTRACTOR) X(REPELLER) X(VORTEX) X(MAGNETIC)            \
+    X(BUOYANCY)                                                                                              \
+    X(TURBULENCE) X(GRAVITY) X(THRUST) X(ATTRACTOR) X(REPELLER) X(VORTEX) X(FIELD) X(MAGNETIC)               \
         X(GRAVITATION) X(CHARGE)
 
 #define DECLARE_FORCE(name) extern const ForceType FORCE_##name;

@@ -38,6 +38,8 @@ double forces_air(const Forces *forces, const Vec3 *positions, size_t count, Vec
 
 static void evaluate_batch(const Forces *forces, const Mote *motes, size_t count, Push *pushes) {
     Vec3 positions[FORCES_BATCH], air[FORCES_BATCH];
+    if (!count)
+        return;
     for (size_t i = 0; i < count; i++) {
         positions[i] = motes[i].position;
         air[i] = vec3_all(0);

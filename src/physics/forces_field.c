@@ -1,5 +1,6 @@
 // Forces that depend on where a thing is, and not on what it moves through.
 #include "physics/force_type.h"
+#include "value/formula.h"
 
 static Vec3 spot_of(const Force *force, const Spot *spot) {
     return force->place ? force->place->origin : spot->point;
@@ -136,6 +137,43 @@ static void add_vortex(const Force *force, const ForceBatch *batch) {
 const ForceType FORCE_VORTEX = {
     .params = {"vortex", "A whirlwind that carries things round an axis", PARAM_TABLE(Vortex, VORTEX_PARAMS)},
     .add = add_vortex};
+
+typedef struct Flow {
+    Field velocity, acceleration;
+    double grip;
+} Flow;
+
+static const Param FLOW_PARAMS[] = {
+    {PARAM(Flow, velocity, FIELD, NULL, "Of a flow that carries things along, such as [\"=-z\", 0, \"=x\"]"),
+     .unit = "m/s"},
+    {PARAM(Flow, grip, NUMBER, "10", "How fast things take on that velocity"), NOT_NEGATIVE, .unit = "1/s"},
+    {PARAM(Flow, acceleration, FIELD, NULL, "That all things have at each place"), .unit = "m/s^2"},
+};
+
+static bool check_flow(const void *values, Complaint *complaint) {
+    const Flow *flow = values;
+    return flow->velocity.components[0] || flow->acceleration.components[0] ||
+           param_complain(complaint, "", "does nothing; give it a \"velocity\" or an \"acceleration\"");
+}
+
+static void add_flow(const Force *force, const ForceBatch *batch) {
+    const Flow *flow = force->values;
+    for (size_t i = 0; i < batch->count; i++) {
+        const Mote *mote = &batch->motes[i];
+        if (flow->velocity.components[0])
+            push_drag(
+                &batch->pushes[i],
+                vec3_sub(mote->velocity, field_at(&flow->velocity, mote->position, batch->forces->time)),
+                flow->grip);
+        if (flow->acceleration.components[0])
+            accelerate(batch, i, field_at(&flow->acceleration, mote->position, batch->forces->time), 1);
+    }
+}
+
+const ForceType FORCE_FIELD = {
+    .params = {"field", "A flow or an acceleration, given by expressions over x, y, z and t",
+               PARAM_TABLE(Flow, FLOW_PARAMS), .check = check_flow},
+    .add = add_flow};
 
 typedef struct Magnetic {
     Vec3 field, electric;

@@ -121,7 +121,7 @@ static inline bool simulator_is_wild(Vec3 value) {
 #define simulator_blew_up(error, advice) error_input(error, "the simulation blew up; %s", advice)
 
 // Each folder lists its types in a macro like this one, for simulator.c.
-#define POINT_SIMULATORS(X) X(SPRINGS)
+#define POINT_SIMULATORS(X) X(PARTICLES) X(FLOCK) X(SPRINGS)
 
 #define DECLARE_SIMULATOR(name) extern const SimulatorType SIMULATOR_##name;
 POINT_SIMULATORS(DECLARE_SIMULATOR)

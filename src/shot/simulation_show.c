@@ -49,7 +49,7 @@ void simulation_draw(Simulation *simulation, Shapes *shapes, const Affine *world
 
 Shape *simulation_shape(Simulation *simulation, int node) {
     Runner *runner = find_runner(simulation, node);
-    if (runner && !runner->drawn && simulation->shapes && simulation->tick >= 0) {
+    if (runner && !(runner->drawn && runner->shape.built) && simulation->shapes && simulation->tick >= 0) {
         Arena arena = {0};
         Geometry geometry = {0};
         const Moment moment = moment_of(simulation, runner, &arena);
