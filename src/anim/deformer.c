@@ -1,21 +1,80 @@
 #include "anim/deformer.h"
 
-typedef struct Twist {
-    double angle;
-} Twist;
+#define PARAMS_OF(name) &DEFORMER_##name.params,
+static const ParamType *const TYPES[] = {DEFORMERS(PARAMS_OF) NULL};
+const ParamFamily DEFORMER_FAMILY = {"deformer", TYPES};
 
-static const Param TWIST_PARAMS[] = {
-    {PARAM(Twist, angle, NUMBER, "90", "How far the top is turned against the bottom"), .unit = "degrees"},
+static const Param REGION_PARAMS[] = {
+    {PARAM(Region, center, VEC3, "[0, 0, 0]", "In the object's space, after the deformers before"),
+     .unit = "m"},
+    {PARAM(Region, radius, VEC3, "1", "Beyond it nothing moves; three numbers make an ellipsoid"),
+     NOT_NEGATIVE, .flags = PARAM_UNIFORM | PARAM_ABOVE_MIN, .unit = "m"},
+    {PARAM(Region, softness, NUMBER, "1", "The share of the radius over which the effect fades"),
+     RANGE(0, 1)},
 };
 
-static Vec3 twist(const void *values, Bounds bounds, Vec3 point) {
-    const double share = scalar_clamp((point.y - bounds.min.y) / bounds_size(bounds).y, 0, 1);
-    double sine, cosine;
-    scalar_sincos_degrees(((const Twist *)values)->angle * share, &sine, &cosine);
-    return (Vec3){point.x * cosine + point.z * sine, point.y, point.z * cosine - point.x * sine};
+const ParamType REGION_TYPE = {"within", "A ball with a soft edge", PARAM_TABLE(Region, REGION_PARAMS)};
+
+double deformer_share(const Deformer *deformer, Vec3 point) {
+    const Region *region = deformer->within;
+    if (!region)
+        return 1;
+    const Vec3 offset = vec3_sub(point, region->center), radius = region->radius;
+    const double depth =
+        1 - vec3_length((Vec3){offset.x / radius.x, offset.y / radius.y, offset.z / radius.z});
+    const double u = scalar_clamp(depth / region->softness, 0, 1);
+    return u * u * (3 - 2 * u);
 }
 
-static const DeformerType TWIST = {{"twist", "Wrings it about Y", PARAM_TABLE(Twist, TWIST_PARAMS)}, twist};
+double warp_margin(Bounds bounds) {
+    return 2e-6 * vec3_largest(bounds_size(bounds)) +
+           2e-7 * vec3_largest(vec3_max(vec3_abs(bounds.min), vec3_abs(bounds.max)));
+}
 
-static const ParamType *const TYPES[] = {&TWIST.params, NULL};
-const ParamFamily DEFORMER_FAMILY = {"deformer", TYPES};
+typedef struct Warping {
+    Vec3 (*move)(const void *prepared, Vec3 point);
+    const void *prepared;
+    const Deformer *deformer;
+    double nudge;
+    Sheet *sheet;
+} Warping;
+
+static inline Vec3 warp_point(const Warping *warping, Vec3 point) {
+    if (!warping->deformer->within)
+        return warping->move(warping->prepared, point);
+    const double share = deformer_share(warping->deformer, point);
+    return share > 0 ? vec3_lerp(point, warping->move(warping->prepared, point), share) : point;
+}
+
+static void warp_span(void *context, size_t first, size_t end) {
+    const Warping *warping = context;
+    Float3 *positions = warping->sheet->positions, *normals = warping->sheet->normals;
+    for (size_t i = first; i < end; i++) {
+        const Vec3 point = vec3_from_float(positions[i]), moved = warp_point(warping, point);
+        positions[i] = vec3_to_float(moved);
+        if (!normals)
+            continue;
+        // Two tangents whose cross product is the normal (Duff and others, 2017).
+        const Vec3 n = vec3_from_float(normals[i]);
+        const double sign = copysign(1, n.z), a = -1 / (sign + n.z), b = n.x * n.y * a;
+        const Vec3 u = {1 + sign * n.x * n.x * a, sign * b, -sign * n.x}, v = {b, sign + n.y * n.y * a, -n.y};
+        set_normal(
+            &normals[i],
+            vec3_cross(vec3_sub(warp_point(warping, vec3_add_scaled(point, u, warping->nudge)), moved),
+                       vec3_sub(warp_point(warping, vec3_add_scaled(point, v, warping->nudge)), moved)));
+    }
+}
+
+void warp_sheet(const DeformerType *type, const WarpInput *input, const void *prepared, Sheet *sheet) {
+    Warping warping = {type->move, prepared, input->values, warp_margin(input->bounds) / 10, sheet};
+    spans_for(sheet->pool, sheet->count, warp_span, &warping);
+}
+
+void deformer_commit(const Deformer *deformer, Sheet *sheet) {
+    for (size_t i = 0; deformer->within && i < sheet->count; i++) {
+        const Vec3 point = vec3_from_float(sheet->positions[i]);
+        sheet->spare[i] = vec3_to_float(
+            vec3_lerp(point, vec3_from_float(sheet->spare[i]), deformer_share(deformer, point)));
+    }
+    sheet_commit(sheet);
+}

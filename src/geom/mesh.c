@@ -8,6 +8,8 @@ void mesh_free(Mesh *mesh) {
     free(mesh->uvs);
     free(mesh->colors);
     free(mesh->triangles);
+    free(mesh->originals);
+    free(mesh->rest_positions);
     *mesh = (Mesh){0};
 }
 
@@ -22,6 +24,8 @@ Mesh mesh_copy(const Mesh *mesh) {
     copy.uvs = copy_if_present(mesh->uvs, mesh->vertex_count, sizeof(Float2));
     copy.colors = copy_if_present(mesh->colors, mesh->vertex_count, sizeof(Float3));
     copy.triangles = copy_if_present(mesh->triangles, mesh->triangle_count, sizeof(Triangle));
+    copy.originals = copy_if_present(mesh->originals, mesh->original_count, sizeof(uint32_t));
+    copy.rest_positions = copy_if_present(mesh->rest_positions, mesh->vertex_count, sizeof(Float3));
     return copy;
 }
 
@@ -47,8 +51,17 @@ bool mesh_split_vertices(Mesh *mesh, const uint32_t *originals, size_t count, Er
     mesh->normals = append_copies(mesh->normals, present, sizeof(Float3), originals, count);
     mesh->uvs = append_copies(mesh->uvs, present, sizeof(Float2), originals, count);
     mesh->colors = append_copies(mesh->colors, present, sizeof(Float3), originals, count);
-    if (!mesh->source_count)
+    mesh->rest_positions = append_copies(mesh->rest_positions, present, sizeof(Float3), originals, count);
+    if (!mesh->source_count) {
         mesh->source_count = present;
+        mesh->original_count = 0;
+    }
+    if (mesh->source_count + mesh->original_count == present) {
+        mesh->originals = memory_resize(mesh->originals, mesh->original_count + count, sizeof(uint32_t));
+        for (size_t i = 0; i < count; i++)
+            mesh->originals[mesh->original_count + i] = (uint32_t)mesh_original(mesh, originals[i]);
+        mesh->original_count += count;
+    }
     mesh->vertex_count += count;
     return true;
 }

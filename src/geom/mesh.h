@@ -25,6 +25,11 @@ typedef struct Mesh {
     size_t source_count;
     Triangle *triangles;
     size_t triangle_count;
+    // For the copies that mesh_split_vertices made: see mesh_original.
+    uint32_t *originals;
+    size_t original_count;
+    // Where each vertex was before it was deformed, so that solid textures move with it; may be NULL.
+    Float3 *rest_positions;
 } Mesh;
 
 void mesh_free(Mesh *mesh);
@@ -36,6 +41,12 @@ Bounds mesh_bounds(const Mesh *mesh, const Affine *transform);
 double mesh_area(const Mesh *mesh);
 // Of a closed mesh; negative if it is inside out.
 double mesh_volume(const Mesh *mesh);
+
+// The source's vertex that this one is, or is a copy of.
+static inline size_t mesh_original(const Mesh *mesh, size_t vertex) {
+    const size_t copy = vertex - mesh->source_count;
+    return mesh->source_count && copy < mesh->original_count ? mesh->originals[copy] : vertex;
+}
 
 static inline Vec3 mesh_corner(const Mesh *mesh, size_t triangle, int corner) {
     return vec3_from_float(mesh->positions[mesh->triangles[triangle].corners[corner]]);

@@ -41,21 +41,29 @@ static void *filled_with_none(size_t count, size_t size) {
     return memset(memory_aligned(count, size), 0xff, count * size);
 }
 
-static uint32_t *weld_positions(const Mesh *mesh) {
+static bool are_equal(Float3 a, Float3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static uint64_t hash_of(Float3 a) {
+    const Float3 key = {a.x + 0.0F, a.y + 0.0F, a.z + 0.0F}; // adding 0 turns -0 into 0
+    return hash_bytes(&key, sizeof key);
+}
+
+uint32_t *normals_weld(const Mesh *mesh, bool by_normal_too) {
+    const Float3 *positions = mesh->positions, *normals = by_normal_too ? mesh->normals : NULL;
     size_t slot_count = 2;
     while (slot_count < 2 * mesh->vertex_count)
         slot_count *= 2;
     uint32_t *slots = filled_with_none(slot_count, sizeof *slots);
     uint32_t *welded = memory_aligned(mesh->vertex_count, sizeof *welded);
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        Float3 p = mesh->positions[vertex];
-        Float3 key = {p.x + 0.0F, p.y + 0.0F, p.z + 0.0F}; // adding 0 turns -0 into 0
-        size_t slot = hash_bytes(&key, sizeof key) & (slot_count - 1);
-        for (; slots[slot] != NONE; slot = (slot + 1) & (slot_count - 1)) {
-            Float3 q = mesh->positions[slots[slot]];
-            if (p.x == q.x && p.y == q.y && p.z == q.z)
+        size_t slot =
+            (hash_of(positions[vertex]) + (normals ? 3 * hash_of(normals[vertex]) : 0)) & (slot_count - 1);
+        for (; slots[slot] != NONE; slot = (slot + 1) & (slot_count - 1))
+            if (are_equal(positions[vertex], positions[slots[slot]]) &&
+                (!normals || are_equal(normals[vertex], normals[slots[slot]])))
                 break;
-        }
         if (slots[slot] == NONE)
             slots[slot] = vertex;
         welded[vertex] = slots[slot];
@@ -218,7 +226,7 @@ bool normals_generate(Mesh *mesh, double crease_degrees, Error *error) {
         .mesh = mesh,
         .least_cosine =
             scalar_cos(scalar_radians(scalar_min(crease_degrees + slack_degrees, 180))) - slack_cosine,
-        .welded = weld_positions(mesh),
+        .welded = normals_weld(mesh, false),
         .face_normals = find_face_normals(mesh),
         .arriving = filled_with_none(count, sizeof(uint32_t)),
         .claims = filled_with_none(count, sizeof(Claim)),

@@ -17,3 +17,5 @@ static inline bool normal_is_absent(Float3 normal) {
 // split, and the copies are appended. If that passes MESH_MAX_VERTICES it fails, and the mesh can only be
 // freed.
 bool normals_generate(Mesh *mesh, double crease_degrees, Error *error);
+// For each vertex, the first that has its position and, if asked, its normal. The caller frees the list.
+uint32_t *normals_weld(const Mesh *mesh, bool by_normal_too);

@@ -1,0 +1,24 @@
+// Skinning: each vertex follows a weighted few of a skeleton's bones.
+#pragma once
+
+#include "anim/binding.h"
+#include "anim/deformer.h"
+#include "anim/skeleton.h"
+
+typedef enum { SKIN_LINEAR, SKIN_DUAL_QUATERNION } SkinMethod;
+
+typedef struct Skinning {
+    Deformer common;
+    NodeRef skeleton;
+    int method;
+    double softness;
+} Skinning;
+
+enum { SKIN_PER_VERTEX = 4, SKIN_MAX_JOINTS = 1000 }; // for automatic weights
+
+// Writes the sheet's spare positions. `motions` take each bone from its rest to its pose. With
+// `turn_normals`, the normals follow the bones in place.
+void skin_sheet(const Skin *skin, const Affine *motions, SkinMethod method, bool turn_normals, Sheet *sheet);
+// Automatic weights, whose bones are the joints. `rest` has those in the sheet's space. The caller frees
+// them.
+Influence *skin_weigh(const Skeleton *skeleton, const Affine *rest, double softness, Sheet *sheet);
