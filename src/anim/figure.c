@@ -16,11 +16,21 @@ typedef struct Figure {
     bool loop;
 } Figure;
 
+// import/ defines it. It loads a Recording.
+extern const FileKind MODEL_FILE;
+
 static const Param PARAMS[] = {
     CONTROLS_PARAMS("Its joints; with a file, changes to some of the file's"),
     {PARAM(Figure, radius, NUMBER, NULL,
            "Of the bones as drawn; by default to suit its size, and 0 hides them"),
      NOT_NEGATIVE, .unit = "m"},
+    {PARAM(Figure, file, FILE, NULL, "BVH motion capture, or a model whose joints and first clip it shows"),
+     .file = &MODEL_FILE},
+    {PARAM(Figure, start, NUMBER, "0", "When the file's motion begins"), .flags = PARAM_FIXED, .unit = "s"},
+    {PARAM(Figure, speed, NUMBER, "1",
+           "Seconds of the motion per second; negative to go backwards from its end"),
+     RANGE(-1e6, 1e6), .flags = PARAM_FIXED},
+    {PARAM(Figure, loop, BOOL, "false", "Whether the motion repeats")},
 };
 
 static const Skeleton *recorded_skeleton(const void *values) {
@@ -37,7 +47,7 @@ static void play(const void *values, double time, JointPose *poses, double *weig
     (void)weights;
     const Figure *figure = values;
     const double duration = figure->file->duration;
-    double played = (time - figure->start) * figure->speed;
+    double played = (time - figure->start) * figure->speed + (figure->speed < 0 ? duration : 0);
     if (figure->loop && duration > 0)
         played -= duration * floor(played / duration);
     figure->file->sample(figure->file, scalar_clamp(played, 0, duration), poses);
@@ -49,6 +59,13 @@ static bool check(const void *values, Complaint *complaint) {
     const Figure *figure = values;
     if (!figure->file && !figure->controls.joints.count)
         return param_complain(complaint, "", "a skeleton needs \"joints\", or a \"file\" of motion capture");
+    const char *unused = figure->start != 0   ? "start"
+                         : figure->speed != 1 ? "speed"
+                         : figure->loop       ? "loop"
+                                              : NULL;
+    if (!figure->file && unused)
+        return param_complain(complaint, unused,
+                              "this is about the motion in a \"file\"; name one, or remove this");
     return rigging_check(&SKELETON_RIGGING, values, complaint);
 }
 

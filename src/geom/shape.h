@@ -32,9 +32,10 @@ typedef struct ShapeInput {
     const Operand *operands;
     size_t operand_count;
     size_t child_count; // some may have no operands, being hidden or empty
-    double time;        // for a type that is `timed`
+    double time, frame; // for a type that is `timed`
     Pool *pool;         // free for loops; may be NULL
-    // In the shape's space: the posed joints of a type that has a rigging, in its skeleton's order.
+    // In the shape's space: the posed joints of a type that has a rigging, in its skeleton's order,
+    // or what a muscle is tied to (see anim/muscle.h).
     const Affine *places;
     // For a `graded` type: where the camera goes in the whole shot, in the shape's space. There are none when
     // only its rough size is wanted, or for physics.

@@ -4,7 +4,8 @@
 #include "accel/part.h"
 #include "scene/scene.h"
 
-// Shared by all instances of an object, and by objects with equal parameters.
+// Shared by all instances of an object, and by objects with equal parameters, unless it depends on where they
+// are. A deformed one keeps its triangles from moment to moment for as long as its undeformed shape does.
 typedef struct Shape {
     int node; // one that has it
     const ShapeType *type;
@@ -16,15 +17,23 @@ typedef struct Shape {
     Geometry geometry;
     Bounds bounds; // in its own space; empty if it is endless
     Part part;
+
+    struct Deformation *deformation; // NULL if nothing deforms it
+    Affine *rest_places;             // of a muscle's two ends
+    bool personal;                   // it belongs to its node alone
+    size_t pass;                     // the last in which it was updated
+    bool updating;
 } Shape;
 
 typedef struct Shapes {
     const Scene *scene;
-    ARRAY(Shape) list; // operands come before the shapes that they make; it never moves after shapes_open
-    int *of_entity;    // a place in the list, or -1
-    size_t builds;     // of geometry so far; while it stands still, no shape has changed
-    Pool *pool;        // for building, if its owner sets it
+    ARRAY(Shape) list;             // it never moves after shapes_open
+    int *of_node;                  // a place in the list, or -1
+    size_t builds;                 // of geometry so far; while it stands still, no shape has changed
+    Pool *pool;                    // for building, if its owner sets it
     const Affine *world_from_node; // the stage's, which is posed before the shapes are updated
+    size_t pass;
+    struct Relief *relief; // the textures that displace
 } Shapes;
 
 void shapes_open(Shapes *shapes, const Scene *scene);
