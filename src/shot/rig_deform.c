@@ -24,8 +24,7 @@ static void drop_meshes(Deformation *deformation) {
     mesh_free(&deformation->refined);
     mesh_free(&deformation->corners);
     refine_free(&deformation->refinement);
-    free(deformation->moved_copies);
-    deformation->moved_copies = NULL;
+
     for (size_t i = 0; i < deformation->steps.count; i++) {
         Step *step = &deformation->steps.items[i];
         morph_step_forget(step);
@@ -151,7 +150,7 @@ static void prepare_copies(Deformation *deformation, Pool *pool) {
         corners->positions[i] = vec3_to_float(
             affine_point(&deformation->source.copies.items[i / 4], vec3_scale(corner, COPY_REACH)));
     }
-    deformation->moved_copies = memory_zeroed(count, sizeof(Affine));
+
     sheet_open(&deformation->copies, corners, pool);
 }
 
@@ -180,6 +179,7 @@ static bool prepare(Deforming *job, double fineness) {
     Pool *pool = job->shapes->pool;
     Error error;
     drop_meshes(deformation);
+    geometry_free(&job->shape->geometry);
     deformation->fineness = fineness;
     deformation->bounds = source_bounds(source);
     if (!check_source(job))
@@ -307,21 +307,6 @@ static Step *apply_steps(Deforming *job, size_t first, Sheet *sheet) {
     return NULL;
 }
 
-static Step *move_copies(Deforming *job) {
-    Deformation *deformation = job->deformation;
-    sheet_reset(&deformation->copies);
-    Step *failed = apply_steps(job, 0, &deformation->copies);
-    for (size_t i = 0; i < deformation->source.copies.count; i++) {
-        Vec3 corners[4];
-        for (size_t k = 0; k < 4; k++)
-            corners[k] = vec3_from_float(deformation->copies.positions[4 * i + k]);
-        for (int k = 1; k < 4; k++)
-            corners[k] = vec3_scale(vec3_sub(corners[k], corners[0]), 1 / COPY_REACH);
-        deformation->moved_copies[i] = (Affine){corners[1], corners[2], corners[3], corners[0]};
-    }
-    return failed;
-}
-
 // Returns the step that failed, or NULL.
 static Step *run(Deforming *job, Sheet **result) {
     Deformation *deformation = job->deformation;
@@ -347,7 +332,10 @@ static Step *run(Deforming *job, Sheet **result) {
         *result = &deformation->fine;
     }
     Step *failed = apply_steps(job, first, *result);
-    return failed || !deformation->copies.count ? failed : move_copies(job);
+    if (failed || !deformation->copies.count)
+        return failed;
+    sheet_reset(&deformation->copies);
+    return apply_steps(job, 0, &deformation->copies);
 }
 
 // Fails if a point has gone too far.
@@ -365,24 +353,52 @@ static bool find_bounds(const Sheet *sheet, Bounds *bounds) {
     return within;
 }
 
+static void *copy_of(const void *items, size_t count, size_t size) {
+    return items ? memory_copy(items, count, size) : NULL;
+}
+
+// All but what deforming changes.
+static Geometry copy_of_rest(const Geometry *source, const Mesh *rest) {
+    Geometry geometry = {.mesh = mesh_copy(rest), .facing = source->facing, .endless = source->endless};
+    const size_t count = rest->vertex_count;
+    if (!geometry.mesh.rest_positions)
+        geometry.mesh.rest_positions = copy_of(rest->positions, count, sizeof(Float3));
+    geometry.copy_states = copy_of(source->copy_states, source->copies.count, sizeof(CopyState));
+    if (source->kind == GEOMETRY_POINTS) {
+        geometry.kind = GEOMETRY_POINTS;
+        geometry.radius = source->radius;
+        geometry.radii = copy_of(source->radii, count, sizeof(float));
+        geometry.opacities = copy_of(source->opacities, count, sizeof(float));
+        geometry.segments = copy_of(source->segments, source->segment_count, sizeof(uint32_t));
+        geometry.segment_count = source->segment_count;
+    }
+    return geometry;
+}
+
+// Writes over the last moment's geometry, unless that has been taken or the rest has changed.
 static bool publish(Shape *shape, const Sheet *sheet) {
     const Deformation *deformation = shape->deformation;
-    const Geometry *source = &deformation->source;
     Geometry *geometry = &shape->geometry;
-    *geometry = source->kind == GEOMETRY_POINTS
-                    ? *source
-                    : (Geometry){.facing = source->facing, .endless = source->endless};
-    geometry->borrowed = true;
-    geometry->mesh = sheet->rest;
-    geometry->mesh.positions = sheet->positions;
-    geometry->mesh.normals = sheet->normals;
-    geometry->mesh.rest_positions = sheet->rest.positions;
-    geometry->copies.items = deformation->moved_copies;
-    geometry->copies.count = source->copies.count;
-    geometry->copy_states = source->copy_states;
+    if (!geometry->mesh.vertex_count) {
+        geometry_free(geometry);
+        *geometry = copy_of_rest(&deformation->source, &sheet->rest);
+    }
+    if (sheet->count)
+        memcpy(geometry->mesh.positions, sheet->positions, sheet->count * sizeof(Float3));
+    if (sheet->normals)
+        memcpy(geometry->mesh.normals, sheet->normals, sheet->count * sizeof(Float3));
+    geometry->copies.count = 0;
+    for (size_t i = 0; i < deformation->copies.count; i += 4) {
+        const Vec3 origin = vec3_from_float(deformation->copies.positions[i]);
+        Vec3 axes[3];
+        for (size_t k = 0; k < 3; k++)
+            axes[k] = vec3_scale(vec3_sub(vec3_from_float(deformation->copies.positions[i + 1 + k]), origin),
+                                 1 / COPY_REACH);
+        ARRAY_PUSH(geometry->copies, (Affine){axes[0], axes[1], axes[2], origin});
+    }
     Bounds unused;
     const bool within = find_bounds(sheet, &shape->bounds) && find_bounds(&deformation->copies, &unused);
-    shape->bounds = source->endless ? bounds_empty() : shape->bounds;
+    shape->bounds = geometry->endless ? bounds_empty() : shape->bounds;
     return within;
 }
 

@@ -50,7 +50,7 @@ typedef struct Deformation {
 
     Geometry source;
     bool source_built, prepared;
-    Text signature;  // of all but the source
+    Text source_signature;
     Bounds bounds;   // of the source
     double fineness; // how many edges span the source; 0 to split none
     Mesh made, refined,
@@ -58,7 +58,6 @@ typedef struct Deformation {
     Refinement refinement;
     const Refinement *splitting; // that, or the model's
     Sheet bound, coarse, fine, copies;
-    Affine *moved_copies;
 
     // A source that changes is split as it was at time 0, for as long as that will do.
     Mesh model;
@@ -81,6 +80,8 @@ bool shapes_refresh(Shapes *shapes, Shape *shape, double time, Report *report);
 bool shapes_refresh_source(Shapes *shapes, Shape *shape, double time, Report *report);
 bool shapes_build(const Shapes *shapes, const Shape *shape, const void *values, double time,
                   Geometry *geometry, Complaint *complaint);
+// Appends bytes that differ if its geometry does.
+void shape_sign(const Shape *shape, Text *signature);
 bool shapes_source_changes(const Shapes *shapes, const Shape *shape);
 
 // rig_layers.c: which deformers reach a shape.

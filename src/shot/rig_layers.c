@@ -121,7 +121,7 @@ void deformation_close(Deformation *deformation) {
     }
     mesh_free(&deformation->model);
     refine_free(&deformation->model_refinement);
-    text_free(&deformation->signature);
+    text_free(&deformation->source_signature);
     free(deformation->steps.items);
     free(deformation->layers.items);
     free(deformation);
@@ -169,7 +169,7 @@ static bool sign_targets(Shapes *shapes, int holder, const Morph *morph, double 
         const Node *node = &shapes->scene->nodes.items[scene_linked(shapes->scene, holder, keys[i].shape)];
         Shape *target = shapes_of_node(shapes, node);
         sound &= shapes_refresh(shapes, target, time, report);
-        text_append(signature, &target->version, sizeof target->version);
+        shape_sign(target, signature);
         animated_signature(&node->entity->common, time, signature);
     }
     return sound;

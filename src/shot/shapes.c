@@ -1,6 +1,7 @@
 #include "shot/shapes.h"
 
 #include "anim/shapes.h"
+#include "base/hash.h"
 #include "shot/rig_deform.h"
 
 #include <string.h>
@@ -63,13 +64,9 @@ void shapes_open(Shapes *shapes, const Scene *scene) {
     free(shared);
 }
 
-// A deformed geometry is only a view of what its deformation holds.
 static void discard(Shape *shape) {
-    part_free(&shape->part);
-    if (shape->deformation)
-        shape->geometry = (Geometry){0};
     geometry_free(&shape->geometry);
-    shape->built = shape->has_part = false;
+    shape->built = false;
 }
 
 void shape_free(Shape *shape) {
@@ -161,8 +158,14 @@ static bool is_timed(const Shapes *shapes, const Shape *shape) {
            shape->type->timed(shapes->scene->nodes.items[shape->node].entity->own.values);
 }
 
-// Brings the operands up to date on the way.
-static bool sign(Shapes *shapes, const Shape *shape, double time, Text *signature, Report *report) {
+void shape_sign(const Shape *shape, Text *signature) {
+    const uint64_t hash = hash_bytes(text_string(&shape->signature), shape->signature.length);
+    text_append(signature, &hash, sizeof hash);
+}
+
+// Brings the operands up to date on the way, and adds up their versions.
+static bool sign(Shapes *shapes, const Shape *shape, double time, Text *signature, size_t *versions,
+                 Report *report) {
     const Node *nodes = shapes->scene->nodes.items;
     if (shape->type->tessellated)
         text_append(signature, &shape->tolerance, sizeof shape->tolerance);
@@ -184,7 +187,8 @@ static bool sign(Shapes *shapes, const Shape *shape, double time, Text *signatur
         animated_signature(&nodes[i].entity->common, time, signature);
         if (operand) {
             sound &= shapes_refresh(shapes, operand, time, report);
-            text_append(signature, &operand->version, sizeof operand->version);
+            shape_sign(operand, signature);
+            *versions += operand->version;
         }
         i = operand ? nodes[i].end : i + 1;
     }
@@ -205,10 +209,13 @@ bool shapes_refresh_source(Shapes *shapes, Shape *shape, double time, Report *re
     Deformation *deformation = shape->deformation;
     bool *built = deformation ? &deformation->source_built : &shape->built;
     Text signature = {0};
-    const bool complete = sign(shapes, shape, time, &signature, report);
-    if (!renew_signature(&shape->signature, &signature) && *built && complete)
+    size_t versions = 0;
+    const bool complete = sign(shapes, shape, time, &signature, &versions, report);
+    if (!renew_signature(deformation ? &deformation->source_signature : &shape->signature, &signature) &&
+        *built && complete && versions == shape->operand_versions)
         return true;
     discard(shape);
+    shape->operand_versions = versions;
     shape->version = ++shapes->builds;
     if (deformation)
         deformation_drop_source(deformation);
@@ -230,10 +237,11 @@ bool shapes_refresh_source(Shapes *shapes, Shape *shape, double time, Report *re
 
 static bool deform(Shapes *shapes, Shape *shape, double time, Report *report) {
     Text signature = {0};
+    text_append(&signature, text_string(&shape->deformation->source_signature),
+                shape->deformation->source_signature.length);
     const bool complete = deformation_sign(shapes, shape, time, &signature, report);
-    if (!renew_signature(&shape->deformation->signature, &signature) && shape->built && complete)
+    if (!renew_signature(&shape->signature, &signature) && shape->built && complete)
         return true;
-    discard(shape);
     shape->version = ++shapes->builds;
     shape->built = complete && deformation_apply(shapes, shape, time, report);
     if (shape->built && shape->geometry.kind != GEOMETRY_MESH)
@@ -317,11 +325,9 @@ void shape_set_geometry(Shapes *shapes, Shape *shape, Geometry geometry) {
     shape->built = true;
 }
 
-const Part *shape_part(Shape *shape, Accelerator accelerator, Pool *pool) {
-    if (!shape->has_part) {
-        shape->part = geometry_part(&shape->geometry);
-        part_build(&shape->part, accelerator, pool);
-        shape->has_part = true;
-    }
-    return &shape->part;
+Geometry shape_take_geometry(Shape *shape) {
+    const Geometry geometry = shape->geometry;
+    shape->geometry = (Geometry){0};
+    shape->built = false;
+    return geometry;
 }

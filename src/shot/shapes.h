@@ -1,7 +1,6 @@
-// The geometry of a scene's objects, with its acceleration structure, kept for as long as it stays the same.
+// The geometry of a scene's objects, kept for as long as it stays the same.
 #pragma once
 
-#include "accel/part.h"
 #include "scene/scene.h"
 
 // Shared by all instances of an object, and by objects with equal parameters, unless it depends on where they
@@ -13,16 +12,16 @@ typedef struct Shape {
     ARRAY(Vec3) eyes; // see ShapeInput
     Text signature;   // of all that it was built from
     size_t version;   // changes whenever the geometry does; no two shapes share one
-    bool built, has_part;
+    bool built;
     Geometry geometry;
     Bounds bounds; // in its own space; empty if it is endless
-    Part part;
 
     struct Deformation *deformation; // NULL if nothing deforms it
     Affine *rest_places;             // of a muscle's two ends
     bool personal;                   // it belongs to its node alone
     size_t pass;                     // the last in which it was updated
     bool updating;
+    size_t operand_versions; // their sum when it was built, since it points into their geometry
 } Shape;
 
 typedef struct Shapes {
@@ -56,5 +55,5 @@ bool shapes_node_changes(const Shapes *shapes, int node);
 // For a shape that is in no list, and starts as zero: it takes the geometry, in place of any that it had.
 void shape_set_geometry(Shapes *shapes, Shape *shape, Geometry geometry);
 void shape_free(Shape *shape);
-// Built when it is first asked for, since only rendering needs it.
-const Part *shape_part(Shape *shape, Accelerator accelerator, Pool *pool);
+// The caller owns the geometry from now on, and the next update builds the shape again.
+Geometry shape_take_geometry(Shape *shape);
