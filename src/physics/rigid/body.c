@@ -32,6 +32,7 @@ static const Param PARAMS[] = {
      FIXED, .unit = "s"},
     {PARAM(BodyParams, asleep, BOOL, "false", "Whether it stays where it is put until something touches it")},
     {PARAM(BodyParams, can_sleep, BOOL, "true", "Whether it stops being simulated while it is at rest")},
+    {PARAM(BodyParams, ragdoll, BOOL, "false", "Of a skeleton or model: its bones become jointed bodies")},
     {PARAM(BodyParams, collision, ENUM, "\"exact\"",
            "What collides: its own shape, or its convex hull, which is faster"),
      CHOICES("exact", "hull")},
@@ -44,6 +45,8 @@ static bool check(const void *values, Complaint *complaint) {
     if (body->static_friction < body->friction)
         return param_complain(complaint, "static_friction", "is below the friction of %g; raise it",
                               body->friction);
+    if (body->ragdoll && body->collision == BODY_COLLIDE_HULL)
+        return param_complain(complaint, "collision", "a ragdoll collides as capsules; remove this key");
     if (body->asleep && !body->can_sleep)
         return param_complain(complaint, "asleep", "\"can_sleep\" is false; remove one of them");
     if (body->asleep &&

@@ -13,11 +13,13 @@ typedef struct BodyParams {
     double friction, static_friction, rolling_friction, restitution;
     double damping, angular_damping;
     double release;
-    bool asleep, can_sleep;
+    bool asleep, can_sleep, ragdoll;
     int collision; // a BodyCollision
 } BodyParams;
 
-// Light wood, which floats half out of the water.
-#define BODY_DEFAULT_DENSITY 500.0
+// By default that of light wood, which floats half out of the water.
+static inline double body_density(const BodyParams *body) {
+    return isnan(body->density) ? 500 : body->density;
+}
 
 extern const ParamType BODY_TYPE;

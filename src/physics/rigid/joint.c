@@ -5,8 +5,8 @@
 
 // clang-format off
 #define ENDS(collides)                                                                                       \
-    {PARAM(JointParams, body, STRING, NULL, "The name of a body"), .flags = PARAM_REQUIRED},                 \
-    {PARAM(JointParams, to, STRING, NULL,                                                                    \
+    {PARAM(JointParams, body, NODE  , NULL, "The name of a body"), .flags = PARAM_REQUIRED},                 \
+    {PARAM(JointParams, to, NODE  , NULL,                                                                    \
            "The name of another body, or of any object whose motion it follows; by default the world")},     \
     {PARAM(JointParams, collide, BOOL, collides, "Whether the two still collide with each other")},          \
     {PARAM(JointParams, break_force, NUMBER, NULL, "It breaks for good under a greater force"),              \
@@ -58,7 +58,7 @@ static bool check(const void *values, Complaint *complaint) {
 
 static bool check_tether(const void *values, Complaint *complaint) {
     const JointParams *joint = values;
-    if (!joint->to && isnan(joint->to_anchor.x))
+    if (!joint->to.name && isnan(joint->to_anchor.x))
         return param_complain(complaint, "", "has only one end; add \"to\" or \"to_anchor\"");
     return check(values, complaint);
 }

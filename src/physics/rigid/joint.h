@@ -16,7 +16,7 @@ typedef struct MotorParams {
 // One struct serves all types; what a type has no key for is zero. Points and axes are in the world, as it
 // is when the simulation starts. Numbers without a default are NaN when absent.
 typedef struct JointParams {
-    const char *body, *to;
+    NodeRef body, to;
     Vec3 anchor, to_anchor, axis;
     Vec2 limits;
     double swing;
