@@ -276,7 +276,11 @@ static void *create_particles(const Setup *setup, Complaint *complaint) {
 // A child comes after its parent, so one that is born in this tick also moves in it.
 static bool step_particles(void *simulator, const Tick *tick, Error *error) {
     Swarm *swarm = simulator;
-    swarm->ticks++;
+    if (swarm->ticks++ == 0 && ((const ParticlesParams *)tick->values)->species.inherit != 0) {
+        // Those of the start are born again, now that the emitter's velocity is known.
+        swarm->kinds->particles.count = swarm->kinds->trails.count = swarm->next_id = 0;
+        swarm->ended = -INFINITY;
+    }
     swarm->began = swarm->ended;
     swarm->ended = tick->time + tick->step + TIME_SLACK;
     swarm->events.count = 0;

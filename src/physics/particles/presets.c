@@ -6,14 +6,14 @@
 // clang-format off
 const char *const PARTICLE_PRESETS[] = {
     JSON({ // fireworks
-        "material": {"type": "glow", "emission_strength": 24},
+        "material": {"type": "glow", "emission_strength": 6},
         "rate": 1.2, "bursts": [{"count": 1}], "velocity": [0, 26, 0], "spread": 18, "life": 1.5, "drag": 0.2,
         "radius": 0.07, "trail": 0.3, "vary": {"speed": 0.15, "life": 0.1},
         "colors": [[1, 0.07, 0.03], [1, 0.45, 0.08], [0.1, 0.8, 0.12], [0.1, 0.25, 1], [0.8, 0.1, 0.8]],
         "children": [
-            {"count": 260, "speed": 17, "inherit": 0.3, "life": 1.9, "drag": 1.7, "gravity": 0.45, "radius": 0.06,
+            {"count": 300, "speed": 22, "inherit": 0.3, "life": 2.1, "drag": 1.6, "gravity": 0.45, "radius": 0.06,
              "trail": 0.55, "vary": {"speed": 0.12, "life": 0.25, "color": 0.4},
-             "over_life": {"color": [[3, 3, 3], 1.2, 1, 0.6, [0.4, 0.2, 0.1]], "opacity": [1, 1, 1, 0.6, 0]}},
+             "over_life": {"color": [1.6, 1.2, 1, 0.6, [0.4, 0.2, 0.1]], "opacity": [1, 1, 1, 0.6, 0]}},
             {"count": 90, "speed": 7, "inherit": 0.3, "life": 1.4, "drag": 1.7, "gravity": 0.45, "radius": 0.07,
              "color": [1, 0.75, 0.4], "vary": {"speed": 0.4, "life": 0.4}, "over_life": {"opacity": [1, 1, 0]}},
             {"on": "life", "count": 60, "speed": 1, "inherit": 0.1, "life": 0.6, "drag": 3, "radius": 0.04,
@@ -37,7 +37,7 @@ const char *const PARTICLE_PRESETS[] = {
              "radius": 0.008, "vary": {"speed": 0.8, "life": 0.6, "radius": 0.6}, "over_life": {"opacity": [0.7, 0]}}]
     }),
     JSON({ // sparks
-        "material": {"type": "glow", "emission_strength": 40},
+        "material": {"type": "glow", "emission_strength": 7},
         "rate": 700, "velocity": [0, 4, 0], "spread": 50, "life": 1.1, "drag": 0.6, "radius": 0.003,
         "stretch": 0.025, "restitution": 0.45, "friction": 0.2,
         "vary": {"rate": 0.5, "speed": 0.5, "life": 0.6, "radius": 0.4, "color": 0.6},
@@ -62,8 +62,8 @@ const char *const PARTICLE_PRESETS[] = {
     JSON({ // rain
         "material": {"color": [0.75, 0.82, 0.9], "roughness": 0.2},
         "emitter": {"type": "quad", "size": 10, "position": [0, 6, 0]},
-        "rate": 12000, "velocity": [0, -8, 0], "life": 1.2, "drag": 1.2, "radius": 0.002, "stretch": 0.025,
-        "opacity": 0.5, "die_on_collision": true, "vary": {"speed": 0.15, "radius": 0.5},
+        "rate": 12000, "velocity": [0, -8, 0], "life": 1.2, "drag": 1.2, "radius": 0.0025, "stretch": 0.025,
+        "opacity": 0.6, "die_on_collision": true, "vary": {"speed": 0.15, "radius": 0.5},
         "children": [
             {"on": "collision", "count": 3, "speed": 0.9, "inherit": 0, "life": 0.2, "radius": 0.002,
              "stretch": 0.01, "opacity": 0.6, "die_on_collision": true, "vary": {"speed": 0.6}}]
