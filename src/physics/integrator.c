@@ -25,18 +25,18 @@ static const Tableau CASH_KARP = {
     {37.0 / 378 - 2825.0 / 27648, 0, 250.0 / 621 - 18575.0 / 48384, 125.0 / 594 - 13525.0 / 55296,
      -277.0 / 14336, 512.0 / 1771 - 1.0 / 4}};
 
-void workspace_free(Workspace *workspace) {
-    free(workspace->pushes.items);
-    free(workspace->slopes.items);
-    free(workspace->pairs.items);
-    *workspace = (Workspace){0};
+void worksheet_free(Worksheet *worksheet) {
+    free(worksheet->pushes.items);
+    free(worksheet->slopes.items);
+    free(worksheet->pairs.items);
+    *worksheet = (Worksheet){0};
 }
 
-const Push *system_pushes(const System *system, Workspace *workspace) {
-    Push *pushes = ARRAY_RESERVE(workspace->pushes, system->count);
+const Push *system_pushes(const System *system, Worksheet *worksheet) {
+    Push *pushes = ARRAY_RESERVE(worksheet->pushes, system->count);
     forces_evaluate(system->forces, system->motes, system->count, pushes);
     if (forces_have_pairs(system->forces)) {
-        Vec3 *pairs = ARRAY_RESERVE(workspace->pairs, system->count);
+        Vec3 *pairs = ARRAY_RESERVE(worksheet->pairs, system->count);
         for (size_t i = 0; i < system->count; i++)
             pairs[i] = pushes[i].acceleration;
         forces_add_pairs(system->forces, system->motes, system->count, pairs, system->pool);
@@ -67,9 +67,9 @@ static void set_state(const System *system, const Vec3 *slopes, size_t row, cons
     }
 }
 
-static void runge_kutta(const System *system, const Tableau *tableau, double span, Workspace *workspace) {
+static void runge_kutta(const System *system, const Tableau *tableau, double span, Worksheet *worksheet) {
     const size_t row = row_length(tableau);
-    Vec3 *slopes = ARRAY_RESERVE(workspace->slopes, row * system->count);
+    Vec3 *slopes = ARRAY_RESERVE(worksheet->slopes, row * system->count);
     for (size_t i = 0; i < system->count; i++) {
         slopes[row * i] = system->motes[i].position;
         slopes[row * i + 1] = system->motes[i].velocity;
@@ -77,7 +77,7 @@ static void runge_kutta(const System *system, const Tableau *tableau, double spa
     for (int stage = 0; stage < tableau->stages; stage++) {
         if (stage)
             set_state(system, slopes, row, tableau->inner[stage], stage, span);
-        const Push *pushes = system_pushes(system, workspace);
+        const Push *pushes = system_pushes(system, worksheet);
         for (size_t i = 0; i < system->count; i++) {
             slopes[row * i + 2 + 2 * (size_t)stage] = system->motes[i].velocity;
             slopes[row * i + 3 + 2 * (size_t)stage] = pushes[i].acceleration;
@@ -102,18 +102,18 @@ static double step_error(const System *system, const Vec3 *slopes, double span, 
     return worst;
 }
 
-static bool adaptive(const System *system, double tick, Workspace *workspace) {
+static bool adaptive(const System *system, double tick, Worksheet *worksheet) {
     double left = tick, span = tick;
     for (int tries = 0; left > 0; tries++) {
         if (tries == MOST_ADAPTIVE_TRIES)
             return false;
         span = scalar_min(span, left);
-        runge_kutta(system, &CASH_KARP, span, workspace);
-        const double error = step_error(system, workspace->slopes.items, span, tick);
+        runge_kutta(system, &CASH_KARP, span, worksheet);
+        const double error = step_error(system, worksheet->slopes.items, span, tick);
         if (error <= 1)
             left -= span;
         else
-            set_state(system, workspace->slopes.items, row_length(&CASH_KARP), CASH_KARP.weights, 0, 0);
+            set_state(system, worksheet->slopes.items, row_length(&CASH_KARP), CASH_KARP.weights, 0, 0);
         span *= 0.9 * scalar_pow(scalar_clamp(error, 1e-3, 1e4), -0.2);
     }
     return true;
@@ -124,8 +124,8 @@ static void drift(const System *system, double span) {
         mote->position = vec3_add_scaled(mote->position, mote->velocity, span);
 }
 
-static void kick(const System *system, double span, bool stable, Workspace *workspace) {
-    const Push *pushes = system_pushes(system, workspace);
+static void kick(const System *system, double span, bool stable, Worksheet *worksheet) {
+    const Push *pushes = system_pushes(system, worksheet);
     for (size_t i = 0; i < system->count; i++)
         system->motes[i].velocity =
             vec3_add(system->motes[i].velocity,
@@ -133,21 +133,21 @@ static void kick(const System *system, double span, bool stable, Workspace *work
 }
 
 // The second force sees a velocity carried to the end of the step, which keeps the order at 2 under drag.
-static void velocity_verlet(const System *system, double span, Workspace *workspace) {
-    Vec3 *halfway = ARRAY_RESERVE(workspace->slopes, system->count);
-    const Push *pushes = system_pushes(system, workspace);
+static void velocity_verlet(const System *system, double span, Worksheet *worksheet) {
+    Vec3 *halfway = ARRAY_RESERVE(worksheet->slopes, system->count);
+    const Push *pushes = system_pushes(system, worksheet);
     for (size_t i = 0; i < system->count; i++) {
         Mote *mote = &system->motes[i];
         halfway[i] = vec3_add_scaled(mote->velocity, pushes[i].acceleration, span / 2);
         mote->position = vec3_add_scaled(mote->position, halfway[i], span);
         mote->velocity = vec3_add_scaled(mote->velocity, pushes[i].acceleration, span);
     }
-    pushes = system_pushes(system, workspace);
+    pushes = system_pushes(system, worksheet);
     for (size_t i = 0; i < system->count; i++)
         system->motes[i].velocity = vec3_add_scaled(halfway[i], pushes[i].acceleration, span / 2);
 }
 
-bool integrate(const System *system, Integrator integrator, double span, Workspace *workspace) {
+bool integrate(const System *system, Integrator integrator, double span, Worksheet *worksheet) {
     static const Tableau *const TABLEAUS[] = {[INTEGRATOR_EULER] = &EULER,
                                               [INTEGRATOR_HEUN] = &HEUN,
                                               [INTEGRATOR_MIDPOINT] = &MIDPOINT,
@@ -157,23 +157,23 @@ bool integrate(const System *system, Integrator integrator, double span, Workspa
     case INTEGRATOR_HEUN:
     case INTEGRATOR_MIDPOINT:
     case INTEGRATOR_RK4:
-        runge_kutta(system, TABLEAUS[integrator], span, workspace);
+        runge_kutta(system, TABLEAUS[integrator], span, worksheet);
         break;
     case INTEGRATOR_ADAPTIVE:
-        return adaptive(system, span, workspace);
+        return adaptive(system, span, worksheet);
     case INTEGRATOR_SYMPLECTIC:
     case INTEGRATOR_IMPLICIT:
     case INTEGRATOR_RELAXED:
-        kick(system, span, integrator != INTEGRATOR_SYMPLECTIC, workspace);
+        kick(system, span, integrator != INTEGRATOR_SYMPLECTIC, worksheet);
         drift(system, span);
         break;
     case INTEGRATOR_VERLET:
-        velocity_verlet(system, span, workspace);
+        velocity_verlet(system, span, worksheet);
         break;
     case INTEGRATOR_AUTO:
     case INTEGRATOR_LEAPFROG:
         drift(system, span / 2);
-        kick(system, span, true, workspace);
+        kick(system, span, true, worksheet);
         drift(system, span / 2);
         break;
     }

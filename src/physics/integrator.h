@@ -35,16 +35,16 @@ typedef struct System {
 } System;
 
 // Memory that is reused from call to call, and holds no state. Zero is empty.
-typedef struct Workspace {
+typedef struct Worksheet {
     ARRAY(Push) pushes;
     ARRAY(Vec3) slopes, pairs;
-} Workspace;
+} Worksheet;
 
-void workspace_free(Workspace *workspace);
+void worksheet_free(Worksheet *worksheet);
 
 // At the motes' present state. Valid until the next call.
-const Push *system_pushes(const System *system, Workspace *workspace);
+const Push *system_pushes(const System *system, Worksheet *worksheet);
 
 // `auto` is leapfrog here. `implicit` and `relaxed` are implicit in drag and magnetism alone, since only
 // the owner of any springs knows them. Fails if the adaptive method cannot meet its tolerance.
-bool integrate(const System *system, Integrator integrator, double span, Workspace *workspace);
+bool integrate(const System *system, Integrator integrator, double span, Worksheet *worksheet);

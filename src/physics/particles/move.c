@@ -194,7 +194,7 @@ static void fly_by_forces(const Moving *moving, Particle *first, Particle *end, 
     const System system = {worker->motes.items, worker->motes.count, &moving->forces,
                            .tolerance = ADAPTIVE_TOLERANCE, .pool = pool};
     if (system.count && !integrate(&system, (Integrator)((const ParticlesParams *)tick->values)->integrator,
-                                   tick->step, &worker->workspace)) {
+                                   tick->step, &worker->worksheet)) {
         outcome->failed = true;
         return;
     }

@@ -226,7 +226,7 @@ static void destroy_particles(void *simulator) {
     for (size_t i = 0; i < swarm->workers.count; i++) {
         free(swarm->workers.items[i].motes.items);
         free((void *)swarm->workers.items[i].near.items);
-        workspace_free(&swarm->workers.items[i].workspace);
+        worksheet_free(&swarm->workers.items[i].worksheet);
     }
     neighbours_free(&swarm->neighbours);
     void *arrays[] = {swarm->piece_sums.items, swarm->triangle_sums.items, swarm->first_triangles.items,

@@ -52,7 +52,7 @@ typedef struct Outcome {
 
 typedef struct Worker {
     ARRAY(Mote) motes;
-    Workspace workspace;
+    Worksheet worksheet;
     ColliderList near;
 } Worker;
 

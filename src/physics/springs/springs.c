@@ -103,7 +103,7 @@ typedef struct Springs {
     const Prop **frames; // that each mass's position is given in
     double *rest_lengths;
     double size; // of the network at the start
-    Workspace workspace;
+    Worksheet worksheet;
     ColliderList near;
     Reactions reactions;
 } Springs;
@@ -151,7 +151,7 @@ static void *create_springs(const Setup *setup, Complaint *complaint) {
 static void destroy_springs(void *simulator) {
     Springs *springs = simulator;
     network_free(&springs->network);
-    workspace_free(&springs->workspace);
+    worksheet_free(&springs->worksheet);
     free(springs->earlier);
     free((void *)springs->frames);
     free(springs->rest_lengths);
@@ -192,10 +192,10 @@ static bool advance(Springs *springs, const Tick *tick, Integrator integrator, d
                        integrator != INTEGRATOR_IMPLICIT && integrator != INTEGRATOR_RELAXED, tick->pool);
     system.tolerance = params->tolerance;
     if (integrator == INTEGRATOR_IMPLICIT) {
-        network_implicit(network, system_pushes(&system, &springs->workspace), span);
+        network_implicit(network, system_pushes(&system, &springs->worksheet), span);
         return true;
     }
-    if (!integrate(&system, integrator, span, &springs->workspace))
+    if (!integrate(&system, integrator, span, &springs->worksheet))
         return false;
     if (integrator == INTEGRATOR_RELAXED)
         network_relax(network, params->iterations, span);
