@@ -1,5 +1,14 @@
 #include "render/camera.h"
 
+static const Param LINGER_PARAMS[] = {
+    {PARAM(Linger, frames, INT, "8", "How many earlier frames show"), RANGE(0, 100)},
+    {PARAM(Linger, fade, NUMBER, "0.3", "The share of its weight that a frame loses with each one after it"),
+     RANGE(0, 1)},
+};
+
+static const ParamType LINGER = {"linger", "Leaves fading trails behind what moves",
+                                 PARAM_TABLE(Linger, LINGER_PARAMS)};
+
 static const Param COMMON_PARAMS[] = {
     {PARAM(CameraCommon, name, STRING, NULL, "For others to name as their parent")},
     {PARAM(CameraCommon, parent, STRING, NULL,
@@ -16,6 +25,8 @@ static const Param COMMON_PARAMS[] = {
            "Blurs what moves: the share of a frame for which it stays open, from the frame's time. Films use "
            "0.5"),
      RANGE(0, 1)},
+    {PARAM(CameraCommon, linger, BLOCK, NULL, "A stylised blur, in which earlier frames linger and fade"),
+     .block = &LINGER, .flags = PARAM_OPTIONAL},
 };
 
 static bool is_given(Vec3 value) {

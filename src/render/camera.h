@@ -8,11 +8,18 @@ typedef enum { PROJECTION_PERSPECTIVE, PROJECTION_ORTHOGRAPHIC, PROJECTION_PANOR
 
 extern const ParamFamily CAMERA_FAMILY;
 
+// Earlier frames that show through.
+typedef struct Linger {
+    int frames;
+    double fade;
+} Linger;
+
 // The keys that every type has.
 typedef struct CameraCommon {
     const char *name, *parent;
     Vec3 position, look_at, up;
     double shutter;
+    const Linger *linger; // may be NULL
 } CameraCommon;
 
 // Each type's table names the fields that it uses; the rest stay zero.

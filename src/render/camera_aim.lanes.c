@@ -56,7 +56,8 @@ void camera_aim(const Snapshot *snapshot, Floats x, Floats y, Floats time, const
     *direction = eye.forward;
     switch (camera->projection) {
     case PROJECTION_PERSPECTIVE:
-        if (camera->lens_radius > 0) { // all of a lens's rays meet the pinhole's on the plane of focus
+        if (lens &&
+            camera->lens_radius > 0) { // all of a lens's rays meet the pinhole's on the plane of focus
             Floats3 offset = lens_offset(&eye, camera->lens_radius, lens);
             *origin = v3_add(*origin, offset);
             across = v3_add_scaled(across, offset, vsplat(-1 / camera->focus_distance));

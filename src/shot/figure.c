@@ -37,7 +37,7 @@ static Motion motion_of(const Samples *samples) {
     if (followed && samples->step_count)
         return MOTION_FOLLOWED;
     if (carried || !differs)
-        return samples->at[0]->velocities && samples->exposure > 0 ? MOTION_CARRIED : MOTION_NONE;
+        return samples->at[0]->velocities && samples->exposure != 0 ? MOTION_CARRIED : MOTION_NONE;
     for (uint32_t step = 1; step <= samples->step_count && blended; step++)
         blended = same_topology(samples->at[0], samples->at[step]);
     return blended ? MOTION_BLENDED : MOTION_SLICED;
@@ -179,7 +179,7 @@ static void carry(const Samples *first, Slice *slice, Arena *memory) {
         positions[count + i] = vec3_to_float(vec3_add_scaled(
             vec3_from_float(positions[i]), vec3_from_float(geometry->velocities[i]), first->exposure));
     slice->part.step_count = 1;
-    if (!geometry->lifetimes || geometry->kind != GEOMETRY_POINTS)
+    if (!geometry->lifetimes || first->exposure < 0 || geometry->kind != GEOMETRY_POINTS)
         return;
     const size_t primitives = geometry->segments ? geometry->segment_count : count;
     Lifetime *lifetimes = arena_alloc(memory, primitives, sizeof *lifetimes);

@@ -165,7 +165,7 @@ static bool sit(Sitting *sitting, Report *report) {
 }
 
 bool figures_sample(Figures *figures, Stage *stage, double exposure, Report *report) {
-    if ((!figures->of_node || !(exposure > 0)) && !stage_update_shapes(stage, report))
+    if ((!figures->of_node || exposure == 0) && !stage_update_shapes(stage, report))
         return false;
     if (!figures->of_node)
         list_sitters(figures, stage);
@@ -178,7 +178,7 @@ bool figures_sample(Figures *figures, Stage *stage, double exposure, Report *rep
     for (const double start = stage->time;;) {
         for (size_t i = 0; i < figures->sitters.count; i++)
             drop_samples(&figures->sitters.items[i]);
-        if (!(exposure > 0))
+        if (exposure == 0)
             return true;
         Sitting sitting = {figures, stage, start};
         if (!sit(&sitting, report))
@@ -190,7 +190,7 @@ bool figures_sample(Figures *figures, Stage *stage, double exposure, Report *rep
 
 const Figure *figures_get(Figures *figures, int node, Accelerator accelerator, Pool *pool) {
     Sitter *sitter = &figures->sitters.items[figures->of_node[node]];
-    const bool moves = sitter->changing || (sitter->shape->geometry.velocities && figures->exposure > 0);
+    const bool moves = sitter->changing || (sitter->shape->geometry.velocities && figures->exposure != 0);
     if (!sitter->made && (moves || sitter->made_from != sitter->shape->version || !sitter->made_from)) {
         Samples samples = samples_of(figures, sitter);
         samples.step_count = is_unchanged(&samples) ? 0 : samples.step_count;

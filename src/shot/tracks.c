@@ -237,7 +237,7 @@ static void keep_track(Tracks *tracks, const Tracker *tracker, size_t index) {
 
 bool tracks_sample(Tracks *tracks, Stage *stage, double exposure, Report *report) {
     tracks_free(tracks);
-    if (!(exposure > 0))
+    if (exposure == 0)
         return true;
     Tracker tracker = {stage, stage->time, exposure};
     list_movers(&tracker);
