@@ -2,6 +2,7 @@
 # make demo    renders a short animation into output/
 # make test    runs the tests, plain and under the sanitizers
 # make bench   measures ray traversal beside Embree
+# make fuzz    runs each reader under libFuzzer for FUZZ_SECONDS
 # make lint    checks formatting, clang-tidy, shell scripts and layers
 
 BUILD ?= build/release
@@ -18,7 +19,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP
 # Of OpenEXR, only the C library: the rest would bring in the C++ runtime.
 LDLIBS = $(shell pkg-config --silence-errors --libs $(LIBRARIES)) \
-	$(filter -L% -lOpenEXRCore%,$(shell pkg-config --silence-errors --libs OpenEXR)) -lm -pthread
+	$(filter -L% -lOpenEXRCore%,$(shell pkg-config --silence-errors --libs OpenEXR)) -lm -ldl -pthread
 
 # A file named *.lanes.c is compiled once for each instruction set.
 ISAS = $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
@@ -35,7 +36,7 @@ BENCHES = $(patsubst %.c,$(BUILD)/%,$(wildcard tools/bench/bench_*.c))
 SANITIZE = BUILD=build/sanitize PROGRAM=build/sanitize/animrender \
 	CFLAGS='-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
-.PHONY: all demo test test-programs bench bench-programs lint format reference clean libraries
+.PHONY: all demo test test-programs bench bench-programs fuzz lint format reference clean libraries
 .SECONDARY:
 
 all: $(PROGRAM)
@@ -102,6 +103,18 @@ bench:
 	@tools/packages build bench
 	@$(SUBMAKE) bench-programs
 	@for bench in $(BENCHES); do ANIMRENDER=./$(PROGRAM) $$bench || exit 1; done
+
+FUZZ = BUILD=build/fuzz CC=clang \
+	CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+FUZZ_SECONDS ?= 300
+
+$(BUILD)/fuzz: $(BUILD)/tools/fuzz/fuzz.o $(LIBRARY)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+
+fuzz:
+	@tools/packages build fuzz
+	@$(SUBMAKE) $(FUZZ) build/fuzz/fuzz
+	tools/fuzz/run build/fuzz/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 C_FILES = $(shell find src tests tools -name '*.[ch]' -o -name '*.cpp')
 

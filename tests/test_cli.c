@@ -55,7 +55,7 @@ TEST(mistakes_in_the_command_give_status_2_and_advice) {
     static const char *const CASES[][2] = {
         {"", "name a scene"},
         {"gone.json", "cannot open \"gone.json\""},
-        {"bunny.obj", "this is a mesh; name it in a scene"},
+        {"bunny.obj", "cannot open \"bunny.obj\""},
         {"chek s.json", "unknown command \"chek\"; did you mean \"check\"?"},
         {"s.json check", "the command comes first"},
         {"s.json frames/", "write -o frames/"},

@@ -4,6 +4,7 @@
 #include "scene/describe.h"
 #include "scene/schema.h"
 #include "shot/inspect.h"
+#include "shot/simulation.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -51,6 +52,7 @@ typedef struct Job {
     Stage stage;
     Frames frames;
     Report report;
+    Pool *pool;
     Error *error;
 } Job;
 
@@ -61,15 +63,12 @@ static bool render(Job *job) {
     Shot shot = {.stage = &job->stage,
                  .frames = &job->frames,
                  .destination = &destination,
+                 .pool = job->pool,
                  .progress = progress_update,
                  .context = &progress};
     bool done = cpu_choose_isa(&shot.isa, job->error) &&
                 destination_parse(&destination, options->output, job->frames.count, job->error);
-    if (done) {
-        shot.pool = pool_create(options->threads ? options->threads : cpu_thread_count());
-        done = shot_render(&shot, &job->report);
-        pool_destroy(shot.pool);
-    }
+    done = done && shot_render(&shot, &job->report);
     progress_clear(&progress);
     destination_free(&destination);
     return done;
@@ -92,6 +91,13 @@ static bool walk_frames(Job *job, bool print) {
     return sound;
 }
 
+static void print_report(Job *job) {
+    Text text = {0};
+    report_print(&job->report, &job->scene.document, &text);
+    fputs(text_string(&text), stderr);
+    text_free(&text);
+}
+
 static bool run_job(Job *job) {
     const Options *options = job->options;
     if (!scene_load(&job->scene, options->subject, options->overrides.items, options->overrides.count,
@@ -99,6 +105,12 @@ static bool run_job(Job *job) {
         !frames_select(options->frames, job->scene.frame_count, &job->frames, job->error) ||
         !stage_open(&job->stage, &job->scene, &job->report))
         return false;
+    print_report(job);
+    job->pool = job->stage.shapes.pool =
+        pool_create(options->threads ? options->threads : cpu_thread_count());
+    if (job->stage.simulation)
+        simulation_attach(job->stage.simulation, job->pool, NULL, NULL);
+    job->stage.live &= options->command != COMMAND_CHECK;
     const char *name = job->scene.document.sources.items[0].name;
     if (job->scene.lacks_timeline && !options->quiet)
         fprintf(stderr, "%s: note: it has keys but no \"timeline\", so it is one still\n", name);
@@ -116,15 +128,14 @@ static bool run_job(Job *job) {
 static ErrorKind run_on_scene(const Options *options, Error *error) {
     Job job = {.options = options, .error = error};
     run_job(&job);
-    Text mistakes = {0};
-    report_print(&job.report, &job.scene.document, &mistakes);
-    fputs(text_string(&mistakes), stderr);
+    print_report(&job);
     const ErrorKind kind = job.report.kind;
-    text_free(&mistakes);
+
     report_free(&job.report);
     free(job.frames.items);
     stage_close(&job.stage);
     scene_free(&job.scene);
+    pool_destroy(job.pool);
     return kind;
 }
 

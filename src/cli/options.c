@@ -21,6 +21,7 @@ static const struct {
 typedef enum {
     FLAG_OUTPUT,
     FLAG_FRAMES,
+    FLAG_QUALITY,
     FLAG_SPP,
     FLAG_SIZE,
     FLAG_CROP,
@@ -44,7 +45,8 @@ static const struct {
     [FLAG_OUTPUT] = {"--output", "-o", "OUTPUT", ON(RENDER),
                      "frames/ (default: output/), 'shot_%04d.jpg' or still.png; also .exr, .hdr, .pfm"},
     [FLAG_FRAMES] = {"--frames", NULL, "LIST", ON_SCENES, "12, 0-99, 50-, 0-99:4 or 1,5,9-12 (default: all)"},
-    [FLAG_SPP] = {"--spp", NULL, "N", ON_SCENES, "samples per pixel"},
+    [FLAG_QUALITY] = {"--quality", NULL, "NAME", ON_SCENES, "draft, good (the default), final or unbiased"},
+    [FLAG_SPP] = {"--spp", NULL, "N", ON_SCENES, "the most samples per pixel"},
     [FLAG_SIZE] = {"--size", NULL, "WxH", ON_SCENES, "of the picture, in pixels"},
     [FLAG_CROP] = {"--crop", NULL, "X,Y,W,H", ON_SCENES, "render only this part, counted from the top left"},
     [FLAG_PREVIEW] = {"--preview", NULL, NULL, ON_SCENES, "draw quickly, with simple shading"},
@@ -105,6 +107,9 @@ static bool apply(Options *options, Flag flag, const char *value, Error *error) 
         break;
     case FLAG_FRAMES:
         options->frames = value;
+        break;
+    case FLAG_QUALITY:
+        add_override(options, flag, value, "render.quality", value);
         break;
     case FLAG_SPP:
     case FLAG_SEED:

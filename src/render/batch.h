@@ -15,6 +15,8 @@ typedef struct FrameJob {
     FilterTable filter;
     float beam_width, beam_spread; // of what one sample stands for, as in camera_pixel_cone
     float beam_share;              // of a pixel's width
+    int sample_bits;               // a pixel's samples can be numbered with this many
+    bool guided;                   // paths fill in `guides`
     bool gathers;     // paths get direct light alone at the first matte surface, and note it in `gathering`
     float bsdf_favor; // multiplies the pdfs of BSDFs where they are weighed against lights'
 
@@ -31,6 +33,7 @@ enum {
     PATH_TURBID = 1 << 18,      // it is in a medium that scatters or glows
     PATH_CAUGHT = 1 << 19,      // it only measures the light on a shadow catcher
     PATH_UNSEEING = 1 << 20,    // it ignores emission until it has turned
+    PATH_BLURRED = 1 << 21,     // it has been spread too widely to show a picture
 };
 
 // Beside the rays of the same index.
@@ -60,6 +63,12 @@ typedef struct Gathering {
     int32_t instance[BATCH_ROOM]; // or NO_HIT, if it takes none
 } Gathering;
 
+// By sample; see guides_lanes.h.
+typedef struct Guides {
+    alignas(64) Column3 albedo, normal;
+    float depth[BATCH_ROOM];
+} Guides;
+
 typedef struct Batch {
     // In: which samples to take.
     alignas(64) int32_t x[BATCH_ROOM], y[BATCH_ROOM], index[BATCH_ROOM];
@@ -74,6 +83,7 @@ typedef struct Batch {
     // Elsewhere `unshadowed` is negative.
     float lit[BATCH_ROOM], unshadowed[BATCH_ROOM];
     bool any_caught;
+    size_t rays_traced; // runs on from batch to batch
 
     Tracer *tracer;
     Rays rays, shadow_rays;
@@ -82,8 +92,13 @@ typedef struct Batch {
     Pending pending;
     Inside insides[BATCH_ROOM], shadow_insides[BATCH_ROOM]; // by sample; kept up only if a material encloses
     Gathering gathering;
+    Guides guides;
     struct RayTree *tree; // made by the first Whitted frame
 } Batch;
+
+static inline float batch_luminance(Float3 light) {
+    return 0.2126F * light.x + 0.7152F * light.y + 0.0722F * light.z;
+}
 
 typedef void Integrator(const FrameJob *job, Batch *batch);
 ISA_DECLARE(Integrator, path_trace);

@@ -1,47 +1,112 @@
 #include "render/film.h"
 
-static void add_sample(PixelSum *pixel, const Batch *batch, size_t i) {
-    const Vec3 radiance = vec3_from_float(column_get(&batch->radiance, i));
-    if (!isfinite(radiance.x + radiance.y + radiance.z))
-        return;
-    if (batch->unshadowed[i] < 0) {
-        pixel->radiance = vec3_add(pixel->radiance, radiance);
-    } else if (isfinite(batch->lit[i] + batch->unshadowed[i])) {
-        pixel->behind = vec3_add(pixel->behind, radiance);
-        pixel->uncovered += 1 - batch->coverage[i];
-        pixel->lit += batch->lit[i];
-        pixel->unshadowed += batch->unshadowed[i];
+#include "math/color.h"
+
+#include <string.h>
+
+void film_reset(Film *film, Window window, bool with_covers, bool with_guides) {
+    film->window = window;
+    const size_t count = film_pixel_count(film), covers = with_covers ? count : 0;
+    const size_t size =
+        count * sizeof(PixelSum) + covers * sizeof(CoverSum) + (with_guides ? count * sizeof(GuideSum) : 0);
+    if (size == film->size) {
+        memset(film->memory, 0, size);
     } else {
-        return;
+        free(film->memory);
+        film->memory = memory_zeroed(size, 1);
+        film->size = size;
     }
-    pixel->coverage += batch->coverage[i];
+    film->pixels = film->memory;
+    CoverSum *after_pixels = (CoverSum *)(film->pixels + count);
+    film->covers = with_covers ? after_pixels : NULL;
+    film->guides = with_guides ? (GuideSum *)(after_pixels + covers) : NULL;
+}
+
+void film_free(Film *film) {
+    free(film->memory);
+    *film = (Film){0};
+}
+
+static Float3 add(Float3 a, Float3 b) {
+    return (Float3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static void add_guides(GuideSum *sum, const Guides *guides, size_t i, float luminance) {
+    const Float3 albedo = column_get(&guides->albedo, i), normal = column_get(&guides->normal, i);
+    const float whiteness = batch_luminance(albedo),
+                square = normal.x * normal.x + normal.y * normal.y + normal.z * normal.z;
+    if (!isfinite(whiteness + square))
+        return;
+    sum->albedo = add(sum->albedo, albedo);
+    sum->normal = add(sum->normal, normal);
+    sum->depth += guides->depth[i];
+    sum->albedo_squares += whiteness * whiteness;
+    sum->normal_squares += square;
+    sum->products += whiteness * luminance;
+}
+
+// Returns whether the sample is the camera's plain view, not that of a shadow catcher.
+static bool add_cover(CoverSum *cover, const Batch *batch, size_t i) {
+    cover->coverage += batch->coverage[i];
+    if (batch->unshadowed[i] < 0)
+        return true;
+    cover->behind = vec3_add(cover->behind, vec3_from_float(column_get(&batch->radiance, i)));
+    cover->uncovered += 1 - batch->coverage[i];
+    cover->lit += batch->lit[i];
+    cover->unshadowed += batch->unshadowed[i];
+    return false;
+}
+
+static void add_sample(Film *film, size_t place, PixelSum *pixel, const Batch *batch, size_t i) {
+    const Float3 radiance = column_get(&batch->radiance, i);
+    const float luminance = batch_luminance(radiance);
+    if (film->guides && pixel->taken == pixel->wanted / 2) {
+        film->guides[place].half_radiance = (float)color_luminance(pixel->radiance);
+        film->guides[place].half_albedo = batch_luminance(film->guides[place].albedo);
+    }
+    pixel->taken++;
+    if (!isfinite(luminance) ||
+        (batch->any_caught && !(batch->unshadowed[i] < 0) && !isfinite(batch->lit[i] + batch->unshadowed[i])))
+        return;
     pixel->finite++;
+    if (film->covers && !add_cover(&film->covers[place], batch, i))
+        return;
+    pixel->radiance = vec3_add(pixel->radiance, vec3_from_float(radiance));
+    pixel->squares += luminance * luminance;
+    if (film->guides)
+        add_guides(&film->guides[place], &batch->guides, i, luminance);
+}
+
+void film_expose(Film *film, const Batch *batch) {
+    for (size_t i = 0; i < batch->count;) {
+        const int32_t x = batch->x[i], y = batch->y[i];
+        const size_t place =
+            (size_t)(y - film->window.top) * (size_t)film->window.width + (size_t)(x - film->window.left);
+        PixelSum pixel = film->pixels[place];
+        for (; i < batch->count && batch->x[i] == x && batch->y[i] == y; i++)
+            add_sample(film, place, &pixel, batch, i);
+        film->pixels[place] = pixel;
+    }
 }
 
 // A catcher's shadow is a black layer over the backdrop. It comes from the ratio of the sums: a mean of
 // ratios would count a dim light's shadow as much as a bright one's.
-static void finish_pixel(const PixelSum *pixel, Image *image, size_t place) {
-    const double shadow = pixel->unshadowed > 0 ? scalar_clamp(1 - pixel->lit / pixel->unshadowed, 0, 1) : 0;
-    const double weight = pixel->finite ? 1.0 / pixel->finite : 0;
-    image->pixels[place] =
-        vec3_to_float(vec3_scale(vec3_add_scaled(pixel->radiance, pixel->behind, 1 - shadow), weight));
-    if (image->alpha)
-        image->alpha[place] = (float)((pixel->coverage + shadow * pixel->uncovered) * weight);
-}
-
-size_t film_expose(const Batch *batch, int spp, Window window, PixelSum *carried, Image *image) {
-    PixelSum pixel = *carried;
+size_t film_develop(const Film *film, Image *image) {
     size_t dropped = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        add_sample(&pixel, batch, i);
-        if (batch->index[i] + 1 < spp)
-            continue;
-        dropped += (size_t)(spp - pixel.finite);
-        finish_pixel(&pixel, image,
-                     (size_t)(batch->y[i] - window.top) * (size_t)window.width +
-                         (size_t)(batch->x[i] - window.left));
-        pixel = (PixelSum){0};
+    for (size_t i = 0; i < film_pixel_count(film); i++) {
+        const PixelSum *pixel = &film->pixels[i];
+        const double weight = pixel->finite ? 1.0 / pixel->finite : 0;
+        Vec3 radiance = pixel->radiance;
+        if (film->covers) {
+            const CoverSum *cover = &film->covers[i];
+            const double shadow =
+                cover->unshadowed > 0 ? scalar_clamp(1 - cover->lit / cover->unshadowed, 0, 1) : 0;
+            radiance = vec3_add_scaled(radiance, cover->behind, 1 - shadow);
+            if (image->alpha)
+                image->alpha[i] = (float)((cover->coverage + shadow * cover->uncovered) * weight);
+        }
+        image->pixels[i] = vec3_to_float(vec3_scale(radiance, weight));
+        dropped += (size_t)(pixel->taken - pixel->finite);
     }
-    *carried = pixel;
     return dropped;
 }

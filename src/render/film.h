@@ -4,16 +4,53 @@
 #include "image/image.h"
 #include "render/batch.h"
 
-// The pixel whose samples are coming in. Zero is empty.
 typedef struct PixelSum {
     Vec3 radiance;
-    double coverage;
-    int finite;
-    // Over the samples that saw a shadow catcher: what lies behind it, and the light on it.
-    Vec3 behind;
-    double uncovered, lit, unshadowed;
+    int32_t taken, finite; // samples
+    int32_t wanted;        // by the end of this round
+    float squares;         // of the samples' luminance
 } PixelSum;
 
-// Each pixel's samples must come in a run, in their order; `carried` holds one that spans batches.
-// The image shows `window`. Returns how many samples of the finished pixels were not finite.
-size_t film_expose(const Batch *batch, int spp, Window window, PixelSum *carried, Image *image);
+// For alpha, and over the samples that saw a shadow catcher: what lies behind it, and the light on it.
+typedef struct CoverSum {
+    double coverage;
+    Vec3 behind;
+    double uncovered, lit, unshadowed;
+} CoverSum;
+
+// For the denoiser.
+typedef struct GuideSum {
+    Float3 albedo, normal;
+    float depth;
+    float albedo_squares, normal_squares;
+    // How the luminance goes with the albedo's, and its sums over the first half of the samples.
+    float products, half_radiance, half_albedo;
+} GuideSum;
+
+// All that there is of a frame that is under way. Zero is an empty film.
+typedef struct Film {
+    Window window;
+    PixelSum *pixels;
+    CoverSum *covers; // may be NULL
+    GuideSum *guides; // may be NULL
+    // The three lie in one block, which can be saved and restored.
+    void *memory;
+    size_t size;
+} Film;
+
+static inline size_t film_pixel_count(const Film *film) {
+    return (size_t)film->window.width * (size_t)film->window.height;
+}
+
+// Makes it blank, keeping its memory if it can.
+void film_reset(Film *film, Window window, bool with_covers, bool with_guides);
+void film_free(Film *film);
+
+// Each pixel's samples must come in their order. Batches with no pixel in common may be added at once.
+void film_expose(Film *film, const Batch *batch);
+// Returns how many samples were not finite.
+size_t film_develop(const Film *film, Image *image);
+
+// Plans the next round, in which pixels that are noisier than the threshold double their samples, up to
+// `most`. `brightness` multiplies radiance to give what is shown. Returns how many samples that adds.
+size_t film_plan_round(Film *film, int most, double threshold, double brightness, Pool *pool);

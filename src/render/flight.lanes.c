@@ -1,7 +1,7 @@
 // What happens to paths between surfaces: they cross media, and some leave the scene.
 #include "math/color.h"
+#include "render/guides_lanes.h"
 #include "render/medium.h"
-#include "render/paths_lanes.h"
 #include "shade/light_lanes.h"
 
 // A path that scatters gets IN_MEDIUM for a hit, with the anisotropy in u and in `primitive` whether it is a
@@ -61,7 +61,10 @@ void paths_show_backdrop(const FrameJob *job, Batch *batch, Mask lanes, const Pa
     }
     if (!image->background.texture && isnan(image->background.value.x))
         light_set_escape(&job->snapshot->lights, direction, vsplat(0), vsplat(0), &radiance);
-    paths_add_light(batch, vbits(lanes), path->sample, v3_mul(path->throughput, radiance));
+    radiance = v3_mul(path->throughput, radiance);
+    paths_add_light(batch, vbits(lanes), path->sample, radiance);
+    if (job->guided)
+        guides_add_glow(batch, lanes, path, radiance);
 }
 
 // Below an open surface a clear medium has no end, so it takes all of each colour that it absorbs at all.
@@ -101,7 +104,10 @@ void paths_finish_escaped(const FrameJob *job, Batch *batch) {
         if (vany(scattered) && job->snapshot->lights.distant.count) {
             Floats3 radiance;
             light_set_escape(&job->snapshot->lights, &ray.direction, path.pdf, path.distant_share, &radiance);
-            paths_add_light(batch, vbits(scattered), path.sample, v3_mul(path.throughput, radiance));
+            radiance = v3_mul(path.throughput, radiance);
+            paths_add_light(batch, vbits(scattered), path.sample, paths_clamp(job, &path, 0, radiance));
+            if (job->guided)
+                guides_add_glow(batch, scattered, &path, radiance);
         }
         vpack_int(hits->instance + end, kept, instance);
         vpack_int(hits->primitive + end, kept, vload_int(hits->primitive + first));

@@ -2,6 +2,7 @@
 // Light sampling and BSDF sampling are combined by multiple importance sampling (Veach's thesis, 1997).
 // A step is a bounce, or a pass through something that does not turn the path, or a stride of a subsurface
 // walk.
+#include "render/guides_lanes.h"
 #include "render/shadows_lanes.h"
 
 enum {
@@ -12,6 +13,8 @@ enum {
 };
 // A path that carries less than this share of its light survives in proportion.
 static const float ROULETTE_THROUGHPUT = 0.25F;
+// A direction that was sampled with a lower density than this shows no picture.
+static const float SHARP_DENSITY = 100;
 
 // A vector of paths where they meet a surface or scatter in a medium.
 typedef struct Vertex {
@@ -72,9 +75,12 @@ static void arrive(const FrameJob *job, const Batch *batch, size_t first, Mask a
         const Uints random = job->snapshot->traits & TRAIT_VARIES
                                  ? paths_random(&vertex->path, vertex->step, RANDOM_MIXTURE).x
                                  : (Uints){0};
+        // Light that has been scattered inside water has no use for the ripples above it.
+        const Mask murky = has(vertex->path.state, PATH_TURBID) & has(vertex->path.state, PATH_DIFFUSED);
         surface_find(job->snapshot,
                      &(SurfaceQuery){&vertex->ray, &vertex->hit, on_surface,
-                                     job->beam_width + job->beam_spread * vertex->path.travelled, random},
+                                     job->beam_width + job->beam_spread * vertex->path.travelled, random,
+                                     .coarse = murky},
                      &vertex->surface);
     } else {
         vertex->hit = (HitLanes){.distance = vload(batch->hits.distance + first)};
@@ -85,6 +91,9 @@ static void arrive(const FrameJob *job, const Batch *batch, size_t first, Mask a
         stand_in_medium(&batch->hits, first, vertex);
     surface_bsdf(job->snapshot, &vertex->surface, vertex->ray.direction, &vertex->shading_from_world,
                  &vertex->bsdf);
+    if (job->render->roughen > 0)
+        vertex->bsdf.roughness = vmax(vertex->bsdf.roughness, vkeep(has(vertex->path.state, PATH_BLURRED),
+                                                                    vsplat((float)job->render->roughen)));
     vertex->enclosing = active & has(vertex->surface.traits, TRAIT_ENCLOSES);
     vertex->all_round = has(vertex->surface.traits, TRAIT_ENCLOSES | TRAIT_THIN) | vertex->in_medium |
                         (vertex->surface.kind == MATERIAL_hair);
@@ -152,7 +161,8 @@ LANES_INLINE Floats share_shown(const Vertex *vertex) {
                    surface_opacity(surface) * vlerp(vsplat(1), 2 * cosine * cosine, softness), vsplat(1));
 }
 
-static void gather_emission(const Snapshot *snapshot, Batch *batch, Mask active, const Vertex *vertex) {
+static void gather_emission(const FrameJob *job, Batch *batch, Mask active, const Vertex *vertex) {
+    const Snapshot *snapshot = job->snapshot;
     const Surface *surface = &vertex->surface;
     const Mask present =
         vselect_int(has(surface->traits, TRAIT_LAMP), ~surface->from_inside, ~vertex->passing);
@@ -175,7 +185,9 @@ static void gather_emission(const Snapshot *snapshot, Batch *batch, Mask active,
     const Floats weight = light_mis_weight(vertex->path.pdf, light_pdf);
     const Floats3 light =
         v3_scale(v3_mul(vertex->path.throughput, surface->emission), weight * share_shown(vertex));
-    paths_add_light(batch, vbits(glows), vertex->path.sample, light);
+    paths_add_light(batch, vbits(glows), vertex->path.sample, paths_clamp(job, &vertex->path, 0, light));
+    if (job->guided)
+        guides_add_glow(batch, glows, &vertex->path, light);
 }
 
 // A path that light sampling competes with must go the way that its shadow rays do.
@@ -212,7 +224,7 @@ static void catch_shadows(const FrameJob *job, Batch *batch, Mask lanes, Vertex 
 
 static void add_unshadowed(Batch *batch, Mask lanes, Ints sample, Floats3 light) {
     FOR_BITS (lane, vbits(lanes))
-        batch->unshadowed[sample[lane]] += paths_luminance(v3_lane(light, lane));
+        batch->unshadowed[sample[lane]] += batch_luminance(v3_lane(light, lane));
 }
 
 // A direction must be on the same side of the true surface as of the shading normal, or light would leak.
@@ -268,7 +280,8 @@ static void sample_light(const FrameJob *job, Batch *batch, Mask lanes, Vertex *
         if (vertex->enclosing[lane] && local.z[lane] < 0)
             cross_surface(vertex, lane, inside);
     }
-    shadows_queue(batch, bits, &ray, light, vertex->path.sample, scrambled);
+    shadows_queue(batch, bits, &ray, paths_clamp(job, &vertex->path, 1, light), vertex->path.sample,
+                  scrambled);
 }
 
 // Returns the paths that survive, and makes up for those that don't.
@@ -340,7 +353,11 @@ static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
     path->lit_normal = v3_select(turning, vertex->lighting.normal, path->lit_normal);
     path->distant_share = vselect(turning, vertex->distant_share, path->distant_share);
     path->state =
-        ((path->state & ~(turning & (PATH_FROM_CAMERA | PATH_UNSEEING))) | (spreads & PATH_DIFFUSED)) +
+        ((path->state & ~(turning & (PATH_FROM_CAMERA | PATH_UNSEEING))) | (spreads & PATH_DIFFUSED) |
+         (turning &
+          (((sample.pdf > 0) & (sample.pdf < SHARP_DENSITY)) |
+           (vertex->surface.kind == MATERIAL_subsurface)) &
+          PATH_BLURRED)) +
         (turning & ~vertex->walking & 1);
     Mask alive = (vertex->passing | (turning & sides_agree(vertex, direction, sample.direction))) &
                  (v3_largest(path->throughput) > 0);
@@ -376,7 +393,7 @@ static void shade(const FrameJob *job, Batch *batch, Mask active, Vertex *vertex
     const Surface *surface = &vertex->surface;
     absorb(snapshot, active, vertex);
     decide_passing(job, batch, active, vertex);
-    gather_emission(snapshot, batch, active, vertex);
+    gather_emission(job, batch, active, vertex);
     pass_unbent(active, vertex);
 
     const Mask stopped = active & ~vertex->passing & ~has(vertex->path.state, PATH_CAUGHT);
@@ -384,6 +401,8 @@ static void shade(const FrameJob *job, Batch *batch, Mask active, Vertex *vertex
         stopped & (surface->kind == MATERIAL_shadow_catcher) & has(vertex->path.state, PATH_FROM_CAMERA);
     if (vec3_largest(snapshot->lights.ambient) > 0)
         gather_ambient(snapshot, batch, stopped & ~catching, vertex);
+    if (job->guided)
+        guides_add_surface(batch, stopped & ~catching, &vertex->path, surface, vertex->in_medium);
     if (vany(catching))
         catch_shadows(job, batch, catching, vertex);
     vertex->scattering =
@@ -404,10 +423,13 @@ void LANES_NAME(path_follow)(const FrameJob *job, Batch *batch) {
     const Snapshot *snapshot = job->snapshot;
     Vertex vertex;
     vertex.lighting = (LightQuery){.world = &snapshot->world, .set = &snapshot->lights};
+    if (job->guided)
+        memset(&batch->guides, 0, sizeof batch->guides);
     if (job->gathers)
         memset(batch->gathering.instance, 0xff, sizeof batch->gathering.instance);
     for (vertex.step = 0; batch->rays.count && vertex.step <= job->render->max_bounces + MOST_FREE_STEPS;
          vertex.step++) {
+        batch->rays_traced += batch->rays.count;
         trace_closest(batch->tracer, &snapshot->world, &batch->rays, &batch->hits);
         if (snapshot->traits & TRAIT_TURBID)
             paths_cross_media(job, batch, vertex.step);

@@ -54,19 +54,41 @@ typedef enum {
     RANDOM_TIME
 } RandomUse;
 
+LANES_INLINE Uints paths_spread_bits(Uints x) {
+    x = (x | x << 4) & 0x0f0fU;
+    x = (x | x << 2) & 0x3333U;
+    return (x | x << 1) & 0x5555U;
+}
+
+// The pixels of a square take neighbouring runs of one sequence, along a Z curve. Their errors then tend to
+// cancel, and look like blue noise (Ahmed and Wonka, "Screen-Space Blue-Noise Diffusion of Monte Carlo
+// Sampling Error via Hierarchical Ordering of Pixels", 2020).
+LANES_INLINE void paths_seed(const FrameJob *job, Ints x, Ints y, Ints index, PathLanes *path) {
+    const int side_bits = job->sample_bits > 20 ? (32 - job->sample_bits) / 2 : 6,
+              last = (1 << side_bits) - 1;
+    const Uints place = paths_spread_bits((Uints)(x & last)) | paths_spread_bits((Uints)(y & last)) << 1;
+    path->seed = (Ints)vhash(vhash((Uints)(y >> side_bits) << 16 | (Uints)(x >> side_bits)) ^ job->seed);
+    path->reversed_index = (Ints)vreverse_bits(place << job->sample_bits | (Uints)index);
+}
+
 LANES_INLINE SobolPoint paths_random(const PathLanes *path, int bounce, RandomUse use) {
     uint32_t dimension = (uint32_t)bounce << 8 | use;
     return sobol_point((Uints)path->reversed_index, vhash((Uints)path->seed + dimension * 0x9e3779b9U));
 }
 
-static inline float paths_luminance(Float3 light) {
-    return 0.2126F * light.x + 0.7152F * light.y + 0.0722F * light.z;
+// Limits light that has bounced on a rough surface and then again. `bounces` counts those to come.
+LANES_INLINE Floats3 paths_clamp(const FrameJob *job, const PathLanes *path, int bounces, Floats3 light) {
+    if (job->render->clamp == 0)
+        return light;
+    const Mask indirect = ((path->state & PATH_BLURRED) != 0) & ((path->state & PATH_BOUNCES) + bounces > 1);
+    const Floats excess = v3_sum(light) / (3 * (float)job->render->clamp);
+    return v3_select(indirect & (excess > 1), v3_scale(light, 1 / excess), light);
 }
 
 LANES_INLINE void paths_add_light(Batch *batch, unsigned bits, Ints sample, Floats3 light) {
     FOR_BITS (lane, bits) {
         if (batch->any_caught && batch->unshadowed[sample[lane]] >= 0) {
-            batch->lit[sample[lane]] += paths_luminance(v3_lane(light, lane));
+            batch->lit[sample[lane]] += batch_luminance(v3_lane(light, lane));
             continue;
         }
         batch->radiance.x[sample[lane]] += light.x[lane];

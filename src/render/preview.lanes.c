@@ -70,7 +70,8 @@ static void shade(const FrameJob *job, Batch *batch, size_t first, Mask active) 
     // A line is a pixel wide, however many samples share the pixel.
     const Floats footprint = (job->beam_width + job->beam_spread * path.travelled) /
                              (job->render->wireframe ? job->beam_share : 1);
-    const SurfaceQuery query = {&ray, &hit, active, footprint, (Uints)path.seed + (Uints)path.reversed_index};
+    const SurfaceQuery query = {&ray, &hit, active, footprint,
+                                vhash((Uints)path.seed + (Uints)path.reversed_index)};
     Surface surface;
     surface_find(job->snapshot, &query, &surface);
 
@@ -105,6 +106,7 @@ void LANES_NAME(preview_trace)(const FrameJob *job, Batch *batch) {
     for (size_t first = 0; first < batch->count; first += LANES)
         vstore_int(batch->paths.medium + first, vsplat_int(NO_MEDIUM));
     for (int pass = 0; pass < MOST_PASSES && batch->rays.count; pass++) {
+        batch->rays_traced += batch->rays.count;
         trace_closest(batch->tracer, &job->snapshot->world, &batch->rays, &batch->hits);
         paths_finish_escaped(job, batch);
         const size_t count = batch->rays.count;

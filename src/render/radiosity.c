@@ -243,6 +243,7 @@ bool radiosity_solve(Radiosity *radiosity, const FrameJob *job, Workers *workers
     if (!patches_build(&radiosity->patches, job->snapshot, job->render->patch_size, workers->pool, error))
         return false;
     Solver solver = {&radiosity->patches, *job, workers, 2 * radiosity->patches.instances.count, MOST_RAYS};
+    solver.job.guided = false;
     solver.job.beam_width = solver.job.beam_spread = 0;
     while (solver.rays > FEWEST_RAYS && solver.rays * solver.sides > RAY_BUDGET)
         solver.rays /= 2;

@@ -19,17 +19,28 @@ typedef struct RenderRequest {
     void *context;
     // Differs from the last request's if anything but the camera has changed. 0 counts as a change.
     uint64_t contents;
+    // Optional: a frame that takes long hands over its state at these intervals, in seconds. With that state
+    // in `resumed`, the same request carries on to the same picture. A state of the wrong size is ignored.
+    void (*checkpoint)(void *context, const void *state, size_t size);
+    double checkpoint_interval;
+    const void *resumed;
+    size_t resumed_size;
 } RenderRequest;
 
 Renderer *renderer_create(Pool *pool, Isa isa);
 void renderer_destroy(Renderer *renderer);
+
+// Finds what these settings need and the machine lacks, before any time is spent.
+bool renderer_prepare(Renderer *renderer, const RenderSettings *render, Error *error);
 
 // Of the size of the crop, if there is one, and with alpha if the settings ask for it.
 Image renderer_create_image(const ImageSettings *settings);
 
 typedef struct RenderTally {
     size_t dropped_samples; // for not being finite
-    bool solved;            // radiosity was worked out, not reused
+    size_t samples, rays;
+    double denoise_seconds;
+    bool solved; // radiosity was worked out, not reused
 } RenderTally;
 
 // Fills such an image. Fails if the integrator cannot draw the scene.

@@ -67,7 +67,11 @@ const ParamType IMAGE_SETTINGS_TYPE = {"image", "The picture, and how it is stor
 static const Param RENDER_PARAMS[] = {
     {PARAM(RenderSettings, integrator, ENUM, "\"path\"", "How light is followed"),
      CHOICES("path", "whitted", "radiosity", "preview")},
-    {PARAM(RenderSettings, spp, INT, "64", "Samples per pixel; four times as many halve the noise"),
+    {PARAM(RenderSettings, quality, ENUM, "\"good\"",
+           "Sets spp, noise_threshold, clamp and denoise, where they are left out"),
+     CHOICES("draft", "good", "final", "unbiased")},
+    {PARAM(RenderSettings, spp, INT, NULL,
+           "The most samples that a pixel gets; four times as many halve the noise"),
      RANGE(1, 1 << 24)},
     {PARAM(RenderSettings, max_bounces, INT, "16", "Scatterings on a path; 1 is direct light only"),
      RANGE(0, 10000)},
@@ -85,23 +89,66 @@ static const Param RENDER_PARAMS[] = {
     {PARAM(RenderSettings, accelerator, ENUM, "\"bvh\"",
            "The tree that finds what a ray hits; all give the same picture, and bvh is fastest"),
      CHOICES("bvh", "octree", "bsp")},
-    {PARAM(RenderSettings, noise_threshold, NUMBER, "0", "Only 0: every pixel gets all its samples"),
+    {PARAM(RenderSettings, noise_threshold, NUMBER, NULL,
+           "A pixel stops once its noise is this share of white; with 0 all get every sample"),
+     RANGE(0, 1), .flags = PARAM_FIXED},
+    {PARAM(RenderSettings, clamp, NUMBER, NULL,
+           "The most radiance that a sample takes from bounced light, against fireflies; 0 is no limit"),
      NOT_NEGATIVE, .flags = PARAM_FIXED},
-    {PARAM(RenderSettings, clamp, NUMBER, "0", "Only 0: bright samples count in full"), NOT_NEGATIVE,
-     .flags = PARAM_FIXED},
-    {PARAM(RenderSettings, denoise, ENUM, "\"none\"", "The filter that removes noise"), CHOICES("none")},
+    {PARAM(RenderSettings, roughen, NUMBER, NULL,
+           "The least roughness that bounced light meets, which blurs caustics; by default 0.2, or 0 if "
+           "clamp is 0"),
+     RANGE(0, 1), .flags = PARAM_FIXED},
+    {PARAM(RenderSettings, denoise, ENUM, NULL,
+           "The filter that removes noise: our own, or Open Image Denoise"),
+     CHOICES("none", "builtin", "oidn")},
+    {PARAM(
+         RenderSettings, noise_pattern, ENUM, NULL,
+         "Whether all frames take the same random numbers, against flicker; by default they do if denoised"),
+     CHOICES("fixed", "fresh")},
+    {PARAM(RenderSettings, time_limit, NUMBER, "0",
+           "A frame stops taking samples after this long, so its bytes depend on the machine; 0 is no limit"),
+     NOT_NEGATIVE, .flags = PARAM_FIXED, .unit = "s"},
 };
+
+static bool follows_paths(const RenderSettings *render) {
+    return render->integrator == INTEGRATOR_PATH || render->integrator == INTEGRATOR_RADIOSITY;
+}
+
+RenderSettings settings_complete(const RenderSettings *render, const ImageSettings *image) {
+    static const struct {
+        int spp;
+        double noise_threshold, clamp;
+        Denoiser denoise;
+    } QUALITIES[] = {[QUALITY_DRAFT] = {8, 0, 4, DENOISE_BUILTIN},
+                     [QUALITY_GOOD] = {64, 0.03, 10, DENOISE_BUILTIN},
+                     [QUALITY_FINAL] = {512, 0.01, 40, DENOISE_BUILTIN},
+                     [QUALITY_UNBIASED] = {64, 0, 0, DENOISE_NONE}};
+    RenderSettings full = *render;
+    if (full.spp < 0)
+        full.spp = QUALITIES[full.quality].spp;
+    if (isnan(full.noise_threshold))
+        full.noise_threshold = QUALITIES[full.quality].noise_threshold;
+    if (isnan(full.clamp))
+        full.clamp = QUALITIES[full.quality].clamp * scalar_pow(2, -image->exposure);
+    if (isnan(full.roughen))
+        full.roughen = full.clamp > 0 ? 0.2 : 0;
+    if (full.denoise < 0)
+        full.denoise = (int)QUALITIES[full.quality].denoise;
+    if (!follows_paths(&full)) // so that --preview works on any scene
+        full.denoise = DENOISE_NONE;
+    if (full.noise_pattern < 0)
+        full.noise_pattern = full.denoise == DENOISE_NONE ? NOISE_FRESH : NOISE_FIXED;
+    return full;
+}
 
 static bool check_render(const void *values, Complaint *complaint) {
     const RenderSettings *render = values;
     if (render->wireframe && render->integrator != INTEGRATOR_PREVIEW)
         return param_complain(complaint, "wireframe",
                               "is only drawn by the preview integrator; add --preview, or remove it");
-    if (render->noise_threshold != 0)
-        return param_complain(complaint, "noise_threshold",
-                              "adaptive sampling is not supported; set it to 0");
-    if (render->clamp != 0)
-        return param_complain(complaint, "clamp", "clamping is not supported; set it to 0");
+    if (render->integrator == INTEGRATOR_WHITTED && render->denoise > DENOISE_NONE)
+        return param_complain(complaint, "denoise", "needs the path or radiosity integrator; remove it");
     return true;
 }
 

@@ -9,6 +9,10 @@ typedef enum { EXR_HALF, EXR_FLOAT } ExrPrecision;
 
 typedef enum { INTEGRATOR_PATH, INTEGRATOR_WHITTED, INTEGRATOR_RADIOSITY, INTEGRATOR_PREVIEW } IntegratorKind;
 
+typedef enum { QUALITY_DRAFT, QUALITY_GOOD, QUALITY_FINAL, QUALITY_UNBIASED } Quality;
+typedef enum { DENOISE_NONE, DENOISE_BUILTIN, DENOISE_OIDN } Denoiser;
+typedef enum { NOISE_FIXED, NOISE_FRESH } NoisePattern;
+
 typedef struct ImageSettings {
     int width, height;
     int filter;  // a Filter
@@ -28,14 +32,16 @@ typedef struct Fog {
 } Fog;
 
 typedef struct RenderSettings {
-    int integrator, accelerator, sampling, denoise;
+    int integrator, quality, accelerator, sampling, denoise, noise_pattern;
     int spp, max_bounces, seed;
     bool roulette, wireframe;
-    double noise_threshold, clamp, patch_size;
-    Fog fog;
+    double noise_threshold, clamp, roughen, patch_size, time_limit;
+
 } RenderSettings;
 
 extern const ParamType IMAGE_SETTINGS_TYPE, RENDER_SETTINGS_TYPE, FOG_TYPE;
 
 // The part of the frame that is rendered.
 Window settings_window(const ImageSettings *image);
+// With what the scene left out filled in from its quality.
+RenderSettings settings_complete(const RenderSettings *render, const ImageSettings *image);

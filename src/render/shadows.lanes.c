@@ -52,7 +52,8 @@ static void walk(const FrameJob *job, Batch *batch) {
 
         const HitLanes hit = hits_load(&batch->hits, first, met);
         Surface surface;
-        surface_find(job->snapshot, &(SurfaceQuery){&ray, &hit, met, .random = vhash(random)}, &surface);
+        surface_find(job->snapshot, &(SurfaceQuery){&ray, &hit, met, .random = vhash(random), .coarse = met},
+                     &surface);
         const Floats opacity = vkeep((surface.traits & TRAIT_LAMP) == 0, surface_opacity(&surface));
         const Floats3 passage =
             v3_keep((surface.traits & TRAIT_UNBENDING) != 0, surface_passage(&surface, ray.direction));
@@ -78,6 +79,7 @@ void shadows_queue(Batch *batch, unsigned bits, RayLanes *ray, Floats3 light, In
 void shadows_resolve(const FrameJob *job, Batch *batch) {
     const size_t count = batch->shadow_rays.count;
     const bool see_through = job->snapshot->traits & TRAIT_SEE_THROUGH;
+    batch->rays_traced += count;
     trace_any(batch->tracer, &job->snapshot->world, &batch->shadow_rays, &batch->hits);
     batch->shadow_rays.count = 0;
     for (size_t first = 0; first < count; first += LANES) {

@@ -253,6 +253,7 @@ void LANES_NAME(whitted_trace)(const FrameJob *job, Batch *batch) {
 
     Node node;
     for (node.step = 0; node.step < MOST_RAYS && batch->rays.count; node.step++) {
+        batch->rays_traced += batch->rays.count;
         trace_closest(batch->tracer, &job->snapshot->world, &batch->rays, &batch->hits);
         paths_finish_escaped(job, batch);
         tree->hits = batch->hits;

@@ -130,7 +130,10 @@ static void prepare(MaterialSet *set, Material *material) {
     note_texture(&painter, material->common->bump.texture);
     note_texture(&painter, material->common->normal_map.texture);
     note_texture(&painter, material->params->amount.texture);
-    material->traits |= painter.traits | (painter.reads_vertex_color ? 0 : TRAIT_TINTED);
+    material->traits |= painter.traits | (painter.reads_vertex_color || material->kind == MATERIAL_glass ||
+                                                  material->kind == MATERIAL_water
+                                              ? 0
+                                              : TRAIT_TINTED);
     material->traits |= (material->opacity < 1 ? TRAIT_SEE_THROUGH : 0) |
                         (material->common->normal_map.texture ? TRAIT_READS_UV : 0);
     if (!material->common->backface && !(material->traits & TRAIT_ENCLOSES))

@@ -43,7 +43,8 @@ static bool render_frame(Run *run, int frame, Report *report) {
     const Shot *shot = run->shot;
     Stage *stage = shot->stage;
     Error error;
-    if (!stage_set_time(stage, scene_time(stage->scene, frame), report))
+    if ((!stage->scene->watched_throughout && !scene_check_frame(stage->scene, frame, report)) ||
+        !stage_pose(stage, scene_time(stage->scene, frame), report))
         return false;
     destination_path(shot->destination, frame, &run->path);
     if (!file_prepare(run->path.bytes, &error))
@@ -63,8 +64,10 @@ static bool render_frame(Run *run, int frame, Report *report) {
                                    contents_hash(&run->capture, stage, frame)};
     RenderTally tally;
     if (!renderer_draw(run->renderer, &request, &run->image, &tally, &error))
-        return report_add(report, json_follow(stage->scene->document.root, "render.integrator"), "%s",
-                          error.message);
+        return error.kind == ERROR_RUNNING
+                   ? fail(report, &error)
+                   : report_add(report, json_follow(stage->scene->document.root, "render.integrator"), "%s",
+                                error.message);
     run->status.dropped_samples = tally.dropped_samples;
 
     const ImageEncoding encoding = choose_encoding(image, shot->destination->format);
@@ -77,14 +80,16 @@ static bool render_frame(Run *run, int frame, Report *report) {
 }
 
 bool shot_render(const Shot *shot, Report *report) {
-    const ImageSettings *image = &((const SceneRoot *)shot->stage->scene->root.values)->image;
+    const SceneRoot *root = shot->stage->scene->root.values;
+    const ImageSettings *image = &root->image;
     if (image->transparent && !image_format_has_alpha(shot->destination->format))
         return report_add(report, json_follow(shot->stage->scene->document.root, "image.transparent"),
                           "the output's format has no alpha; write .png or .exr files, or set this to false");
     Run run = {.shot = shot,
                .renderer = renderer_create(shot->pool, shot->isa),
                .image = renderer_create_image(image)};
-    bool sound = true;
+    Error error;
+    bool sound = renderer_prepare(run.renderer, &root->render, &error) || fail(report, &error);
     for (size_t i = 0; sound && i < shot->frames->count; i++)
         sound = render_frame(&run, shot->frames->items[i], report);
     renderer_destroy(run.renderer);

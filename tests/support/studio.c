@@ -24,17 +24,20 @@ static void print_mistakes(Report *report, const Scene *scene) {
     text_free(&printed);
 }
 
-__attribute__((format(printf, 1, 0))) static Studio *load(const char *format, va_list arguments) {
+__attribute__((format(printf, 1, 0))) static Studio *load(const char *format, va_list arguments,
+                                                          bool unbiased) {
     Text json = {0};
     text_vprintf(&json, format, arguments);
     for (char *quote = json.bytes; (quote = strchr(quote, '\''));)
         *quote = '"';
     const char *path = scratch_write("scene.json", json.bytes);
+    const Override quality = {"studio", "render.quality", "unbiased"};
+    const size_t overrides = unbiased && !strstr(json.bytes, "quality");
     text_free(&json);
 
     Studio *studio = memory_zeroed(1, sizeof *studio);
     Report report = {0};
-    if (scene_load(&studio->scene, path, NULL, 0, &report) &&
+    if (scene_load(&studio->scene, path, &quality, overrides, &report) &&
         stage_open(&studio->stage, &studio->scene, &report))
         stage_set_time(&studio->stage, 0, &report);
     print_mistakes(&report, &studio->scene);
@@ -44,7 +47,7 @@ __attribute__((format(printf, 1, 0))) static Studio *load(const char *format, va
 Studio *studio_open(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Studio *studio = load(format, arguments);
+    Studio *studio = load(format, arguments, true);
     va_end(arguments);
     assert_string_equal(mistakes.bytes, "");
     return studio;
@@ -53,7 +56,7 @@ Studio *studio_open(const char *format, ...) {
 const char *studio_mistakes(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    studio_close(load(format, arguments));
+    studio_close(load(format, arguments, false));
     va_end(arguments);
     return mistakes.bytes;
 }
@@ -124,7 +127,7 @@ Vec3 image_mean(const Image *image) {
 Vec3 studio_mean(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Studio *studio = load(format, arguments);
+    Studio *studio = load(format, arguments, true);
     va_end(arguments);
     assert_string_equal(mistakes.bytes, "");
     Image image = studio_render(studio, 0);

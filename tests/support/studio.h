@@ -11,7 +11,7 @@ typedef struct Studio {
     Stage stage; // at frame 0
 } Studio;
 
-// Fails the test if the scene has a mistake.
+// Fails the test if the scene has a mistake. The quality is "unbiased" unless the scene sets one.
 Studio *studio_open(const char *format, ...) PRINTF_LIKE(1);
 void studio_close(Studio *studio);
 void studio_set_frame(Studio *studio, int frame);

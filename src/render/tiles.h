@@ -1,0 +1,10 @@
+// Shares a frame's samples among the threads. Private to render/.
+#pragma once
+
+#include "render/film.h"
+#include "render/radiosity.h"
+#include "render/renderer.h"
+
+// Takes all samples for a blank film, and counts them and their rays.
+void tiles_expose(Film *film, const RenderRequest *request, const FrameJob *job, const Radiosity *radiosity,
+                  Workers *workers, RenderTally *tally);
