@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-// A ray that goes on from a marched surface may step over a sliver. test_fields.c measures that volume.
-typedef enum { OPEN, CLOSED, MARCHED, SEVERAL } Kind;
+typedef enum { OPEN, CLOSED, SEVERAL } Kind;
 
 // Each fits in a ball of radius 1.3. One of its numbers goes where the @ is.
 static const struct {
@@ -45,7 +44,7 @@ static const struct {
     {"'metaballs', 'balls': [{'position': [@, 0, 0], 'radius': 0.35}, {'radius': 0.5}]", CLOSED},
     {"'intersection', 'children': [{'type': 'mandelbulb', 'iterations': 1, 'detail': 0.05}, {'type': 'box', "
      "'size': [@, 2, 2]}]",
-     MARCHED},
+     CLOSED},
     {"'heightfield', 'size': 1.2, 'resolution': 8, 'base': 0.3, 'height': @", CLOSED},
     {"'terrain', 'size': 1.2, 'resolution': 8, 'base': 0.3, 'height': @", CLOSED},
     {"'billboard', 'size': @, 'facing': 'fully'", OPEN},
