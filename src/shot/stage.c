@@ -26,9 +26,11 @@ static bool pose_node(Stage *stage, int index, Report *report) {
     if (node->family == FAMILY_JOINT ? node->group == index - 1 && !rig_pose(stage, node->group, report)
                                      : !placing_node(stage, index, report))
         return false;
-    if (node->simulated && stage->live)
+    const bool simulated =
+        stage->scene->nodes.items[node->family == FAMILY_JOINT ? node->group : index].simulated;
+    if (simulated && stage->live)
         simulation_pose(stage->simulation, index, &stage->world_from_node[index]);
-    if (node->simulated && stage->place_body)
+    if (simulated && stage->place_body)
         stage->place_body(stage->body_context, index, stage->time, &stage->world_from_node[index]);
     return is_within_limits(&stage->world_from_node[index]) ||
            report_add(report, node->entity->source,
