@@ -52,6 +52,11 @@ TEST(followers_keep_their_offset_and_their_size) {
     expect_vec3(place_of(studio, "shadow").x, 1e-12, (Vec3){1, 0, 0});
     expect_vec3(place_of(studio, "dog").origin, 1e-12, (Vec3){1.5, 2, 0});
     studio_close(studio);
+
+    studio = studio_open("{'camera': {'name': 'eye', 'look_at': [0, 0, 0], 'constraints': [{'type': "
+                         "'follow', 'target': [3, 0, 4]}]}}");
+    expect_vec3(place_of(studio, "eye").z, 1e-12, (Vec3){0.6, 0, 0.8});
+    studio_close(studio);
 }
 
 static void drop_body(void *context, int node, double time, Affine *world_from_node) {

@@ -394,6 +394,8 @@ TEST(a_flood_of_mistakes_is_cut_short) {
 static const char RICH_SCENE[] =
     "{'timeline': {'fps': 2, 'duration': 1}, 'image': {'width': 8, 'tonemap': 'none'}, // a comment\n"
     " 'camera': {'name': 'eye', 'parent': 'ball', 'position': [0, 1, 5], 'fov': 30},\n"
+    " 'vars': {'k': 2, 'lift': '=k * sin(t)', 'way': [[0, 0, 0], [1, 2, 0], [3, 0, 1]]}, 'cuts': [{'t': 1, "
+    "'camera': 'eye'}],\n"
     " 'materials': {'gold': {'type': 'metal', 'color': '#e0a040'}},\n"
     " 'prototypes': {'pair': {'type': 'group', 'children': [{'type': 'box', 'name': 'left', 'size': [1, 2, "
     "3]},\n"
@@ -402,6 +404,14 @@ static const char RICH_SCENE[] =
     " 'lights': [{'type': 'sun', 'direction': [0, -1, {'keys': [{'t': 0, 'value': 0}, {'frame': 1, 'value': "
     "1}]}]}],\n"
     " 'objects': [{'type': 'instance', 'of': 'pair', 'material': 'gold', 'visible': {'camera': false}},\n"
+    "   {'type': 'quad', 'name': 'q', 'position': {'path': '=way', 'orient': true, 'bank': '=lift', 'ease': "
+    "'bounce'}},\n"
+    "   {'type': 'box', 'name': 'b', 'repeat': {'count': '=k', 'index': 'j'}, 'look_at': 'ball', "
+    "'constraints': [\n"
+    "     {'type': 'scatter', 'surface': 'q'}, {'type': 'ride', 'surface': 'q'}], 'rotation': {'loop': "
+    "true,\n"
+    "     'interpolation': 'natural', 'keys': [{'t': '=j', 'value': [0, 0, 0, 1]}, {'t': 3, 'value': [9, 0, "
+    "0]}]}},\n"
     "   {'type': 'sphere', 'name': 'ball', 'scale': {'keys': [{'t': 0, 'value': 1}, {'t': 1, 'value': [1, 2, "
     "3]}]}}]}";
 

@@ -26,9 +26,9 @@ static List children_of(const Entity *entity) {
     for (size_t i = 0; entity->type && i < entity->type->count; i++) {
         const Param *param = &entity->type->params[i];
         const void *field = (const char *)entity->own.values + param->offset;
-        if (param->family == &OBJECT_FAMILY)
+        if (param->kind == PARAM_ENTITY && param->family == &OBJECT_FAMILY)
             return (List){field, 1};
-        if (param->item && param->item->family == &OBJECT_FAMILY)
+        if (param->item && param->item->kind == PARAM_ENTITY && param->item->family == &OBJECT_FAMILY)
             return *(const List *)field;
     }
     return (List){0};

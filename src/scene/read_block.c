@@ -59,11 +59,11 @@ static bool report_unknown_key(Reader *reader, const Json *member, const Section
 }
 
 // A camera's own "look_at" takes a point, and leaves a name to the keys that steer nodes.
-static const Json **find_place(Section *sections, size_t count, const Json *member) {
+static const Json **find_place(Reader *reader, Section *sections, size_t count, const Json *member) {
     const Json **place = NULL;
     for (size_t s = count; s-- > 0;) {
         const Param *param = param_find(sections[s].type, member->string);
-        if (param && (!place || (param->flags & PARAM_OR_NODE && is_name(member))))
+        if (param && (!place || (param->flags & PARAM_OR_NODE && is_name(script_substitute(reader, member)))))
             place = &sections[s].members[param - sections[s].type->params];
     }
     return place;
@@ -74,8 +74,9 @@ static bool sort_members(Reader *reader, const Json *json, Section *sections, si
     const bool repeated = reader->repeat_depth && reader->repeats[reader->repeat_depth - 1].item == json;
     bool sound = true;
     JSON_FOR_EACH (member, json) {
-        const Json **place =
-            typed && strcmp(member->string, "type") == 0 ? &type_member : find_place(sections, count, member);
+        const Json **place = typed && strcmp(member->string, "type") == 0
+                                 ? &type_member
+                                 : find_place(reader, sections, count, member);
         const bool repeat = !place && strcmp(member->string, "repeat") == 0;
         place = repeat && repeated ? &repeat_member : place;
         if (place && *place)
@@ -136,7 +137,7 @@ static void apply_preset(Reader *reader, const Json *json, Section *sections, si
                                  ? reader_parse_once(reader, type->presets[i], member)
                                  : NULL;
         for (const Json *key = preset ? preset->child : NULL; key; key = key->next) {
-            const Json **place = find_place(sections, count, key);
+            const Json **place = find_place(reader, sections, count, key);
             if (place && !*place)
                 *place = key;
         }

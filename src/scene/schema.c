@@ -202,10 +202,9 @@ static void add_block(Topic topic, Text *text) {
         text_add(text, "]}");
     }
     for (size_t i = 0; format_has_nodes(topic.family) && i < STEERING_TYPE.count; i++) {
-        const char *name = STEERING_TYPE.params[i].name;
-        if (!param_find(topic.type, name) && !param_find(topic.family->common, name))
-            text_printf(text, ",\n    \"%s\": {\"$ref\": \"#/definitions/block.steering/properties/%s\"}",
-                        name, name);
+        const Param *param = &STEERING_TYPE.params[i];
+        if (!param_find(topic.type, param->name) && !param_find(topic.family->common, param->name))
+            add_properties(&(ParamType){.params = param, .count = 1}, text, &required);
     }
     add_properties(topic.type, text, &required);
     add_properties(topic.family ? topic.family->common : NULL, text, &required);

@@ -66,7 +66,7 @@ static bool place_camera(Stage *stage, const Node *node, Steered *steered, Camer
     if (!isnan(common.up.x))
         steered->world_up = affine_vector(&steered->world_from_parent, common.up);
     if (isnan(common.position.x) && steering_moves(entity->steering.values))
-        common.position = vec3_all(0);
+        common.position = vec3_length(common.look_at) == 0 ? (Vec3){0, 0, -1} : vec3_all(0);
     if (isnan(common.look_at.x) && scene_aims_camera(entity))
         common.look_at = vec3_add(common.position, (Vec3){0, 0, 1});
     *camera = camera_complete(entity->type, &common, stage_values(stage, &entity->own), stage->subject,
@@ -105,6 +105,18 @@ static Affine place_solid(Stage *stage, const Node *node) {
                       affine_place(values->position, values->rotation, values->scale, values->pivot));
 }
 
+// A camera or light that has a point of its own to look at turns back to it after being moved.
+static Steering steering_now(Stage *stage, const Node *node) {
+    const Entity *entity = node->entity;
+    Steering steering = *(const Steering *)stage_values(stage, &entity->steering);
+    if (node->family == FAMILY_CAMERA && !steering_turns(&steering))
+        steering.look_at.point = ((const CameraCommon *)stage_values(stage, &entity->common))->look_at;
+    if (node->family == FAMILY_LIGHT && !steering_turns(&steering))
+        steering.look_at.point =
+            light_vector(node, stage_values(stage, &entity->own), "look_at", vec3_all(NAN));
+    return steering;
+}
+
 bool placing_node(Stage *stage, int index, Report *report) {
     const Node *node = &stage->scene->nodes.items[index];
     Steered steered = {.world_from_parent = parent_transform(stage, node),
@@ -130,7 +142,8 @@ bool placing_node(Stage *stage, int index, Report *report) {
 
     const bool constrained = steering_is_used(node->entity->steering.values);
     Complaint complaint;
-    if (constrained && !steering_apply(stage_values(stage, &node->entity->steering), &steered, &complaint)) {
+    const Steering steering = constrained ? steering_now(stage, node) : (Steering){0};
+    if (constrained && !steering_apply(&steering, &steered, &complaint)) {
         if (*complaint.error.message) {
             error_prefix(&complaint.error, "at %g s: ", stage->time);
             report_complaint(report, node->entity->source, &complaint);
