@@ -56,7 +56,7 @@ static void on_triangle(const Mesh *mesh, const Site *site, bool with_uv, Textur
     Vec3 p[3];
     Float2 uv[3];
     for (int i = 0; i < 3; i++) { // a mesh without UVs takes them from x and y
-        const Float3 position = mesh->positions[corners[i]];
+        const Float3 position = (mesh->rest_positions ? mesh->rest_positions : mesh->positions)[corners[i]];
         p[i] = vec3_from_float(position);
         uv[i] = mesh->uvs ? mesh->uvs[corners[i]] : (Float2){position.x, position.y};
     }
@@ -137,6 +137,31 @@ static void on_solid(const Part *part, const Site *site, TexturePoint *point) {
     point->v_gradient = vec3_add_scaled(vec3_scale(ways[0], slopes[0].y), ways[1], slopes[1].y);
 }
 
+static Vec3 edge_of(const Float3 *positions, const uint32_t corners[3], int end) {
+    return vec3_sub(vec3_from_float(positions[corners[end]]), vec3_from_float(positions[corners[0]]));
+}
+
+static Affine frame_of(Vec3 normal, Vec3 edge) {
+    const Vec3 z = vec3_normalize(normal), y = vec3_normalize(vec3_cross(z, edge));
+    return (Affine){vec3_cross(y, z), y, z};
+}
+
+bool site_turn_from_rest(const Snapshot *snapshot, const Site *site, Affine *turn) {
+    const Geometry *geometry = snapshot->appearances.items[site->instance].geometry;
+    const Mesh *mesh = &geometry->mesh;
+    if (geometry->kind != GEOMETRY_MESH || !mesh->rest_positions)
+        return false;
+    const uint32_t *corners = mesh->triangles[site->primitive].corners;
+    const Vec3 edge = edge_of(mesh->rest_positions, corners, 1);
+    const Affine rest = frame_of(vec3_cross(edge, edge_of(mesh->rest_positions, corners, 2)), edge),
+                 posed = frame_of(vec3_from_float(site->normal), edge_of(mesh->positions, corners, 1));
+    Affine inverse;
+    if (!affine_invert(&rest, &inverse) || !(affine_determinant(&posed) > 0.5))
+        return false;
+    *turn = affine_multiply(&posed, &inverse);
+    return true;
+}
+
 TexturePoint site_describe(const Snapshot *snapshot, const Site *site, Float3 world_position,
                            double footprint, unsigned traits, Affine *place) {
     const Instance *instance = &snapshot->world.instances.items[site->instance];
@@ -148,13 +173,19 @@ TexturePoint site_describe(const Snapshot *snapshot, const Site *site, Float3 wo
                           .world_position = vec3_add(vec3_from_float(world_position), snapshot->center),
                           .vertex_color = vec3_all(1),
                           .world_from_object = place};
+    if (instance->part->step_count)
+        point.position = opening_position(instance->part, site, point.normal);
+    Affine turn;
+    if (site_turn_from_rest(snapshot, site, &turn)) {
+        point.position = blend_corners(geometry->mesh.rest_positions, geometry->mesh.triangles[site->primitive].corners, site->u, site->v);
+        point.normal = site_turn_back(&turn, point.normal);
+        *place = affine_multiply(place, &turn);
+    }
     // The transform stretches areas on the surface by the length of the normal's image under its cofactors.
     const Affine cofactors = {vec3_cross(place->y, place->z), vec3_cross(place->z, place->x),
                               vec3_cross(place->x, place->y)};
     const double stretch = vec3_length(affine_vector(&cofactors, point.normal));
     point.footprint = stretch > 0 ? footprint / sqrt(stretch) : 0;
-    if (instance->part->step_count)
-        point.position = opening_position(instance->part, site, point.normal);
     switch (geometry->kind) {
     case GEOMETRY_MESH:
         on_triangle(&geometry->mesh, site, with_uv, &point);

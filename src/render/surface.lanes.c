@@ -251,15 +251,17 @@ static void resolve_lane(const Snapshot *snapshot, const SurfaceQuery *query, un
         point.stretch = vec3_scale(vec3_normalize(vec3_add_scaled(direction, point.normal, -cosine)),
                                    point.footprint / scalar_max(fabs(cosine), 1e-3));
     }
+    Affine turn = affine_identity();
+    site_turn_from_rest(snapshot, &site, &turn);
     const Vec3 smooth = local->smooth[lane]
-                            ? vec3_normalize(vec3_from_float(v3_lane(local->shading_normal, lane)))
+                            ? site_turn_back(&turn, vec3_normalize(vec3_from_float(v3_lane(local->shading_normal, lane))))
                             : point.normal;
     Vec3 tilted = smooth;
     surface->material[lane] = material_at(&snapshot->materials, surface->material[lane], &point,
                                           query->random[lane] * 0x1p-32, &surface->resolved[lane], &tilted);
     surface->materials.at[lane] = &surface->resolved[lane];
     if (tilted.x != smooth.x || tilted.y != smooth.y || tilted.z != smooth.z) {
-        v3_set_lane(&local->shading_normal, lane, vec3_to_float(tilted));
+        v3_set_lane(&local->shading_normal, lane, vec3_to_float(affine_vector(&turn, tilted)));
         local->smooth[lane] = -1;
     }
     if (surface->resolved[lane].kind == MATERIAL_hair)

@@ -54,13 +54,6 @@ static uint64_t signature_of(const Shape *shape) {
                                    : shape->version;
 }
 
-static Geometry take_from(Shape *shape) {
-    const Geometry geometry = shape->geometry;
-    shape->geometry = (Geometry){0};
-    shape->built = false;
-    return geometry;
-}
-
 typedef struct Sitting {
     Figures *figures;
     Stage *stage;
@@ -95,7 +88,7 @@ static bool take_samples(Sitting *sitting, uint32_t sixteenths, Report *report) 
             sitter->samples = memory_zeroed(FIGURE_MOST_STEPS + 1, sizeof(Sample));
         sitter->samples[sixteenths].signature = signature_of(shape);
         if (sixteenths)
-            sitter->samples[sixteenths].geometry = take_from(shape);
+            sitter->samples[sixteenths].geometry = shape_take_geometry(shape);
     }
     sitting->begun = true;
     return true;
