@@ -27,11 +27,10 @@ void paths_begin(const FrameJob *job, Batch *batch) {
         PathLanes path = {
             .throughput = v3_all(vsplat(1)),
             .sample = vlane_numbers() + (int32_t)first,
-            .seed = (Ints)vhash(vhash((Uints)y << 16 | (Uints)x) ^ job->seed),
-            .reversed_index = (Ints)vreverse_bits((Uints)vload_int(batch->index + first)),
             .medium = vsplat_int(around ? around->material : NO_MEDIUM),
             .state = vsplat_int(state),
         };
+        paths_seed(job, x, y, vload_int(batch->index + first), &path);
         RayLanes ray = {.reach = vsplat(RAY_ENDLESS),
                         .ignore = vsplat_int(HIDDEN_FROM_CAMERA),
                         .from_instance = vsplat_int(NO_HIT)};

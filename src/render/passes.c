@@ -4,7 +4,7 @@
 #include "render/workers.h"
 
 enum {
-    MOST_SAMPLES = 64, // first hits need no more
+    SAMPLE_BITS = 6, // first hits need no more samples than these can number
     FILTERED = 1 << PASS_NORMAL | 1 << PASS_ALBEDO,
 };
 
@@ -103,13 +103,19 @@ static void draw_run(void *context, size_t run, int worker) {
 void passes_draw(const PassRequest *request, unsigned wanted, Passes *passes) {
     if (!wanted)
         return;
-    Drawing drawing = {{request->snapshot, request->image, request->render,
-                        (uint32_t)hash_combine((uint64_t)request->render->seed, (uint64_t)request->frame)},
-                       workers_create(request->pool, request->isa),
-                       settings_window(request->image),
-                       request->render->spp < MOST_SAMPLES ? request->render->spp : MOST_SAMPLES,
-                       wanted,
-                       passes};
+    const RenderSettings render = settings_complete(request->render, request->image);
+    Drawing drawing = {
+        {.snapshot = request->snapshot,
+         .image = request->image,
+         .render = &render,
+         .seed = (uint32_t)hash_combine((uint64_t)render.seed,
+                                        render.noise_pattern == NOISE_FRESH ? (uint64_t)request->frame : 0),
+         .sample_bits = SAMPLE_BITS},
+        workers_create(request->pool, request->isa),
+        settings_window(request->image),
+        render.spp < 1 << SAMPLE_BITS ? render.spp : 1 << SAMPLE_BITS,
+        wanted,
+        passes};
     filter_tabulate(request->image->filter, &drawing.job.filter);
     camera_pixel_cone(&request->snapshot->camera, request->image->height, &drawing.job.beam_width,
                       &drawing.job.beam_spread);
