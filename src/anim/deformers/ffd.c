@@ -27,7 +27,7 @@ static const Param OFFSET_PARAMS[] = {
     {PARAM(ControlOffset, value, VEC3, NULL, "How far it is moved"), .flags = PARAM_REQUIRED, .unit = "m"},
 };
 
-static const ParamType OFFSET = {"offset", "A control point that is moved",
+static const ParamType OFFSET = {"lattice_offset", "A control point that is moved",
                                  PARAM_TABLE(ControlOffset, OFFSET_PARAMS)};
 
 static const Param PARAMS[] = {

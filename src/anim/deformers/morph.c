@@ -10,7 +10,8 @@ static const Param OFFSET_PARAMS[] = {
     {PARAM(VertexOffset, value, VEC3, NULL, "How far it moves"), .flags = PARAM_REQUIRED, .unit = "m"},
 };
 
-static const ParamType OFFSET = {"offset", "A vertex that moves", PARAM_TABLE(VertexOffset, OFFSET_PARAMS)};
+static const ParamType OFFSET = {"vertex_offset", "A vertex that moves",
+                                 PARAM_TABLE(VertexOffset, OFFSET_PARAMS)};
 
 static const Param KEY_PARAMS[] = {
     {PARAM(MorphKey, vertices, LIST, NULL, "Where each of the mesh's vertices goes"),
@@ -29,7 +30,7 @@ static bool check_key(const void *values, Complaint *complaint) {
                           "a target needs just one of \"vertices\", \"offsets\", \"shape\" and \"name\"");
 }
 
-static const ParamType KEY = {"target", "A shape to blend toward", PARAM_TABLE(MorphKey, KEY_PARAMS),
+static const ParamType KEY = {"morph_target", "A shape to blend toward", PARAM_TABLE(MorphKey, KEY_PARAMS),
                               .check = check_key};
 
 static const Param PARAMS[] = {
