@@ -104,7 +104,7 @@ TEST(each_has_one_volume_as_a_mesh_as_glass_and_in_csg) {
         text_printf(
             &object,
             "{'type': 'intersection', 'children': [{%s}, {'type': 'plane', 'rotation': [20, 0, 70]}]},"
-            "{'type': 'difference', 'position': [-0.01, 0, 0], 'children': [{%s}, {'type': 'plane', "
+            "{'type': 'difference', 'position': [-0.06, 0, 0], 'children': [{%s}, {'type': 'plane', "
             "'rotation': [20, 0, 70]}]}",
             keys, keys);
         expect_of(i, "the volume of its halves", studio_volume(object.bytes, 2.6), glass, 0.02 * glass);
