@@ -142,7 +142,7 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
     if (!shape->source.file && !cage_from_lists(shape, &own, &error))
         return param_complain(complaint, "faces", "%s", error.message);
     const Cage *cage =
-        shape->source.file ? mesh_source_at(&shape->source, input->time * 24, &own, complaint) : &own;
+        shape->source.file ? mesh_source_at(&shape->source, input->frame, &own, complaint) : &own;
     if (!cage || !cage->mesh.triangle_count)
         return cage != NULL;
     if (smoothing_is_asked(&shape->smoothing) || (shape->smooth && !cage->mesh.normals)) {

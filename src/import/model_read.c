@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/sequence.h"
 #include "import/gltf/gltf.h"
 #include "import/mocap.h"
 #include "import/surface_model.h"
@@ -59,6 +60,8 @@ static bool convert(const char *path, Model *model, Error *error) {
 
 bool model_read(const char *path, Model *model, Error *error) {
     PolygonParser *parse = reading_parser(path);
+    if (parse && sequence_is_pattern(path))
+        return error_input(error, "%s: for numbered files, use the type \"mesh\" or \"points\"", path);
     Text content = {0};
     bool done = file_read(path, READING_MAX_BYTES, &content, error);
     if (done && !content.length)

@@ -66,7 +66,7 @@ static bool read_color(Scanner *scanner, Vec3 *color, Error *error) {
         *scanner = ahead;
     double numbers[3];
     const int count = take_numbers(scanner, numbers, 3);
-    if (count == 0 || count == 2)
+    if (count == 0 || count == 2 || (count == 1 && scanner_has_more(scanner)))
         return scanner_unexpected(scanner, "a finite number", error);
     *color =
         vec3_max(count == 3 ? (Vec3){numbers[0], numbers[1], numbers[2]} : vec3_all(numbers[0]), vec3_all(0));

@@ -247,6 +247,41 @@ static size_t copy_plain_triangles(PlyReader *reader, const PlyElement *element)
     return taken;
 }
 
+// Returns the end of one space and an index, or NULL.
+static inline const char *take_index(const char *at, size_t vertices, uint32_t *index) {
+    enum { MOST_DIGITS = 9 };
+    if (*at != ' ')
+        return NULL;
+    const char *first = ++at;
+    uint32_t value = 0;
+    for (; *at >= '0' && *at <= '9'; at++)
+        value = value * 10 + (uint32_t)(*at - '0');
+    *index = value;
+    return at > first && at - first <= MOST_DIGITS && value < vertices ? at : NULL;
+}
+
+// The same for lines such as "3 0 1 2".
+static size_t copy_text_triangles(PlyReader *reader, const PlyElement *element) {
+    Polygons *polygons = reader->polygons;
+    Scanner *scanner = &reader->scanner;
+    size_t taken = 0;
+    if (element->properties.count != 1 || !scanner_find_content(scanner))
+        return 0;
+    for (; taken < element->count && *scanner->at == '3'; taken++, scanner->line++) {
+        const char *at = scanner->at + 1;
+        for (int i = 0; at && i < 3; i++)
+            at = take_index(at, reader->header.vertex_count, &polygons->corners.items[3 * taken + i]);
+        while (at && *at == ' ')
+            at++;
+        if (!at || *(at += *at == '\r') != '\n')
+            break;
+        scanner->at = at + 1;
+    }
+    polygons->face_count = polygons->triangle_count = taken;
+    polygons->corners.count = 3 * taken;
+    return taken;
+}
+
 // Large blocks from memory_aligned come in huge pages. Faulting in small ones takes longer than the parsing.
 #define ALLOCATE(array, wanted)                                                                              \
     ((array).items = memory_aligned((array).capacity = (wanted), sizeof *(array).items))
@@ -284,6 +319,8 @@ static bool read_element(PlyReader *reader, const PlyElement *element, Error *er
         record = copy_plain_vertices(reader, element);
     if (reader->header.encoding == NATIVE_ENCODING && ply_has(element, PLY_CORNERS))
         record = copy_plain_triangles(reader, element);
+    if (reader->header.encoding == PLY_ASCII && ply_has(element, PLY_CORNERS))
+        record = copy_text_triangles(reader, element);
     for (; record < element->count; record++) {
         if (!read_record(reader, element, error)) {
             error_prefix(error, "%s %zu of %zu: ", word_show(element->name).text, record + 1, element->count);

@@ -115,7 +115,7 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
                           .colors = narrowed(cloud->colors),
                           .vertex_count = points_of(cloud).count};
     const Cage *cage =
-        cloud->source.file ? mesh_source_at(&cloud->source, input->time * 24, &own, complaint) : &own;
+        cloud->source.file ? mesh_source_at(&cloud->source, input->frame, &own, complaint) : &own;
     if (!cage || !cage->mesh.vertex_count)
         return cage != NULL;
     geometry->kind = GEOMETRY_POINTS;

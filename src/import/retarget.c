@@ -375,13 +375,18 @@ static int find_root(const Transfer *transfer) {
     return root;
 }
 
-// Paired joints of the target go by their sources' names, so that a map of the hands and feet is enough.
-static bool find_figures(Transfer *transfer, const JointPair *pairs, size_t pair_count) {
-    Model renamed = *transfer->target;
-    renamed.nodes.items = memory_copy(renamed.nodes.items, renamed.nodes.count, sizeof(ModelNode));
-    for (size_t i = 0; i < pair_count; i++)
-        renamed.nodes.items[pairs[i].target].name = transfer->source->nodes.items[pairs[i].source].name;
-    const bool found = figure_find(transfer->source, &transfer->from) && figure_find(&renamed, &transfer->to);
+// Tries a skeleton's own names, and then those of its partners, so that a map of the hands and feet is
+// enough.
+static bool find_figure(const Model *model, const Model *other, bool is_source, const JointPair *pairs,
+                        size_t pair_count, Figure *figure) {
+    if (figure_find(model, figure))
+        return true;
+    Model renamed = *model;
+    renamed.nodes.items = memory_copy(model->nodes.items, model->nodes.count, sizeof(ModelNode));
+    for (const JointPair *p = pairs; p < pairs + pair_count; p++)
+        renamed.nodes.items[is_source ? p->source : p->target].name =
+            other->nodes.items[is_source ? p->target : p->source].name;
+    const bool found = figure_find(&renamed, figure);
     free(renamed.nodes.items);
     return found;
 }
@@ -391,7 +396,8 @@ bool retarget_clip(const Model *source, const Clip *clip, const Model *target, c
     Transfer transfer = {source, target, clip, .links = memory_zeroed(target->nodes.count, sizeof(Link))};
     for (size_t i = 0; i < target->nodes.count; i++)
         transfer.links[i].source = MODEL_NONE;
-    transfer.figures = find_figures(&transfer, pairs, pair_count);
+    transfer.figures = find_figure(source, target, true, pairs, pair_count, &transfer.from) &&
+                       find_figure(target, source, false, pairs, pair_count, &transfer.to);
     pair_names(&transfer);
     if (transfer.figures)
         pair_figures(&transfer);

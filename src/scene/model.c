@@ -97,8 +97,7 @@ static Staging *open_staging(Reader *reader, const Json *source, Asset *asset) {
     const Model *model = &asset->model;
     Arena *arena = &reader->scene->arena;
     for (size_t i = 0; i < model->warnings.count; i++)
-        report_warn(reader->report, json_follow(source, "file"), "%s: %s", asset->path,
-                    model->warnings.items[i]);
+        report_warn(reader->report, json_follow(source, "file"), "%s", model->warnings.items[i]);
     Staging staging = {arena_alloc(arena, model->materials.count, sizeof(int)),
                        arena_alloc(arena, model->nodes.count, sizeof(AssetPart *)), bounds_empty()};
     for (size_t i = 0; i < model->materials.count; i++)
@@ -264,7 +263,10 @@ bool model_expand(Reader *reader, Entity *entity) {
         asset->staging->bounds = model_bounds(&asset->model);
     object->root = placing_pose(&object->placing, asset->staging->bounds);
     const bool cued = model_cue_clips(reader, entity->source, object);
-    return add_contents(reader, entity, object) && cued;
+    if (add_contents(reader, entity, object) && cued)
+        return true;
+    entity->parts = entity->lights = entity->cameras = (List){0}; // it gets no joints for them to hang on
+    return false;
 }
 
 static void add_name(Text *text, bool first, const char *name) {

@@ -106,7 +106,8 @@ Json *model_as_scene(Scene *scene, const char *path, Error *error) {
         return NULL;
     ARRAY_PUSH(scene->files, (LoadedFile){&MODEL_FILE, asset});
     Text json = {0};
-    text_add(&json, "{\"timeline\": {}, \"objects\": [{\"name\": \"model\", \"type\": ");
+    text_add(&json, "{\"timeline\": {}, \"image\": {\"background\": 0.16}, \"objects\": [{\"name\": "
+                    "\"model\", \"type\": ");
     if (asset->model.primitives.count || !asset->model.nodes.count)
         add_model(&json, asset);
     else
