@@ -69,7 +69,8 @@ void paths_show_backdrop(const FrameJob *job, Batch *batch, Mask lanes, const Pa
 
 // Below an open surface a clear medium has no end, so it takes all of each colour that it absorbs at all.
 static void absorb_endlessly(const Snapshot *snapshot, const Batch *batch, Mask lanes, PathLanes *path) {
-    FOR_BITS (lane, vbits(lanes & (path->medium != NO_MEDIUM))) {
+    // A turbid one has taken its share already.
+    FOR_BITS (lane, vbits(lanes & (path->medium != NO_MEDIUM) & ((path->state & PATH_TURBID) == 0))) {
         const Enclosure *top = inside_top(snapshot, &batch->insides[path->sample[lane]]);
         const Part *part = top ? snapshot->world.instances.items[top->instance].part : NULL;
         if (part && part->kind != PART_TRIANGLES && !part->endless) // it only missed its way out

@@ -59,6 +59,18 @@ float inside_outer_ior(const Snapshot *snapshot, const Inside *inside, Enclosure
     return hidden ? 0 : snapshot->materials.list.items[other->material].ior;
 }
 
+double inside_surfacing(const Snapshot *snapshot, const Inside *inside, Vec3 origin, Vec3 direction) {
+    const Enclosure *top = inside_top(snapshot, inside);
+    if (!top || snapshot->materials.list.items[top->material].kind != MATERIAL_water)
+        return INFINITY;
+    const Instance *instance = &snapshot->world.instances.items[top->instance];
+    const Affine place = affine_from_float(&instance->world_from_local);
+    const Vec3 up = vec3_scale(vec3_cross(place.z, place.x), 1 / affine_determinant(&place));
+    const double rise = vec3_dot(up, direction),
+                 depth = instance->part->bounds.max.y - vec3_dot(up, vec3_sub(origin, place.origin));
+    return instance->part->kind == PART_TRIANGLES && rise > 0 ? scalar_max(depth / rise, 0) : INFINITY;
+}
+
 bool inside_is_turbid(const Snapshot *snapshot, const Inside *inside) {
     for (int i = 0; i < inside->count; i++)
         if (snapshot->materials.list.items[inside->items[i].material].traits & TRAIT_TURBID)

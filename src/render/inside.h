@@ -33,5 +33,8 @@ const Enclosure *inside_top(const struct Snapshot *snapshot, const Inside *insid
 // The index of refraction on the side of the solid's surface that is outside it, or 0 if the surface is not
 // there.
 float inside_outer_ior(const struct Snapshot *snapshot, const Inside *inside, Enclosure solid, bool entering);
+// How far a ray goes before it rises above the water that it is in, which it may do past the edge of an open
+// sheet without crossing anything. Infinite if it never does, or is in no such water.
+double inside_surfacing(const struct Snapshot *snapshot, const Inside *inside, Vec3 origin, Vec3 direction);
 // Whether anything scatters or glows here, so that medium.h must be asked.
 bool inside_is_turbid(const struct Snapshot *snapshot, const Inside *inside);

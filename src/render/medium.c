@@ -194,6 +194,8 @@ static MediumEvent track(const Snapshot *snapshot, Passage *passage, const Mediu
 
 MediumEvent medium_sample(const Snapshot *snapshot, Passage *passage, Vec3 throughput, double u) {
     Medium medium;
+    passage->length = scalar_min(
+        passage->length, inside_surfacing(snapshot, passage->inside, passage->origin, passage->direction));
     gather(snapshot, passage, &medium);
     MediumEvent event = medium.cloud_count ? track(snapshot, passage, &medium, throughput, u)
                                            : sample_even(&medium.even, passage->length, throughput, u);
@@ -203,6 +205,8 @@ MediumEvent medium_sample(const Snapshot *snapshot, Passage *passage, Vec3 throu
 
 Vec3 medium_transmittance(const Snapshot *snapshot, Passage *passage) {
     Medium medium;
+    passage->length = scalar_min(
+        passage->length, inside_surfacing(snapshot, passage->inside, passage->origin, passage->direction));
     gather(snapshot, passage, &medium);
     if (!medium.cloud_count)
         return decay(vec3_add(medium.even.absorption, medium.even.scattering), passage->length);

@@ -1,5 +1,7 @@
 #include "render/settings.h"
 
+#include "render/passes.h"
+
 #include <limits.h>
 
 enum { MOST_PIXELS = 1 << 28, LONGEST_SIDE = 32768 };
@@ -29,6 +31,9 @@ static const Param IMAGE_PARAMS[] = {
     {PARAM(ImageSettings, crop, LIST, NULL,
            "Renders only [x, y, width, height], counted from the top left corner"),
      ITEMS(INT, RANGE(0, LONGEST_SIDE)), .unit = "pixels"},
+    {PARAM(ImageSettings, passes, LIST, NULL,
+           "For compositing: layers of an EXR file, or else files beside the picture"),
+     ITEMS(ENUM, CHOICES(PASS_NAMES))},
 };
 
 Window settings_window(const ImageSettings *image) {

@@ -22,7 +22,8 @@ typedef struct ImageSettings {
     int bit_depth, jpeg_quality;
     bool dither, transparent;
     int exr_precision;
-    List crop; // of ints: empty, or the fields of a Window
+    List crop;   // of ints: empty, or the fields of a Window
+    List passes; // of Pass
 } ImageSettings;
 
 // An even medium in a ball round the camera. It has an end, or no light would arrive from the sky.
