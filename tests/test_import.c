@@ -141,6 +141,7 @@ TEST(obj_mistakes_are_located) {
         {"v 1,5 0 0", "found \"1,5\""},
         {"v 1 2\n", "the line ends"},
         {"v 1 2", "cut short"},
+        {TRIANGLE "v 1 2 3.1", "name:4: the file ends before any face"},
         {"v 1 2 3 4 5", "5 numbers"},
         {"vn 1 2 3 4", "expected the end of the line"},
         {"surf 0 1 0 1 1 2 3 4", "export them as polygons"},

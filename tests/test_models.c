@@ -2,6 +2,7 @@
 #include "import/model_read.h"
 #include "shot/placements.h"
 #include "support/expect.h"
+#include "support/gltf_file.h"
 #include "support/program.h"
 #include "support/scratch.h"
 #include "support/studio.h"
@@ -76,7 +77,7 @@ TEST(obj_is_split_by_the_materials_of_its_library) {
         "a.obj",
         "mtllib My Paints.mtl\n" TRIANGLE
         "v 0 0 4\nvn -1.#IND nan 0\nf 1 2 3\nusemtl wood\nf 1//1 2//1 4//1\n"
-        "f 1/ 2/\nusemtl red paint\nf 1 3 4\nusemtl wood\nf 1 4 2\nf 1 1 2\nusemtl lost\nf 2 3 4\n"));
+        "f 1/ 2/\nusemtl red paint\nf 1 3 4\nusemtl wood\nf 1 4 2\nf 1 1 2\nusemtl lost\xe9\nf 2 3 4\n"));
     static const double AREAS[] = {0.5, 2, 4};
     assert_int_equal(model.primitives.count, 4);
     for (int i = 0; i < 3; i++) {
@@ -92,9 +93,10 @@ TEST(obj_is_split_by_the_materials_of_its_library) {
     assert_true(wood->coats[COAT_COLOR].tiling.y == 3 && wood->coats[COAT_COLOR].factor.x == 1);
     assert_true(glass->ior == 1.33 && glass->coats[COAT_TRANSMISSION].factor.x == 1 &&
                 glass->coats[COAT_OPACITY].factor.x == 1);
+    assert_string_equal(model.materials.items[3].name, "lost\xc3\xa9");
     assert_int_equal(model.warnings.count, 2);
     expect_contains(model.warnings.items[0], "gone.png");
-    expect_contains(model.warnings.items[1], "\"lost\"");
+    expect_contains(model.warnings.items[1], "\"lost?\"");
     model_free(&model);
     expect_contains(studio_mistakes(OBJECT("'type': 'model', 'file': 'a.obj'")),
                     "Old Wood.PNG\": the file is empty");
@@ -196,6 +198,29 @@ TEST(other_formats_are_converted_once) {
                    "-odd name.fbx: assimp could not convert it");
 }
 
+TEST(pivots_that_assimp_repeats_in_its_keys_count_once) {
+    gltf_file_write("'meshes': [{'primitives': [{'attributes': {'POSITION': %d}}]}], 'nodes': [{'name': "
+                    "'a_$AssimpFbx$_PreRotation', 'rotation': [0, 0, 1, 1], 'children': [1]}, "
+                    "{'name': 'a', 'mesh': 0, 'children': [2]}, {'name': 'tip', 'translation': [1, 0, 0]}], "
+                    "'animations': [{'samplers': [{'input': %d, 'output': %d}], 'channels': [{'sampler': 0, "
+                    "'target': {'node': 1, 'path': 'rotation'}}]}]",
+                    GLTF_TRIANGLE, GLTF_SCALARS(0), GLTF_VEC4S(0, 0, 1, 1));
+    scratch_write("bin/assimp", "#!/bin/sh\ncp m.gltf \"$3\"\n");
+    scratch_write("pivoted.fbx", "Kaydara");
+    for (int i = 0; i < 2; i++) {
+        const char *listed =
+            expect_success(
+                shell_run(
+                    "chmod +x bin/assimp && PATH=$PWD/bin:$PATH $ANIMRENDER inspect pivoted.fbx --frames 0 "
+                    "--set 'objects[0].rotation=[0,0,0]' --set 'objects[0].clip=%s'",
+                    i ? "none" : "all"))
+                .out;
+        expect_contains(listed, "\"tip\": [");
+        expect_near(strtod(strchr(strstr(listed, "\"tip\": ["), ',') + 1, NULL), 1, 1e-6);
+        assert_null(strstr(listed, "AssimpFbx"));
+    }
+}
+
 TEST(assimp_itself_converts_a_file) {
     if (shell_run("command -v assimp").status != 0)
         skip();
@@ -215,6 +240,7 @@ int main(void) {
         cmocka_unit_test(numbered_meshes_follow_the_frames),
         cmocka_unit_test(a_file_alone_is_framed_lit_and_moving),
         cmocka_unit_test(other_formats_are_converted_once),
+        cmocka_unit_test(pivots_that_assimp_repeats_in_its_keys_count_once),
         cmocka_unit_test(assimp_itself_converts_a_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

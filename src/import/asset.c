@@ -1,5 +1,6 @@
 #include "import/asset.h"
 
+#include "import/assimp.h"
 #include "import/clip.h"
 #include "import/mesh_shape.h"
 #include "import/model_read.h"
@@ -21,11 +22,17 @@ static void make_skeletons(Asset *asset) {
     for (size_t i = 0; i < count; i++) {
         const ModelNode *node = &model->nodes.items[i];
         const bool lends_name = node->camera != MODEL_NONE || node->light != MODEL_NONE;
-        plain[i] = (Joint){node->name, node->parent, node->rest};
-        rooted[i + 1] =
-            (Joint){lends_name && !node->is_joint ? NULL : node->name, node->parent + 1, node->rest};
+        const char *name = assimp_is_pivot(node) ? NULL : node->name;
+        plain[i] = (Joint){name, node->parent, node->rest};
+        rooted[i + 1] = (Joint){lends_name && !node->is_joint ? NULL : name, node->parent + 1, node->rest};
         for (size_t k = 0; node->mesh != MODEL_NONE && k < model->meshes.items[node->mesh].target_count; k++)
             weight_names[node->first_weight + k] = model->meshes.items[node->mesh].target_names[k];
+    }
+    asset->skin_joints = arena_alloc(&model->arena, model->skins.count, sizeof(int *));
+    for (size_t i = 0; i < model->skins.count; i++) {
+        asset->skin_joints[i] = arena_alloc(&model->arena, model->skins.items[i].count, sizeof(int));
+        for (size_t k = 0; k < model->skins.items[i].count; k++)
+            asset->skin_joints[i][k] = model->skins.items[i].joints[k] + 1;
     }
     asset->recording =
         (Recording){{plain, count}, model->clips.count ? model->clips.items[0].duration : 0, sample};
@@ -86,11 +93,8 @@ AssetPart asset_part(Asset *asset, const ModelNode *node, const Primitive *primi
         .targets = targets, .target_count = primitive->target_count, .first_weight = node->first_weight};
     if (skinned) {
         const ModelSkin *skin = &model->skins.items[node->skin];
-        int *joints = arena_alloc(&model->arena, skin->count, sizeof *joints);
-        for (size_t i = 0; i < skin->count; i++)
-            joints[i] = skin->joints[i] + 1;
-        binding.skin =
-            (Skin){skin->count, joints, skin->bone_from_mesh, primitive->per_vertex, primitive->influences};
+        binding.skin = (Skin){skin->count, asset->skin_joints[node->skin], skin->bone_from_mesh,
+                              primitive->per_vertex, primitive->influences};
     }
     return (AssetPart){primitive, arena_copy(&model->arena, &binding, sizeof binding)};
 }

@@ -9,6 +9,7 @@ typedef struct Asset {
     Model model;
     const char *path;
     Skeleton skeleton; // node k is joint k + 1, below one that stands for the whole model
+    int **skin_joints; // for each skin, the places of its bones in that skeleton
 
     // These are filled in on first use, while the scene is read.
     struct Footage **pictures; // by image

@@ -217,6 +217,11 @@ bool obj_parse(const Text *content, const char *name, Polygons *polygons, Dressi
             return error_input(error, "%s:%zu: index %zu is out of range; the file has %zu \"%s\" lines",
                                name, reader.attributes[i].highest_line, reader.attributes[i].highest,
                                reader.attributes[i].defined, KEYWORDS[i]);
+    // Faces come last, so without them half a file would pass for a cloud.
+    if (!polygons->face_count && !dressing->line_ends.count && polygons->positions.count &&
+        (polygons->uvs.count || !strchr("\r\n", content->bytes[content->length - 1])))
+        return error_input(error, "%s:%zu: the file ends before any face; was it cut short?", name,
+                           reader.scanner.line);
     finish_lists(polygons);
     return true;
 }

@@ -77,9 +77,14 @@ static void read_placement(Gltf *gltf, const cJSON *json, ModelNode *node) {
 static void give_mesh(Gltf *gltf, const cJSON *json, int index, ModelNode *node) {
     Model *model = gltf->model;
     const ModelMesh *mesh = &model->meshes.items[index];
-    enum { PLACED_PRIMITIVE = 512 }; // bytes, roughly, once it is in a scene
-    if (!gltf_spend(gltf, json, mesh->target_count, 4 * sizeof(double)) ||
-        !gltf_spend(gltf, json, mesh->primitive_count, PLACED_PRIMITIVE))
+    enum { PLACED_PRIMITIVE = 512, POSED_VERTEX = 24 }; // bytes, roughly, once it is in a scene
+    gltf_spend(gltf, json, mesh->target_count, (1 + mesh->primitive_count) * sizeof(MorphTarget));
+    for (size_t i = 0; i < mesh->primitive_count && !gltf->failed; i++) {
+        const Primitive *primitive = &model->primitives.items[mesh->first_primitive + i];
+        const bool posed = primitive->target_count || (primitive->influences && gltf_member(json, "skin"));
+        gltf_spend(gltf, json, 1, PLACED_PRIMITIVE + posed * POSED_VERTEX * primitive->mesh.vertex_count);
+    }
+    if (gltf->failed)
         return;
     node->mesh = index;
     node->first_weight = model->weights.count;
