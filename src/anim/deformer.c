@@ -32,25 +32,33 @@ double warp_margin(Bounds bounds) {
 }
 
 typedef struct Warping {
-    Vec3 (*move)(const void *prepared, Vec3 point);
+    const DeformerType *type;
     const void *prepared;
     const Deformer *deformer;
     double nudge;
     Sheet *sheet;
 } Warping;
 
-static inline Vec3 warp_point(const Warping *warping, Vec3 point) {
-    if (!warping->deformer->within)
-        return warping->move(warping->prepared, point);
+// Where a point goes that is a small step from one at which the warp may have been linearized.
+static inline Vec3 warp_point(const Warping *warping, Vec3 start, const Affine *linear, Vec3 step) {
+    const Vec3 point = vec3_add(start, step);
     const double share = deformer_share(warping->deformer, point);
-    return share > 0 ? vec3_lerp(point, warping->move(warping->prepared, point), share) : point;
+    if (share == 0)
+        return point;
+    const Vec3 moved = linear ? affine_point(linear, step) : warping->type->move(warping->prepared, point);
+    return share == 1 ? moved : vec3_lerp(point, moved, share);
 }
 
 static void warp_span(void *context, size_t first, size_t end) {
     const Warping *warping = context;
     Float3 *positions = warping->sheet->positions, *normals = warping->sheet->normals;
+    Affine room;
+    const Affine *linear = normals && warping->type->linearize ? &room : NULL;
     for (size_t i = first; i < end; i++) {
-        const Vec3 point = vec3_from_float(positions[i]), moved = warp_point(warping, point);
+        const Vec3 point = vec3_from_float(positions[i]);
+        if (linear)
+            room = warping->type->linearize(warping->prepared, point);
+        const Vec3 moved = warp_point(warping, point, linear, vec3_all(0));
         positions[i] = vec3_to_float(moved);
         if (!normals)
             continue;
@@ -60,13 +68,13 @@ static void warp_span(void *context, size_t first, size_t end) {
         const Vec3 u = {1 + sign * n.x * n.x * a, sign * b, -sign * n.x}, v = {b, sign + n.y * n.y * a, -n.y};
         set_normal(
             &normals[i],
-            vec3_cross(vec3_sub(warp_point(warping, vec3_add_scaled(point, u, warping->nudge)), moved),
-                       vec3_sub(warp_point(warping, vec3_add_scaled(point, v, warping->nudge)), moved)));
+            vec3_cross(vec3_sub(warp_point(warping, point, linear, vec3_scale(u, warping->nudge)), moved),
+                       vec3_sub(warp_point(warping, point, linear, vec3_scale(v, warping->nudge)), moved)));
     }
 }
 
 void warp_sheet(const DeformerType *type, const WarpInput *input, const void *prepared, Sheet *sheet) {
-    Warping warping = {type->move, prepared, input->values, warp_margin(input->bounds) / 10, sheet};
+    Warping warping = {type, prepared, input->values, warp_margin(input->bounds) / 10, sheet};
     spans_for(sheet->pool, sheet->count, warp_span, &warping);
 }
 

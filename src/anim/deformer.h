@@ -44,6 +44,9 @@ typedef struct DeformerType {
     // A warp has both of these. `prepare` gives what `move` needs, or NULL if the object is too flat for it.
     const void *(*prepare)(const WarpInput *input, Arena *arena, Complaint *complaint);
     Vec3 (*move)(const void *prepared, Vec3 point);
+    // Optional, where it costs less than three moves: the derivative at a point, with where it goes as the
+    // origin.
+    Affine (*linearize)(const void *prepared, Vec3 point);
 } DeformerType;
 
 #define DEFORMERS(X)                                                                                         \

@@ -1,6 +1,6 @@
 #include "anim/controls.h"
 
-#include "base/memory.h"
+#include "anim/shapes.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -82,7 +82,8 @@ static const Param GOAL_PARAMS[] = {
            "level"),
      .unit = "degrees"},
     {PARAM(IkGoal, weight, NUMBER, "1", "How much of the way to the target it goes"), RANGE(0, 1)},
-    {PARAM(IkGoal, iterations, INT, "300", "The most steps that ccd and jacobian take"), RANGE(1, 10000)},
+    {PARAM(IkGoal, iterations, INT, NULL, "The most steps that ccd and jacobian take; by default 300"),
+     RANGE(1, 10000)},
 };
 
 const ParamType IK_GOAL_TYPE = {"ik", "A joint that reaches for a target", PARAM_TABLE(IkGoal, GOAL_PARAMS)};
@@ -219,10 +220,13 @@ static bool check_no_loop(Review *review) {
     return false;
 }
 
-static bool check_joints(Review *review, bool loaded) {
+static bool check_joints(Review *review, bool loaded, bool drawn) {
     const JointControl *listed = review->controls->joints.items;
     bool *seen = arena_alloc(&review->arena, review->skeleton.count, sizeof *seen);
     for (size_t i = 0; i < review->controls->joints.count; i++) {
+        if (!drawn && !isnan(listed[i].radius))
+            return param_complain(review->complaint, key_of(review, "joints", i, "radius"),
+                                  "only a \"skeleton\" draws its bones; remove this");
         if (loaded && listed[i].parent)
             return param_complain(review->complaint, key_of(review, "joints", i, "parent"),
                                   "the file's joints keep their parents; remove this");
@@ -266,6 +270,9 @@ static bool check_goal(Review *review, size_t index, const JointControl **by_joi
         return param_complain(review->complaint, key_of(review, "ik", index, "effector"),
                               "no joint carries \"%.200s\", so it cannot reach; name the far end of a limb",
                               goal->effector);
+    if (goal->solver == SOLVER_TWO_BONE && goal->iterations > 0)
+        return param_complain(review->complaint, key_of(review, "ik", index, "iterations"),
+                              "\"two_bone\" is exact at once; remove this");
     if (goal->solver == SOLVER_TWO_BONE && (above < 2 || slides))
         return param_complain(review->complaint, key_of(review, "ik", index, "solver"),
                               "this needs two joints that turn above \"%.200s\"; use \"jacobian\"",
@@ -294,7 +301,9 @@ bool rigging_check(const Rigging *rigging, const void *values, Complaint *compla
         return true;
     review.skeleton = rigging_skeleton(rigging, values, &review.arena);
     review.names = joint_names_index(&review.skeleton);
-    const bool sound = check_joints(&review, rigging->skeleton(values) != NULL) && check_goals(&review);
+    const bool sound =
+        check_joints(&review, rigging->skeleton(values) != NULL, rigging == &SKELETON_RIGGING) &&
+        check_goals(&review);
     table_free(&review.names);
     arena_free(&review.arena);
     return sound;

@@ -1,6 +1,7 @@
 // The corners that meet at one position are joined into fans across smooth edges, and each fan gets one
 // normal. Following edges, where comparing every pair of faces would be simpler, keeps the time linear at the
-// tip of a cone. A corner is numbered 3 * triangle + its place in the triangle.
+// tip of a cone. Positions where all faces nearly agree, as most do in a large mesh, skip that search.
+// A corner is numbered 3 * triangle + its place in the triangle.
 #include "geom/normals.h"
 
 #include "base/hash.h"
@@ -27,11 +28,13 @@ typedef struct Claim {
 typedef struct Smoother {
     Mesh *mesh;
     double least_cosine;
-    Float3 *face_normals;     // zero for degenerate triangles
-    uint32_t *welded;         // by vertex: the first one at the same position
-    uint32_t *corners, *ends; // corners sorted by welded vertex, and where those of each end
-    uint32_t *arriving;       // by welded vertex: a wedge that has it behind, or NONE
-    Claim *claims;            // by vertex
+    Float3 *face_normals; // zero for degenerate triangles
+    uint32_t *welded;     // by vertex: the first one at the same position
+    Float3 *plain;        // by welded vertex: the mean of all its faces, or zero if it may be on a crease
+    uint32_t *corners,
+        *ends;          // the corners of the others, sorted by welded vertex, and where those of each end
+    uint32_t *arriving; // by welded vertex: a wedge that has it behind, or NONE
+    Claim *claims;      // by vertex
     ARRAY(Wedge) wedges;
     ARRAY(uint32_t) originals; // of the copies
     ARRAY(Float3) copy_normals;
@@ -45,21 +48,29 @@ static bool are_equal(Float3 a, Float3 b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-static uint64_t hash_of(Float3 a) {
+static inline uint64_t hash_of(Float3 a) {
     const Float3 key = {a.x + 0.0F, a.y + 0.0F, a.z + 0.0F}; // adding 0 turns -0 into 0
-    return hash_bytes(&key, sizeof key);
+    uint32_t bits[3];
+    memcpy(bits, &key, sizeof bits);
+    return hash_mix(bits[0] * 0x9e3779b97f4a7c15U + bits[1] * 0xc2b2ae3d27d4eb4fU + bits[2]);
 }
 
 uint32_t *normals_weld(const Mesh *mesh, bool by_normal_too) {
     const Float3 *positions = mesh->positions, *normals = by_normal_too ? mesh->normals : NULL;
     size_t slot_count = 2;
-    while (slot_count < 2 * mesh->vertex_count)
+    while (slot_count < 3 * mesh->vertex_count)
         slot_count *= 2;
     uint32_t *slots = filled_with_none(slot_count, sizeof *slots);
     uint32_t *welded = memory_aligned(mesh->vertex_count, sizeof *welded);
+    // Each starts as its first slot, so that the slots can be fetched ahead.
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        welded[i] =
+            (uint32_t)((hash_of(positions[i]) + (normals ? 3 * hash_of(normals[i]) : 0)) & (slot_count - 1));
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        size_t slot =
-            (hash_of(positions[vertex]) + (normals ? 3 * hash_of(normals[vertex]) : 0)) & (slot_count - 1);
+        enum { AHEAD = 16 };
+        if (vertex + AHEAD < mesh->vertex_count)
+            __builtin_prefetch(&slots[welded[vertex + AHEAD]]);
+        size_t slot = welded[vertex];
         for (; slots[slot] != NONE; slot = (slot + 1) & (slot_count - 1))
             if (are_equal(positions[vertex], positions[slots[slot]]) &&
                 (!normals || are_equal(normals[vertex], normals[slots[slot]])))
@@ -72,21 +83,69 @@ uint32_t *normals_weld(const Mesh *mesh, bool by_normal_too) {
     return welded;
 }
 
-static Float3 *find_face_normals(const Mesh *mesh) {
+// The angle that has this cotangent, to about 1e-5, by Hastings' polynomial for the arctangent.
+static inline float rough_angle(float cotangent) {
+    const float size = fabsf(cotangent), x = (1 - size) / (1 + size), xx = x * x;
+    const float acute =
+        PI_F / 4 +
+        x * (0.9998660F + xx * (-0.3302995F + xx * (0.1801410F + xx * (-0.0851330F + xx * 0.0208351F))));
+    return PI_F / 2 - copysignf(PI_F / 2 - acute, cotangent);
+}
+
+static void sum_faces(Smoother *smoother) {
     // In a triangle thinner than this, for its length, the normal is only the rounding of the positions.
     const double thinnest = 2e-7;
-    Float3 *normals = memory_aligned(mesh->triangle_count, sizeof *normals);
+    const Mesh *mesh = smoother->mesh;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        double longest_squared = 0;
-        for (int corner = 0; corner < 3; corner++) {
-            Vec3 edge = vec3_sub(mesh_corner(mesh, i, corner), mesh_corner(mesh, i, (corner + 1) % 3));
-            longest_squared = scalar_max(longest_squared, vec3_dot(edge, edge));
+        const Vec3 first = mesh_corner(mesh, i, 0), b = vec3_sub(mesh_corner(mesh, i, 1), first),
+                   c = vec3_sub(mesh_corner(mesh, i, 2), first);
+        const Vec3 face = vec3_cross(b, c);
+        const double bb = vec3_dot(b, b), cc = vec3_dot(c, c), bc = vec3_dot(b, c),
+                     length = vec3_length(face);
+        const double inverse =
+            length > thinnest * scalar_max(scalar_max(bb, cc), bb + cc - 2 * bc) ? 1 / length : 0;
+        const Float3 normal = smoother->face_normals[i] = vec3_to_float(vec3_scale(face, inverse));
+        const float angles[] = {rough_angle((float)(bc * inverse)), rough_angle((float)((bb - bc) * inverse)),
+                                rough_angle((float)((cc - bc) * inverse))};
+        for (int place = 0; place < 3; place++) {
+            Float3 *sum = &smoother->plain[smoother->welded[mesh->triangles[i].corners[place]]];
+            *sum = (Float3){sum->x + normal.x * angles[place], sum->y + normal.y * angles[place],
+                            sum->z + normal.z * angles[place]};
         }
-        Vec3 face = mesh_face_vector(mesh, i);
-        double length = vec3_length(face);
-        normals[i] = vec3_to_float(vec3_scale(face, length > thinnest * longest_squared ? 1 / length : 0));
     }
-    return normals;
+}
+
+// Faces that are all within half the crease angle of their mean have no crease between them.
+// Returns whether any position is left for the search.
+static bool shade_plain(Smoother *smoother) {
+    const Mesh *mesh = smoother->mesh;
+    const float least = (float)sqrt(scalar_max((1 + smoother->least_cosine) / 2, 0.5)) + 1e-6F;
+    bool left = false;
+    sum_faces(smoother);
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        smoother->plain[i] = vec3_to_float(vec3_normalize(vec3_from_float(smoother->plain[i])));
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const Float3 face = smoother->face_normals[i];
+        for (int place = 0; place < 3; place++) {
+            Float3 *mean = &smoother->plain[smoother->welded[mesh->triangles[i].corners[place]]];
+            if (face.x * mean->x + face.y * mean->y + face.z * mean->z < least && !normal_is_absent(face)) {
+                *mean = (Float3){0};
+                left = true;
+            }
+        }
+    }
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        if (normal_is_absent(mesh->normals[i]))
+            mesh->normals[i] = smoother->plain[smoother->welded[i]];
+    return left;
+}
+
+// The welded vertex of a corner that the search must shade, or NONE.
+static uint32_t searched_at(const Smoother *smoother, size_t triangle, int place) {
+    const uint32_t position = smoother->welded[smoother->mesh->triangles[triangle].corners[place]];
+    return normal_is_absent(smoother->plain[position]) && !normal_is_absent(smoother->face_normals[triangle])
+               ? position
+               : NONE;
 }
 
 static uint32_t *vertex_at(const Smoother *smoother, uint32_t corner, uint32_t steps_on) {
@@ -104,14 +163,16 @@ static void sort_corners(Smoother *smoother) {
     const Mesh *mesh = smoother->mesh;
     uint32_t *ends = memory_zeroed(mesh->vertex_count + 1, sizeof *ends);
     for (size_t i = 0; i < mesh->triangle_count; i++)
-        for (int place = 0; place < 3 && !normal_is_absent(smoother->face_normals[i]); place++)
-            ends[smoother->welded[mesh->triangles[i].corners[place]] + 1]++;
+        for (int place = 0; place < 3; place++)
+            if (searched_at(smoother, i, place) != NONE)
+                ends[searched_at(smoother, i, place) + 1]++;
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
         ends[vertex + 1] += ends[vertex];
     smoother->corners = memory_aligned(ends[mesh->vertex_count], sizeof(uint32_t));
     for (size_t i = 0; i < mesh->triangle_count; i++)
-        for (int place = 0; place < 3 && !normal_is_absent(smoother->face_normals[i]); place++)
-            smoother->corners[ends[smoother->welded[mesh->triangles[i].corners[place]]]++] = 3 * i + place;
+        for (int place = 0; place < 3; place++)
+            if (searched_at(smoother, i, place) != NONE)
+                smoother->corners[ends[searched_at(smoother, i, place)]++] = 3 * i + place;
     smoother->ends = ends;
 }
 
@@ -221,21 +282,25 @@ bool normals_generate(Mesh *mesh, double crease_degrees, Error *error) {
     const double slack_degrees = 0.02, slack_cosine = 3e-7;
     size_t count = mesh->vertex_count;
     if (!mesh->normals)
-        mesh->normals = memory_zeroed(count, sizeof(Float3));
+        mesh->normals = memory_aligned_zeroed(count, sizeof(Float3));
     Smoother smoother = {
         .mesh = mesh,
         .least_cosine =
             scalar_cos(scalar_radians(scalar_min(crease_degrees + slack_degrees, 180))) - slack_cosine,
         .welded = normals_weld(mesh, false),
-        .face_normals = find_face_normals(mesh),
-        .arriving = filled_with_none(count, sizeof(uint32_t)),
-        .claims = filled_with_none(count, sizeof(Claim)),
+        .face_normals = memory_aligned(mesh->triangle_count, sizeof(Float3)),
+        .plain = memory_aligned_zeroed(count, sizeof(Float3)),
     };
-    sort_corners(&smoother);
-    for (uint32_t position = 0; position < count; position++)
-        shade_position(&smoother, position);
+    if (shade_plain(&smoother)) {
+        smoother.arriving = filled_with_none(count, sizeof(uint32_t));
+        smoother.claims = filled_with_none(count, sizeof(Claim));
+        sort_corners(&smoother);
+        for (uint32_t position = 0; position < count; position++)
+            shade_position(&smoother, position);
+    }
     shade_leftovers(&smoother);
     free(smoother.face_normals);
+    free(smoother.plain);
     free(smoother.welded);
     free(smoother.corners);
     free(smoother.ends);

@@ -13,9 +13,29 @@
 int rig_joint_count(const Scene *scene, int node) {
     const Node *nodes = scene->nodes.items;
     int end = node + 1;
-    while (end < nodes[node].end && nodes[end].family == FAMILY_JOINT)
+    while (end < nodes[node].end && nodes[end].family == FAMILY_JOINT && nodes[end].group == node)
         end++;
     return end - node - 1;
+}
+
+// Where the pose owes nothing to the world, this gives the same bits wherever the node is.
+const Affine *rig_joint_places(const Shapes *shapes, int node, double time, Arena *arena) {
+    const Node *root = &shapes->scene->nodes.items[node];
+    const int count = rig_joint_count(shapes->scene, node);
+    if (!count)
+        return NULL;
+    const Controls *controls = animated_at(&root->entity->own, time, arena);
+    Affine *places = arena_alloc(arena, (size_t)count, sizeof *places), root_from_world;
+    if (controls->ik.count && affine_invert(&shapes->world_from_node[node], &root_from_world)) {
+        for (int i = 0; i < count; i++)
+            places[i] =
+                affine_multiply(&root_from_world, &shapes->world_from_node[scene_joint_node(node, i)]);
+        return places;
+    }
+    const Posture posture = posture_forward(format_rigging(root->entity->type), controls, time, arena);
+    for (int i = 0; i < count; i++)
+        places[i] = posture.links[i].place;
+    return places;
 }
 
 // Nodes must be posed at time 0. This is where one would be then, if all joints were at rest.

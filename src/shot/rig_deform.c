@@ -11,8 +11,11 @@
 // For the deformers whose usual resolution depends on what they are given, and for solids that none splits.
 enum { SKIN_RESOLUTION = 96, PROJECTION_RESOLUTION = 128, SOLID_RESOLUTION = 64 };
 
-// An edge may be the diagonal of a cell, and one that was split for the shape at time 0 may stretch.
-static const double EDGE_IN_CELLS = 1.5, MOST_STRETCH = 4;
+// An edge may be the diagonal of a cell. The number is not a round one, since a round length would then be
+// split less often than the diagonal beside it, which leaves slivers.
+static const double EDGE_IN_CELLS = 1.513;
+// How much longer than the limit an edge may grow, in a shape that is split as it was at time 0.
+static const double MOST_STRETCH = 4;
 // A copy is carried by its origin and by points this share of the way along its axes.
 static const double COPY_REACH = 1.0 / 16;
 

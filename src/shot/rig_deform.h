@@ -102,6 +102,8 @@ bool rig_bind(Shapes *shapes, Report *report);
 bool deformation_measure(Shapes *shapes, Shape *shape, Report *report);
 // The ShapeInput.places of a skeleton or muscle. NULL if the count is 0, or the shape is scaled to nothing.
 const Affine *rig_places(const Shapes *shapes, const Shape *shape, size_t *count, Arena *arena);
+// The joints of a node in its own space, or NULL if it has none.
+const Affine *rig_joint_places(const Shapes *shapes, int node, double time, Arena *arena);
 // How many joints follow a node.
 int rig_joint_count(const Scene *scene, int node);
 

@@ -111,8 +111,15 @@ static void collect_operands(Assembly *assembly, int index, const Affine *shape_
                    (Operand){&shape->geometry, shape_from_node, child, index - assembly->root});
         return;
     }
-    for (int inner = index + 1; inner < node->end; inner = nodes[inner].end)
-        collect_operands(assembly, inner, &shape_from_node, child);
+    // The parts of a model hang on its joints.
+    const Affine *joints = rig_joint_places(assembly->shapes, index, assembly->time, &assembly->scratch);
+    for (int inner = index + 1; inner < node->end; inner = nodes[inner].end) {
+        const int joint = nodes[inner].parent - index - 1;
+        const Affine shape_from_inner = joints && joint >= 0 && nodes[inner].family == FAMILY_OBJECT
+                                            ? affine_multiply(&shape_from_node, &joints[joint])
+                                            : shape_from_node;
+        collect_operands(assembly, inner, &shape_from_inner, child);
+    }
 }
 
 static Bounds own_bounds(const Geometry *geometry) {
@@ -179,12 +186,14 @@ static bool sign(Shapes *shapes, const Shape *shape, double time, Text *signatur
     const Affine *places = rig_places(shapes, shape, &count, &scratch);
     if (places)
         text_append(signature, places, count * sizeof *places);
-    arena_free(&scratch);
 
     bool sound = true;
     for (int i = shape->node + 1; i < parts_end(shapes->scene, shape->node, shape->type);) {
         Shape *operand = shapes_of_node(shapes, &nodes[i]);
         animated_signature(&nodes[i].entity->common, time, signature);
+        if (!operand && rig_joint_count(shapes->scene, i) && nodes[i + 1].moves)
+            text_append(signature, rig_joint_places(shapes, i, time, &scratch),
+                        (size_t)rig_joint_count(shapes->scene, i) * sizeof(Affine));
         if (operand) {
             sound &= shapes_refresh(shapes, operand, time, report);
             shape_sign(operand, signature);
@@ -192,6 +201,7 @@ static bool sign(Shapes *shapes, const Shape *shape, double time, Text *signatur
         }
         i = operand ? nodes[i].end : i + 1;
     }
+    arena_free(&scratch);
     return sound;
 }
 
@@ -299,7 +309,7 @@ bool shapes_source_changes(const Shapes *shapes, const Shape *shape) {
                    shape->type == &SHAPE_MUSCLE || (shape->type == &SHAPE_SKELETON && node[1].moves);
     for (int i = shape->node + 1; !changes && i < parts_end(shapes->scene, shape->node, shape->type); i++) {
         const Shape *part = shapes_of_node(shapes, &nodes[i]);
-        changes = entity_changes(nodes[i].entity) ||
+        changes = entity_changes(nodes[i].entity) || (nodes[i].family == FAMILY_JOINT && nodes[i].moves) ||
                   (part && (is_timed(shapes, part) || (part->deformation && part->deformation->changes)));
     }
     return changes;
@@ -310,9 +320,11 @@ bool shapes_node_changes(const Shapes *shapes, int node) {
     bool changes = false;
     for (int i = node; i < nodes[node].end && !changes; i++) {
         const Shape *shape = shapes_of_node(shapes, &nodes[i]);
-        changes = (i != node && entity_changes(nodes[i].entity)) ||
-                  (shape && (shapes_source_changes(shapes, shape) ||
-                             (shape->deformation && shape->deformation->changes)));
+        changes =
+            (i != node &&
+             (entity_changes(nodes[i].entity) || (nodes[i].family == FAMILY_JOINT && nodes[i].moves))) ||
+            (shape &&
+             (shapes_source_changes(shapes, shape) || (shape->deformation && shape->deformation->changes)));
     }
     return changes;
 }

@@ -3,6 +3,8 @@
 // overlap agree. A bone that the surface faces is outside it, as one leg is to the other, and hardly counts.
 #include "anim/deformers/skin.h"
 
+#include <string.h>
+
 // Of the strongest pull. Less is dropped, so that a far limb does not stir the vertex at all.
 static const double NEGLIGIBLE = 0.01;
 static const double FROM_OUTSIDE = 1e-3;
@@ -19,6 +21,7 @@ typedef struct Weighing {
     const Float3 *normals;
     ARRAY(Bone) bones;
     size_t joint_count;
+    bool *in_line; // by two joints: whether one carries the other
     double softness;
     Influence *influences;
 } Weighing;
@@ -70,6 +73,37 @@ static double pull_of(const Bone *bone, Vec3 point, Vec3 normal, double softness
     return pull * (FROM_OUTSIDE + hidden * hidden);
 }
 
+static bool *find_lines(const Skeleton *skeleton) {
+    bool *in_line = memory_zeroed(skeleton->count * skeleton->count, sizeof *in_line);
+    for (size_t i = 0; i < skeleton->count; i++)
+        for (int above = (int)i; above != NO_JOINT; above = skeleton->joints[above].parent)
+            in_line[i * skeleton->count + (size_t)above] = in_line[(size_t)above * skeleton->count + i] =
+                true;
+    return in_line;
+}
+
+// Joints on different branches, such as two fingers, share a vertex only where they pull almost alike.
+static void let_branches_compete(const Weighing *job, double *pulls) {
+    double strongest = 0, kept[SKIN_MAX_JOINTS];
+    size_t rivals[SKIN_MAX_JOINTS], count = 0;
+    for (size_t joint = 0; joint < job->joint_count; joint++)
+        strongest = scalar_max(strongest, pulls[joint]);
+    for (size_t joint = 0; joint < job->joint_count; joint++)
+        if (pulls[joint] > NEGLIGIBLE * strongest / 4)
+            rivals[count++] = joint;
+    for (size_t i = 0; i < count; i++) {
+        double against = 1;
+        for (size_t k = 0; k < count; k++) {
+            const double ratio = pulls[rivals[k]] / pulls[rivals[i]];
+            against += job->in_line[rivals[i] * job->joint_count + rivals[k]] ? 0 : ratio * ratio;
+        }
+        kept[i] = pulls[rivals[i]] / against;
+    }
+    memset(pulls, 0, job->joint_count * sizeof *pulls);
+    for (size_t i = 0; i < count; i++)
+        pulls[rivals[i]] = kept[i];
+}
+
 // Taking the first that is left out from the rest lets a bone fade to nothing before it drops out.
 static void keep_strongest(const double *pulls, size_t count, Influence *influences) {
     double best[SKIN_PER_VERTEX + 1] = {0};
@@ -103,6 +137,7 @@ static void weigh_span(void *context, size_t first, size_t end) {
             pulls[joint] = 0;
         for (const Bone *bone = job->bones.items; bone < job->bones.items + job->bones.count; bone++)
             pulls[bone->joint] += pull_of(bone, point, normal, job->softness);
+        let_branches_compete(job, pulls);
         keep_strongest(pulls, job->joint_count, job->influences + i * SKIN_PER_VERTEX);
     }
 }
@@ -113,11 +148,13 @@ Influence *skin_weigh(const Skeleton *skeleton, const Affine *rest, double softn
                     .twins = sheet_twins(sheet),
                     .normals = normals,
                     .joint_count = skeleton->count,
+                    .in_line = find_lines(skeleton),
                     .softness = scalar_max(softness, 1e-9),
                     .influences = memory_aligned(sheet->count * SKIN_PER_VERTEX, sizeof(Influence))};
     list_bones(&job, skeleton, rest);
     spans_for(sheet->pool, sheet->count, weigh_span, &job);
     free(job.bones.items);
+    free(job.in_line);
     free(normals);
     return job.influences;
 }

@@ -34,27 +34,42 @@ static const void *prepare_noise(const WarpInput *input, Arena *arena, Complaint
     return noise;
 }
 
-static double noise_along(const Noise *noise, Vec3 point, int axis) {
-    const double amplitude = vec3_axis(noise->amplitude, axis);
-    // Noise is 0 at whole coordinates, so each axis has its lattice somewhere else.
-    const Vec3 shift = vec3_scale((Vec3){0.31, 0.43, 0.23}, axis + 1);
-    const Fractal fractal = {3 * (uint32_t)noise->seed + (uint32_t)axis, noise->octaves, 2, 0.5};
-    return amplitude == 0 ? 0 : amplitude * noise_fractal(&fractal, vec3_add(point, shift));
+// How far a point moves along one axis. `slope` gets the gradient of that.
+static double noise_along(const Noise *noise, Vec3 point, int axis, Vec3 *slope) {
+    // The octaves' weights sum to the amplitude.
+    double weight = vec3_axis(noise->amplitude, axis) / (2 - ldexp(2, -noise->octaves)),
+           frequency = 1 / noise->size, sum = 0;
+    *slope = vec3_all(0);
+    for (int octave = 0; weight != 0 && vec3_is_finite(point) && octave < noise->octaves; octave++) {
+        // Noise is 0 at whole coordinates, so each layer has its lattice somewhere else.
+        const int layer = 3 * octave + axis + 1;
+        const Vec3 at = vec3_add_scaled(vec3_scale((Vec3){0.31, 0.43, 0.23}, layer),
+                                        vec3_sub(point, noise->offset), frequency);
+        Vec3 gradient;
+        sum += weight * noise_gradient(at, 64 * (uint32_t)noise->seed + (uint32_t)layer, &gradient);
+        *slope = vec3_add_scaled(*slope, gradient, weight * frequency);
+        weight /= 2;
+        frequency *= 2;
+    }
+    return sum;
+}
+
+static Affine linearize_noise(const void *prepared, Vec3 point) {
+    Vec3 x, y, z;
+    const Vec3 shift = {noise_along(prepared, point, 0, &x), noise_along(prepared, point, 1, &y),
+                        noise_along(prepared, point, 2, &z)};
+    return (Affine){{1 + x.x, y.x, z.x}, {x.y, 1 + y.y, z.y}, {x.z, y.z, 1 + z.z}, vec3_add(point, shift)};
 }
 
 static Vec3 move_by_noise(const void *prepared, Vec3 point) {
-    const Noise *noise = prepared;
-    const Vec3 at = vec3_scale(vec3_sub(point, noise->offset), 1 / noise->size);
-    if (!vec3_is_finite(at))
-        return point;
-    return vec3_add(point,
-                    (Vec3){noise_along(noise, at, 0), noise_along(noise, at, 1), noise_along(noise, at, 2)});
+    return linearize_noise(prepared, point).origin;
 }
 
 const DeformerType DEFORMER_NOISE = {
     {"noise", "Pushes it about by smooth random amounts", PARAM_TABLE(Noise, NOISE_PARAMS)},
     prepare_noise,
-    move_by_noise};
+    move_by_noise,
+    linearize_noise};
 
 typedef struct Wave {
     Deformer common;

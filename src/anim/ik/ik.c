@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { USUAL_ITERATIONS = 300 };
+
 typedef struct Problem {
     Posture *posture;
     const IkGoal *goals;
@@ -105,7 +107,8 @@ static void solve_group(const Problem *problem, const int *members, int count, A
     for (int c = 0; c < count; c++) {
         chains[c] = problem->chains[members[c]];
         chains[c].target = vec3_lerp(chain_tip(&chains[c]), chains[c].target, chains[c].weight);
-        iterations = (int)scalar_max(iterations, problem->goals[members[c]].iterations);
+        const int asked = problem->goals[members[c]].iterations;
+        iterations = (int)scalar_max(iterations, asked > 0 ? asked : USUAL_ITERATIONS);
     }
     const IkSolver solver = problem->goals[members[0]].solver;
     if (solver == SOLVER_TWO_BONE) {
