@@ -1,6 +1,7 @@
 #include "physics/box_tree.h"
 
 #include "base/memory.h"
+#include "math/lanes.h"
 
 #include <float.h>
 
@@ -82,22 +83,23 @@ void box_search_focus(BoxSearch *search, Vec3 center, double reach) {
 // Leaves the nearest of the children that meet the box on top.
 static void open_node(BoxSearch *search, const BvhNode *node) {
     const float center[3] = {search->center.x, search->center.y, search->center.z};
-    float gaps[BVH_WIDTH] = {0};
-    int meets[BVH_WIDTH] = {1, 1, 1, 1, 1, 1, 1, 1};
-    for (int axis = 0; axis < 3; axis++) {
-        const float min = search->min[axis], max = search->max[axis], middle = center[axis];
-        for (int slot = 0; slot < BVH_WIDTH; slot++) {
-            const float low = node->planes[axis][0][slot], high = node->planes[axis][1][slot];
-            const float outside = low - middle > middle - high ? low - middle : middle - high;
-            const float gap = outside > 0 ? outside : 0;
-            meets[slot] &= (low <= max) & (high >= min);
-            gaps[slot] += gap * gap;
+    float gaps[BVH_WIDTH];
+    unsigned meeting = 0;
+    for (int base = 0; base < BVH_WIDTH; base += LANES) {
+        Floats squared = {0};
+        Mask meets = vfirst(LANES);
+        for (int axis = 0; axis < 3; axis++) {
+            const Floats low = vload(node->planes[axis][0] + base),
+                         high = vload(node->planes[axis][1] + base);
+            const Floats gap = vmax(vmax(low - center[axis], center[axis] - high), vsplat(0));
+            meets &= (low <= search->max[axis]) & (high >= search->min[axis]);
+            squared += gap * gap;
         }
+        vstore(gaps + base, squared);
+        meeting |= vbits(meets & (squared <= search->limit)) << base;
     }
     const int first = search->count;
-    for (int slot = 0; slot < BVH_WIDTH; slot++) {
-        if (!meets[slot] || gaps[slot] > search->limit)
-            continue;
+    FOR_BITS (slot, meeting) {
         int place = search->count++;
         for (; place > first && search->gaps[place - 1] < gaps[slot]; place--) {
             search->pending[place] = search->pending[place - 1];

@@ -105,9 +105,10 @@ typedef struct Sweep {
 // that moment: the ball's centre is then at point + normal * distance.
 bool collider_sweep(const Collider *collider, const Sweep *sweep, Touch *touch);
 
+// Without branches, since each side by itself is hard to predict.
 static inline bool boxes_meet(const Bounds *a, const Bounds *b) {
-    return a->min.y <= b->max.y && a->max.y >= b->min.y && a->min.x <= b->max.x && a->max.x >= b->min.x &&
-           a->min.z <= b->max.z && a->max.z >= b->min.z;
+    return (a->min.x <= b->max.x) & (a->max.x >= b->min.x) & (a->min.y <= b->max.y) & (a->max.y >= b->min.y) &
+           (a->min.z <= b->max.z) & (a->max.z >= b->min.z);
 }
 
 static inline Bounds box_widen(Bounds box, double margin) {

@@ -35,6 +35,7 @@ static const Param CHARGE_PARAMS[] = {
 typedef struct Source {
     Vec3 position;
     double amount; // above 0
+    size_t mote;
 } Source;
 
 // Cells are in depth-first order.
@@ -127,7 +128,10 @@ typedef struct Summing {
 static void sum_targets(void *context, size_t task, int worker) {
     (void)worker;
     const Summing *summing = context;
-    for (size_t i = task * TARGETS_PER_TASK; i < (task + 1) * TARGETS_PER_TASK && i < summing->count; i++) {
+    for (size_t k = task * TARGETS_PER_TASK; k < (task + 1) * TARGETS_PER_TASK && k < summing->count; k++) {
+        // In the tree's order, one mote's walk is much like the last, which the processor can predict.
+        const size_t i =
+            summing->tree.sources.count == summing->count ? summing->tree.sources.items[k].mote : k;
         const Mote *mote = &summing->motes[i];
         const double response = summing->sign == 0 ? 1 : -summing->sign * mote->charge / mote->mass;
         if (response != 0)
@@ -149,7 +153,7 @@ static void add_sources(const Pairs *pairs, double sign, const Mote *motes, size
     for (size_t i = 0; i < count; i++) {
         const double amount = sign == 0 ? motes[i].mass : sign * motes[i].charge;
         if (amount > 0)
-            ARRAY_PUSH(summing.tree.sources, (Source){motes[i].position, amount});
+            ARRAY_PUSH(summing.tree.sources, (Source){motes[i].position, amount, i});
     }
     if (summing.tree.sources.count) {
         add_cell(&summing.tree, 0, (uint32_t)summing.tree.sources.count, 0);

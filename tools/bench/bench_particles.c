@@ -29,7 +29,7 @@ static const Case CASES[] = {
      "{\"type\": \"particles\", \"emitter\": {\"type\": \"sphere\", \"position\": [0, 9, 0]}, \"emit_from\": "
      "\"volume\", \"gravity\": 0,"
      "\"mass\": 1e-5, \"forces\": [{\"type\": \"gravitation\"}], \"bursts\": [{\"count\": ",
-     "}]}", 10000, 1, 0, 0},
+     "}]}", 5000, 1, 0, 0},
     {"bouncing particles",
      "{\"type\": \"particles\", \"emitter\": {\"type\": \"quad\", \"size\": 8, \"position\": [0, 3, 0]}, "
      "\"velocity\": [0, -2, 0],"

@@ -1,9 +1,15 @@
 // A particle's tick: free flight, then the colliders, then whatever its children wait for.
+#include "math/lanes.h"
 #include "physics/force_type.h"
 #include "physics/particles/swarm.h"
 
 enum { PARTICLES_PER_TASK = 2048, MOST_COLLIDERS_TRIED_BY_ALL = 8 };
 static const double ADAPTIVE_TOLERANCE = 1e-8;
+
+// A box in the first three lanes.
+typedef struct Guard {
+    Floats min, max;
+} Guard;
 
 typedef struct Moving {
     Swarm *swarm;
@@ -16,8 +22,10 @@ typedef struct Moving {
     bool has_children;
     double began;
     size_t per_task;
-    ColliderList all; // if there are few
-    int trail_slot;   // that this tick fills, or -1
+    ColliderList all;                          // if there are few
+    int trail_slot;                            // that this tick fills, or -1
+    Guard guards[MOST_COLLIDERS_TRIED_BY_ALL]; // together they hold all the colliders
+    size_t guard_count;
 } Moving;
 
 Outcome *swarm_outcomes(Swarm *swarm, size_t count) {
@@ -111,6 +119,15 @@ static inline void store(Particle *particle, const Ball *ball) {
     particle->velocity = vec3_to_float(ball->late);
 }
 
+static inline void leave_traces(const Moving *moving, const Particle *particle, const Event *blow,
+                                Outcome *outcome) {
+    if (moving->has_children)
+        note_events(moving, particle, blow, outcome);
+    if (moving->trail_slot >= 0)
+        moving->kind->trails.items[particle - moving->kind->particles.items].samples[moving->trail_slot] =
+            particle->position;
+}
+
 // Ends a particle's tick, given its free flight.
 static inline void land(const Moving *moving, Particle *particle, Ball *ball, Worker *worker,
                         Outcome *outcome) {
@@ -125,11 +142,7 @@ static inline void land(const Moving *moving, Particle *particle, Ball *ball, Wo
     Event blow;
     const bool struck = may_touch(near, ball) && collide(moving, particle, ball, near, outcome, &blow);
     store(particle, ball);
-    if (moving->has_children)
-        note_events(moving, particle, struck ? &blow : NULL, outcome);
-    if (moving->trail_slot >= 0)
-        moving->kind->trails.items[particle - moving->kind->particles.items].samples[moving->trail_slot] =
-            particle->position;
+    leave_traces(moving, particle, struck ? &blow : NULL, outcome);
 }
 
 static inline Ball take_off(const Moving *moving, Particle *particle) {
@@ -158,13 +171,71 @@ static inline bool is_active(const Moving *moving, const Particle *particle) {
     return particle_death(particle) > moving->began || particle->birth > moving->began;
 }
 
+static Floats to_lanes(Vec3 vector, float fourth) {
+    return (Floats){(float)vector.x, (float)vector.y, (float)vector.z, fourth};
+}
+
+static void add_guard(Moving *moving, Bounds bounds) {
+    const Vec3 low = vec3_add_scaled(bounds.min, vec3_abs(bounds.min), -1e-6),
+               high = vec3_add_scaled(bounds.max, vec3_abs(bounds.max), 1e-6);
+    moving->guards[moving->guard_count++] = (Guard){to_lanes(low, -INFINITY), to_lanes(high, INFINITY)};
+}
+
+// Where there are many colliders, one guard holds all the planes and one all the rest.
+static void set_guards(Moving *moving) {
+    const Colliders *colliders = moving->tick->colliders;
+    Bounds unions[2] = {bounds_empty(), bounds_empty()};
+    for (const Collider *collider = colliders->items; collider < colliders->items + colliders->count;
+         collider++) {
+        if (bounds_is_empty(collider->bounds))
+            continue;
+        if (colliders->count <= MOST_COLLIDERS_TRIED_BY_ALL) {
+            ARRAY_PUSH(moving->all, collider);
+            add_guard(moving, collider->bounds);
+        } else {
+            unions[collider->kind == COLLIDER_PLANE] =
+                bounds_union(unions[collider->kind == COLLIDER_PLANE], collider->bounds);
+        }
+    }
+    for (int i = 0; i < 2; i++)
+        if (!bounds_is_empty(unions[i]))
+            add_guard(moving, unions[i]);
+}
+
+// Most particles pass most ticks far from any collider. This is that tick, with one branch; the fourth lane
+// holds whatever follows each vector in memory, and is masked.
+static inline bool glide(const Moving *moving, Particle *particle, Floats gain, float keep, float half_step) {
+    const Mask three = vfirst(3);
+    const Floats from =
+        vkeep(three, vload((const float *)((const char *)particle + offsetof(Particle, position))));
+    const Floats early =
+        vkeep(three, vload((const float *)((const char *)particle + offsetof(Particle, velocity))));
+    const Floats late = early * keep + gain, to = from + (early + late) * half_step;
+    const Floats min = vmin(from, to) - particle->radius, max = vmax(from, to) + particle->radius;
+    unsigned blocked = vbits(vabs(to) + vabs(late) < 1e11F) != 15;
+    for (size_t i = 0; i < moving->guard_count; i++)
+        blocked |= vbits((min <= moving->guards[i].max) & (max >= moving->guards[i].min)) == 15;
+    if (blocked)
+        return false;
+    particle->previous = (Float3){from[0], from[1], from[2]};
+    particle->position = (Float3){to[0], to[1], to[2]};
+    particle->velocity = (Float3){late[0], late[1], late[2]};
+    return true;
+}
+
 static void fly_plainly(const Moving *moving, Particle *first, Particle *end, Worker *worker,
                         Outcome *outcome) {
     const double step = moving->tick->step, drag = moving->species->drag, whole = step / (1 + drag * step);
     const Vec3 gravity = moving->forces.gravity;
+    const Floats gain = to_lanes(vec3_scale(gravity, whole), 0);
     for (Particle *particle = first; particle < end; particle++) {
         if (!is_active(moving, particle))
             continue;
+        if (particle->birth <= moving->began && !moving->species->collide &&
+            glide(moving, particle, gain, (float)(1 - drag * whole), (float)(step / 2))) {
+            leave_traces(moving, particle, NULL, outcome);
+            continue;
+        }
         Ball ball = take_off(moving, particle);
         const double span = (1 - ball.start) * step;
         coast(&ball,
@@ -333,8 +404,7 @@ bool swarm_move(Swarm *swarm, size_t kind_index, const Tick *tick, Error *error)
         moving.has_children |= particles_child(params, k)->of + 1 == (int)kind_index;
     if (kind->trail_stride && swarm->ticks % kind->trail_stride == 0)
         moving.trail_slot = (int)(swarm->ticks / kind->trail_stride % TRAIL_SAMPLES);
-    if (tick->colliders->count <= MOST_COLLIDERS_TRIED_BY_ALL)
-        colliders_near(tick->colliders, (Bounds){vec3_all(-INFINITY), vec3_all(INFINITY)}, &moving.all);
+    set_guards(&moving);
     while (swarm->workers.count < (size_t)pool_size(tick->pool))
         ARRAY_PUSH(swarm->workers, (Worker){0});
 
