@@ -58,7 +58,7 @@ TEST(a_sweep_stops_where_small_steps_do) {
     const Collider torus = collider_of(&kept, affine_identity(), affine_translation(shift));
     Random random = {2};
     int hits = 0;
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < 250; i++) {
         const Vec3 from = random_in_cube(&random, 1.5), to = vec3_add(from, random_in_cube(&random, 1));
         const Sweep sweep = {from, to, 0, 1, i % 2 * 0.1};
         double first = INFINITY, least = INFINITY;

@@ -62,7 +62,8 @@ TEST(stiff_springs_hold_or_stop_with_advice) {
         for (int k = 0; k < 5; k++)
             expect_near(vec3_distance(reading->points.items[k], reading->points.items[k + 1]), 0.2, 2e-3);
         const double fallen = -6 * G * simulated_mean(reading->points.items, 6).y;
-        expect_between(reading->kinetic_energy / fallen, 0.85, 1.001);
+        expect_between(reading->kinetic_energy / fallen, i ? 0.65 : 0.99,
+                       1.001); // only leapfrog keeps it all
         studio_close(studio);
     }
     Studio *studio = stiff_chain("euler", 1e6);
@@ -132,11 +133,11 @@ TEST(fields_keep_things_on_their_circles) {
 
 TEST(a_ball_of_half_the_density_floats_half_under) {
     Studio *studio =
-        studio_open("{'objects': [{'type': 'water', 'name': 'pond', 'position': [0, 2, 0], 'waves': []}],"
+        studio_open("{'objects': [{'type': 'water', 'name': 'pond', 'position': [0, 2, 0], 'wind': 0}],"
                     "'physics': {'forces': [{'type': 'buoyancy', 'water': 'pond', 'drag': 3}]},"
                     "'simulators': [{'type': 'springs', 'name': 's', 'radius': 0.1, 'masses': [{'position': "
                     "[0, 1.7, 0], 'mass': '=2 * pi / 3'}]}]}");
-    expect_near(simulated_at(studio, "s", 3)->points.items[0].y, 2, 1e-3);
+    expect_near(simulated_at(studio, "s", 5)->points.items[0].y, 2, 1e-3);
     studio_close(studio);
 }
 

@@ -68,6 +68,17 @@ static inline bool rebound(Ball *ball, const Collider *collider, const Touch *to
     return rests;
 }
 
+void ball_find_colliders(const Ball *ball, const Colliders *colliders, ColliderList *near) {
+    const Bounds reach =
+        bounds_around(ball->from, vec3_all(ball->radius + 2 * vec3_distance(ball->from, ball->to)));
+    colliders_near(colliders, reach, near);
+    double travel = 0;
+    for (size_t i = 0; i < near->count; i++)
+        travel = scalar_max(travel, near->items[i]->travel);
+    if (travel > 0)
+        colliders_near(colliders, box_widen(reach, 2 * travel), near);
+}
+
 bool ball_bounce(Ball *ball, const ColliderList *near, double step, Reactions *reactions, Bounce *bounce) {
     for (int count = 0;; count++) {
         Touch touch;

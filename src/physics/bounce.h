@@ -26,11 +26,8 @@ typedef struct Bounce {
     bool rests;   // it ends the tick lying or sliding on something
 } Bounce;
 
-// A box round all that the ball can reach in the tick, bounces off still things included.
-static inline Bounds ball_reach(const Ball *ball) {
-    return bounds_around(ball->from, vec3_all(ball->radius + 2 * vec3_distance(ball->from, ball->to)));
-}
-
+// Lists all that the ball can reach in the tick, bounces and blows included.
+void ball_find_colliders(const Ball *ball, const Colliders *colliders, ColliderList *near);
 // Mends `to` and `late`, and leaves `from`, `early` and `start` at the last touch. False if it met nothing.
 bool ball_bounce(Ball *ball, const ColliderList *near, double step, Reactions *reactions, Bounce *bounce);
 // Hands the blows to their bodies, and empties the list.

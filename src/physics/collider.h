@@ -59,6 +59,7 @@ typedef struct Shell {
     bool closed;     // it has an inside; otherwise it is a sheet with two sides
     BoxTree tree;    // over the triangles, all through the tick
     Bounds bounds;
+    double travel;     // the farthest that a vertex moves in the tick
     uint64_t version;  // a hash of how the triangles' corners are numbered
     uint64_t revision; // counts the changes to its mesh; for caches, as it is no part of the state
 } Shell;
@@ -72,6 +73,7 @@ typedef struct Collider {
     Vec3 half_size;     // of a box; of a sphere, its radius thrice. What changes size is a mesh
     const Shell *shell; // a plane or sphere has one only in a prop that a simulator watches by name
     Bounds bounds;      // of all that it covers in the tick; a plane's are infinite, or a half space
+    double travel;      // no point of it moves farther in the tick
     double friction, restitution;
     double step;
     int node;                 // the object whose shape it is

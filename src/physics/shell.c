@@ -100,10 +100,14 @@ static void index_triangles(KeptShell *kept, Pool *pool) {
         box_tree_build(&shell->tree, shell->mesh.triangle_count, triangle_box, shell, pool);
     }
     shell->bounds = bounds_empty();
+    shell->travel = 0;
     for (size_t i = 0; i < shell->mesh.vertex_count; i++) {
         shell->bounds = bounds_include(shell->bounds, vec3_from_float(shell->mesh.positions[i]));
-        if (shell->earlier)
-            shell->bounds = bounds_include(shell->bounds, vec3_from_float(shell->earlier[i]));
+        if (!shell->earlier)
+            continue;
+        shell->bounds = bounds_include(shell->bounds, vec3_from_float(shell->earlier[i]));
+        shell->travel = scalar_max(shell->travel, vec3_distance(vec3_from_float(shell->earlier[i]),
+                                                                vec3_from_float(shell->mesh.positions[i])));
     }
     kept->box = find_box(shell);
 }

@@ -109,6 +109,7 @@ static void classify(const Piece *piece, Collider *collider) {
     const Shell *shell = piece->shell ? &piece->shell->shell : NULL;
     collider->shell = shell;
     collider->half_size = vec3_all(0);
+    collider->travel = vec3_distance(frame->before.origin, frame->after.origin) + (shell ? shell->travel : 0);
     Bounds own = shell ? shell->bounds : bounds_empty();
     if (piece->key.version == PLANE_VERSION) {
         collider->kind = COLLIDER_PLANE;
@@ -134,6 +135,7 @@ static void classify(const Piece *piece, Collider *collider) {
         const double reach = vec3_length(vec3_max(vec3_abs(own.min), vec3_abs(own.max)));
         const double turn =
             vec3_distance(frame->before.x, frame->after.x) + vec3_distance(frame->before.y, frame->after.y);
+        collider->travel += reach * turn;
         collider->bounds = box_widen(bounds_union(collider->bounds, affine_bounds(&frame->before, own)),
                                      reach * (turn * turn / 4 + (frame->movable ? 0.02 : 0)));
     }
@@ -341,7 +343,11 @@ const Prop *scenery_watch(Scenery *scenery, int node, Watching watching, Report 
     kept->prop =
         (Prop){node, {.before = scenery->stage->world_from_node[node], .movable = movable_of(scenery, node)}};
     set_after(&kept->prop.frame, &kept->prop.frame.before);
-    if (watching != WATCH_FRAME) {
+    if (watching != WATCH_FRAME && node_at(scenery, node)->family == FAMILY_SIMULATOR) {
+        report_format(report, node_at(scenery, node)->entity->source,
+                      "another simulator names this one as a shape, but only objects have shapes that it can "
+                      "use; name an object there");
+    } else if (watching != WATCH_FRAME) {
         const Piece pattern = {.owner = NO_NODE, .wants_shell = watching == WATCH_SHAPES};
         gather(&(Gathering){scenery, &kept->set, node, pattern, watching == WATCH_SHAPES, report}, node,
                NO_NODE, 0);

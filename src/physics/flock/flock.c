@@ -175,7 +175,7 @@ static void fly(void *context, size_t task, int worker) {
         ball.late = vec3_add_scaled(ball.early, vec3_from_float(boid->steering), tick->step);
         ball.to = vec3_add_scaled(ball.from, vec3_add(ball.early, ball.late), tick->step / 2);
         Bounce bounce;
-        colliders_near(tick->colliders, ball_reach(&ball), near);
+        ball_find_colliders(&ball, tick->colliders, near);
         if (near->count)
             ball_bounce(&ball, near, tick->step, &flock->reactions.items[task], &bounce);
         flock->positions[i] = vec3_to_float(ball.to);

@@ -86,13 +86,13 @@ static Vec3 social_urge(const Steering *steering, Float3 position, Vec3 velocity
     return vec3_add_scaled(urge, mismatch, 3 * params->alignment);
 }
 
-// Turns towards a direction. Flying straight away from it, a pull alone would only brake.
+// Turns towards a direction, and leaves the speed alone.
 static Vec3 turn_towards(Vec3 direction, Vec3 heading) {
     const double along = vec3_dot(direction, heading);
+    const Vec3 across = vec3_add_scaled(direction, heading, -along);
     if (along >= 0)
-        return direction;
-    const Vec3 across = vec3_normalize(vec3_add_scaled(direction, heading, -along));
-    return vec3_dot(across, across) > 0 ? across : vec3_perpendicular(heading);
+        return across;
+    return vec3_dot(across, across) > 0 ? vec3_normalize(across) : vec3_perpendicular(heading);
 }
 
 static Vec3 own_urge(const Steering *steering, uint32_t boid, Vec3 position, Vec3 velocity) {

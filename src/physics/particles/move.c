@@ -137,7 +137,7 @@ static inline void land(const Moving *moving, Particle *particle, Ball *ball, Wo
     }
     const bool many = moving->tick->colliders->count > MOST_COLLIDERS_TRIED_BY_ALL;
     if (many)
-        colliders_near(moving->tick->colliders, ball_reach(ball), &worker->near);
+        ball_find_colliders(ball, moving->tick->colliders, &worker->near);
     const ColliderList *near = many ? &worker->near : &moving->all;
     Event blow;
     const bool struck = may_touch(near, ball) && collide(moving, particle, ball, near, outcome, &blow);

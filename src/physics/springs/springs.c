@@ -218,7 +218,7 @@ static void meet_colliders(Springs *springs, const Tick *tick) {
                      params->friction,
                      params->restitution};
         Bounce bounce;
-        colliders_near(tick->colliders, ball_reach(&ball), &springs->near);
+        ball_find_colliders(&ball, tick->colliders, &springs->near);
         if (ball_bounce(&ball, &springs->near, tick->step, &springs->reactions, &bounce)) {
             mote->position = ball.to;
             mote->velocity = ball.late;
