@@ -186,7 +186,7 @@ bool bodies_open(Bodies **opened, Stage *ticks, const Setup *setup, Report *repo
         return false;
     find_carriers(bodies);
     bodies_fit_ragdolls(bodies, ticks);
-    rigid_start(&bodies->world, isa);
+    rigid_start(&bodies->world, setup->step, isa);
     bodies_begin(bodies);
 
     warn_of_overlaps(bodies, setup, report);

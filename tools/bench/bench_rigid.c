@@ -55,7 +55,7 @@ static double play(Playpen *pen, int ticks) {
                                                             quat_between(NORMALS[0], NORMALS[k])}});
     Isa isa = ISA_BASELINE;
     cpu_choose_isa(&isa, &(Error){0});
-    rigid_start(&world, isa);
+    rigid_start(&world, 1.0 / TICKS_PER_SECOND, isa);
 
     const double start = workload_cpu_seconds();
     for (int tick = 0; tick < ticks; tick++)

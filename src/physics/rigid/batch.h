@@ -78,7 +78,7 @@ typedef enum {
     PASS_WARM,    // batches: the impulses of the last substep
     PASS_SOLVE,   // batches: with overlaps pushed apart
     PASS_DRIFT,   // bodies: motion
-    PASS_RELAX,   // batches: takes back the speed that pushing apart gave
+    PASS_RELAX,   // batches: takes back the speed that pushing apart gave, and applies friction
     PASS_STORE,   // batches: to their manifolds
 } Pass;
 

@@ -227,7 +227,9 @@ LANES_INLINE void solve(const Substep *substep, Batch *batch, int at, bool relax
     const Floats lift = v3_dot(normal, v3_sub(b.moved, a.moved)) - rising * substep->elapsed;
     Floats load = {0};
     Mask striking = {0};
-    for (BatchPoint *point = batch->points; point < batch->points + batch->point_count; point++) {
+    for (int k = 0; k < batch->point_count; k++) {
+        // The two passes take the points in opposite orders, so that neither side is favoured.
+        BatchPoint *point = &batch->points[relaxing ? batch->point_count - 1 - k : k];
         const Floats3 lever_a = v3_cross(load3(point->arms[0], at), normal),
                       lever_b = v3_cross(load3(point->arms[1], at), normal);
         const Floats gap =
@@ -237,6 +239,7 @@ LANES_INLINE void solve(const Substep *substep, Batch *batch, int at, bool relax
         const Floats old = vload(point->impulse + at), mass = vload(point->mass + at);
         // An open gap may close within the substep, and no faster.
         Floats now = old - mass * (speed + vmax(gap, vsplat(0)) * (1 / substep->length));
+
         if (relaxing) { // a knock is left for the next substep, in which it happens
             const Mask knock = will_strike(substep, gap, speed, old) & (mass > 0);
             striking |= knock;
@@ -254,11 +257,11 @@ LANES_INLINE void solve(const Substep *substep, Batch *batch, int at, bool relax
         pull(&a, impulse, v3_scale(lever_a, change));
         push(&b, impulse, v3_scale(lever_b, change));
     }
-    for (int k = 0; k < batch->point_count; k++)
-        rub(&batch->points[k], at, &a, &b, normal, drift);
-    if (batch->rolls)
-        resist_rolling(batch, at, &a, &b, load);
     if (relaxing) {
+        for (int k = batch->point_count - 1; k >= 0; k--)
+            rub(&batch->points[k], at, &a, &b, normal, drift);
+        if (batch->rolls)
+            resist_rolling(batch, at, &a, &b, load);
         note_striking(batch, at, striking);
         vstore(batch->total + at, vload(batch->total + at) + load);
     }

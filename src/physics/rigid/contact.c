@@ -306,8 +306,21 @@ static void begin(Meeting *meeting, const Encounter *encounter) {
     meeting->cluster_count = 0;
 }
 
-static void take_piece(Meeting *meeting, size_t piece) {
-    meeting->piece = &meeting->encounter->b->pieces.items[piece];
+// Whether all that B can meet is a plane, or one face of a box.
+static bool is_on_flat_ground(const Meeting *meeting) {
+    const Encounter *encounter = meeting->encounter;
+    const Convex *ground = encounter->a->pieces.items;
+    if (encounter->a->pieces.count != 1 || ground->kind != CONVEX_BOX)
+        return rigid_shape_is_plane(encounter->a);
+    const Vec3 place =
+        vec3_abs(rigid_into(&ground->frame, vec3_sub(encounter->pose.position, ground->frame.origin)));
+    const Vec3 room =
+        vec3_sub(ground->half, vec3_add(place, vec3_all(encounter->b->radius + meeting->reach)));
+    return (room.x > 0) + (room.y > 0) + (room.z > 0) >= 2;
+}
+
+static void take_piece(Meeting *meeting, const Convex *piece) {
+    meeting->piece = piece;
     meeting->placed = convex_placed(meeting->piece, &meeting->start);
 }
 
@@ -316,8 +329,9 @@ int contact_find(const Encounter *encounter, ContactScratch *scratch,
     Meeting meeting; // too large to clear
     begin(&meeting, encounter);
     meeting.scratch = scratch;
-    for (size_t i = 0; i < encounter->b->pieces.count; i++) {
-        take_piece(&meeting, i);
+    const bool rolls = encounter->b->rim.radius > 0 && is_on_flat_ground(&meeting);
+    for (size_t i = 0; i < (rolls ? 1 : encounter->b->pieces.count); i++) {
+        take_piece(&meeting, rolls ? &encounter->b->rim : &encounter->b->pieces.items[i]);
         scratch->candidates.count = 0;
         visit_parts(&meeting, add_candidate);
         merge_candidates(&meeting);
@@ -346,8 +360,13 @@ double contact_first_breach(const Encounter *encounter) {
     begin(&meeting, encounter);
     meeting.breach = 1;
     for (size_t i = 0; i < encounter->b->pieces.count; i++) {
-        take_piece(&meeting, i);
-        visit_parts(&meeting, find_breach);
+        const Convex *piece = &encounter->b->pieces.items[i];
+        const Convex core = {CONVEX_BALL, .frame = affine_translation(convex_middle(piece)),
+                             .radius = convex_thickness(piece) / 4};
+        for (int k = 0; k < 2; k++) { // the core speaks for a piece that touches already
+            take_piece(&meeting, k ? &core : piece);
+            visit_parts(&meeting, find_breach);
+        }
     }
     return meeting.breach;
 }

@@ -77,14 +77,17 @@ static void cone_feature(const Convex *cone, Vec3 d, Feature *feature) {
 static void hull_face(const Convex *convex, Vec3 d, Feature *feature) {
     const Polytope *hull = convex->hull;
     const int vertex = polytope_farthest(hull, d);
-    const PolytopeFace *face = &hull->faces[hull->fans[hull->fan_starts[vertex]]];
+    const PolytopeFace *face = &hull->faces[hull->fans[hull->fan_starts[vertex]].face];
     for (int i = hull->fan_starts[vertex] + 1; i < hull->fan_starts[vertex + 1]; i++)
-        if (vec3_dot(hull->faces[hull->fans[i]].normal, d) > vec3_dot(face->normal, d))
-            face = &hull->faces[hull->fans[i]];
+        if (vec3_dot(hull->faces[hull->fans[i].face].normal, d) > vec3_dot(face->normal, d))
+            face = &hull->faces[hull->fans[i].face];
     // A face with too many corners gives some, evenly spread from the farthest.
     int start = 0;
-    while (face->count > FEATURE_MAX_POINTS && hull->corners[face->first + start] != vertex)
-        start++;
+    for (int k = 1; face->count > FEATURE_MAX_POINTS && k < face->count; k++)
+        if (vec3_dot(vec3_sub(hull->vertices[hull->corners[face->first + k]],
+                              hull->vertices[hull->corners[face->first + start]]),
+                     d) > 1e-4 * hull->thickness)
+            start = k;
     feature->count = face->count < FEATURE_MAX_POINTS ? face->count : FEATURE_MAX_POINTS;
     feature->normal = affine_vector(&convex->frame, face->normal);
     for (int k = 0; k < feature->count; k++) {
@@ -152,6 +155,13 @@ double convex_thickness(const Convex *convex) {
 Bounds convex_bounds(const Convex *convex) {
     const Affine *f = &convex->frame;
     Bounds bounds = bounds_empty();
+    if (convex->kind == CONVEX_HULL && convex->hull->vertex_count > 256) {
+        for (int k = 0; k < 6; k++)
+            bounds = bounds_include(
+                bounds, convex_support(
+                            convex, vec3_scale((Vec3){k / 2 == 0, k / 2 == 1, k / 2 == 2}, k % 2 ? 1 : -1)));
+        return bounds;
+    }
     if (convex->kind == CONVEX_HULL) {
         for (int i = 0; i < convex->hull->vertex_count; i++)
             bounds = bounds_include(bounds, affine_point(f, convex->hull->vertices[i]));

@@ -14,6 +14,7 @@ void pairs_start(Pairs *pairs, RigidWorld *world) {
         ARRAY_PUSH(pairs->exemptions, next);
     }
     ARRAY_RESERVE(pairs->items, world->bodies.count);
+    ARRAY_RESERVE(pairs->grounded, world->bodies.count);
 }
 
 static bool is_exempt(const Pairs *pairs, const RigidWorld *world, uint32_t body, int tag) {
@@ -34,10 +35,18 @@ bool pairs_may_touch(const Pairs *pairs, const RigidWorld *world, uint32_t a, ui
     return !is_exempt(pairs, world, a, second->tag) && !is_exempt(pairs, world, b, first->tag);
 }
 
+static Vec3 free_fall(const RigidBody *body, double step) {
+    return vec3_scale(body->acceleration, body->state.guided || body->state.asleep ? 0 : step * step);
+}
+
 // How far it goes in the tick if nothing touches it.
 static Vec3 free_move(const RigidBody *body, double step) {
-    const bool falls = !body->state.guided && !body->state.asleep;
-    return vec3_scale(vec3_add_scaled(body->state.velocity, body->acceleration, falls ? step : 0), step);
+    return vec3_add_scaled(free_fall(body, step), body->state.velocity, step);
+}
+
+// A lively body keeps contacts ready from farther off, so that a knock can pass down a row within one tick.
+static double readiness(const RigidBody *body) {
+    return body->mass > 0 && body->surface.restitution > 0.5 ? 0.25 * body->shape->thickness : 0;
 }
 
 static BroadItem item_of(const RigidBody *body, double step) {
@@ -47,8 +56,8 @@ static BroadItem item_of(const RigidBody *body, double step) {
     const Vec3 move = free_move(body, step);
     const double thickness = body->mass > 0 ? shape->thickness : 0;
     const double swing = scalar_min(vec3_length(body->state.spin) * step, 2) * shape->swing;
-    const Bounds box =
-        box_widen(rigid_shape_bounds(shape, &body->state.pose), CONTACT_MARGIN * thickness + swing);
+    const Bounds box = box_widen(rigid_shape_bounds(shape, &body->state.pose),
+                                 CONTACT_MARGIN * thickness + readiness(body) + swing);
     return (BroadItem){body->mass > 0 ? PRESENCE_LOOSE : PRESENCE_FIXED,
                        bounds_union(box, (Bounds){vec3_add(box.min, move), vec3_add(box.max, move)}), move,
                        body->mass > 0 ? 0.1 * shape->radius : 0};
@@ -113,6 +122,7 @@ static Encounter encounter_of(const Update *update, const Pair *pair) {
         const double faster = sqrt(scalar_max(vec3_dot(move_a, move_a), vec3_dot(move_b, move_b)));
         encounter.slack =
             scalar_clamp(faster - vec3_length(encounter.move), 0, 0.2 * encounter_thickness(&encounter));
+        encounter.slack = scalar_max(encounter.slack, scalar_min(readiness(a), readiness(b)));
     }
     return encounter;
 }
@@ -123,7 +133,11 @@ static bool reuse(const Encounter *encounter, const Pair *old, const Manifold *s
     const Quat change = quat_multiply(encounter->pose.rotation, quat_conjugate(old->found.rotation));
     const Vec3 turned = vec3_scale(quat_vector(change), copysign(2, change.w));
     const double strayed = vec3_length(moved) + vec3_length(turned) * encounter->b->radius;
-    if (strayed > CONTACT_SLOP * encounter_thickness(encounter) ||
+    // Stale points would feed energy to what rocks or rolls on fewer than three.
+    bool steady = true;
+    for (uint32_t m = 0; m < old->count; m++)
+        steady &= source[m].count > 2;
+    if (strayed > CONTACT_SLOP * encounter_thickness(encounter) * (steady ? 1 : 0.005) ||
         strayed + encounter->slack + encounter_motion(encounter) > old->clear)
         return false;
     for (uint32_t m = 0; m < old->count; m++) {
@@ -179,6 +193,32 @@ static void set_surface(const RigidSurface *a, const RigidSurface *b, double thi
     manifold->rolling_arm = (float)(scalar_max(a->rolling_friction, b->rolling_friction) * height);
 }
 
+static bool is_loaded(const Manifold *manifolds, uint32_t count) {
+    for (uint32_t m = 0; m < count; m++)
+        for (int k = 0; k < manifolds[m].count; k++)
+            if (manifolds[m].points[k].impulse > 0)
+                return true;
+    return false;
+}
+
+// Contacts that last are found halfway through the tick. Those of its start would lag, and a force that lags
+// makes a ball swing higher and higher in a bowl.
+static uint32_t find_ahead(Encounter *encounter, Vec3 fall, ContactScratch *scratch, Manifold *manifolds) {
+    const double motion = encounter_motion(encounter), most = encounter_thickness(encounter);
+    const double lead = motion > most ? most / motion / 2 : 0.5;
+    const Vec3 move = vec3_scale(vec3_sub(encounter->move, fall), lead),
+               turn = vec3_scale(encounter->turn, lead);
+    const Quat rotation = quat_normalize((Quat){turn.x / 2, turn.y / 2, turn.z / 2, 1});
+    encounter->pose = (RigidPose){vec3_add(encounter->pose.position, move),
+                                  quat_multiply(rotation, encounter->pose.rotation)};
+    const int count = contact_find(encounter, scratch, manifolds);
+    for (Manifold *manifold = manifolds; manifold < manifolds + count; manifold++)
+        for (ContactPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
+            point->gap -= (float)vec3_dot(vec3_add(move, vec3_cross(turn, vec3_from_float(point->on_b))),
+                                          vec3_from_float(manifold->normal));
+    return (uint32_t)count;
+}
+
 static void update_pair(const Update *update, Pair *pair, const Pair *old, ContactScratch *scratch,
                         Manifold *manifolds) {
     const RigidBody *a = &update->world->bodies.items[pair->a], *b = &update->world->bodies.items[pair->b];
@@ -191,7 +231,12 @@ static void update_pair(const Update *update, Pair *pair, const Pair *old, Conta
         pair->clear = old->clear;
     } else {
         encounter.hint = source ? vec3_normalize(vec3_from_float(source->normal)) : vec3_all(0);
-        pair->count = (uint32_t)contact_find(&encounter, scratch, manifolds);
+        const Vec3 fall = vec3_sub(free_fall(b, update->step), free_fall(a, update->step));
+        const bool lasts = a->state.guided ? update->pairs->grounded.items[pair->b]
+                                           : source && is_loaded(source, old->count);
+        pair->count =
+            lasts ? find_ahead(&encounter, rigid_unrotate(a->state.pose.rotation, fall), scratch, manifolds)
+                  : (uint32_t)contact_find(&encounter, scratch, manifolds);
         pair->found = encounter.pose;
         pair->clear =
             a->deforms || encounter_is_fast(&encounter) ? -1 : CONTACT_MARGIN * thickness + encounter.slack;
@@ -231,13 +276,20 @@ void pairs_update(Pairs *pairs, const RigidWorld *world, const RigidTick *tick) 
     const PairList spare = pairs->last;
     pairs->last = pairs->now;
     pairs->now = spare;
-    for (size_t i = 0; i < world->bodies.count; i++)
+    for (size_t i = 0; i < world->bodies.count; i++) {
         pairs->items.items[i] = item_of(&world->bodies.items[i], tick->step);
+        pairs->grounded.items[i] = false;
+    }
+    for (const Pair *pair = pairs->last.pairs.items; pair < pairs->last.pairs.items + pairs->last.pairs.count;
+         pair++)
+        if (world->bodies.items[pair->a].state.guided)
+            pairs->grounded.items[pair->b] |= is_loaded(pair_manifolds(&pairs->last, pair), pair->count);
     broad_update(&pairs->broad, pairs->items.items, world->bodies.count, tick->pool);
     list_pairs(pairs, world, tick->step);
     while (pairs->scratch.count < (size_t)pool_size(tick->pool))
         ARRAY_PUSH(pairs->scratch, (ContactScratch){0});
     pool_for(tick->pool, provide_pages(&pairs->now), update_page, &(Update){pairs, world, tick->step});
+    seams_hide(&pairs->seams, &pairs->now, world);
 }
 
 void pairs_archive(Pairs *pairs, Archive *archive) {
@@ -261,7 +313,9 @@ void pairs_free(Pairs *pairs) {
         free(pairs->scratch.items[i].candidates.items);
     free(pairs->scratch.items);
     free(pairs->sources.items);
+    free(pairs->seams.floors.items);
     free(pairs->items.items);
+    free(pairs->grounded.items);
     free(pairs->exemptions.items);
     broad_free(&pairs->broad);
 }

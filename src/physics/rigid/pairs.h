@@ -21,14 +21,23 @@ typedef struct PairList {
     ARRAY(ManifoldPage) pages; // one for each PAIRS_PER_PAGE pairs, which a thread fills alone
 } PairList;
 
+typedef struct Seams {
+    ARRAY(struct Floor) floors; // by body
+} Seams;
+
+// Takes out the contacts with the seams between fixed shapes that lie flush, as in a floor of tiles.
+void seams_hide(Seams *seams, PairList *list, const RigidWorld *world);
+
 // Zero is empty.
 typedef struct Pairs {
     PairList now, last;
     ARRAY(const Pair *) sources; // for each of `now`, the same pair in `last` or NULL
     ARRAY(BroadItem) items;      // for each body
+    ARRAY(bool) grounded;        // for each body: something guided bore it in the last tick
     ARRAY(uint32_t) exemptions;  // where each body's start in the world's list, and then their end
     ARRAY(ContactScratch) scratch;
     Broad broad;
+    Seams seams;
 } Pairs;
 
 // Sorts the world's exemptions.

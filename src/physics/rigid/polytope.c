@@ -156,6 +156,7 @@ static int outline_of(Flat *flats, int count, Flat *outline) {
 typedef struct Draft {
     ARRAY(PolytopeFace) faces;
     ARRAY(uint16_t) corners;
+    int degrees[POLYTOPE_MAX_VERTICES]; // 0 for a point inside the hull
 } Draft;
 
 // Makes a face of all the points in a wall's plane, and retires the later walls that it covers.
@@ -168,7 +169,7 @@ static void add_face(Draft *draft, const PointList *points, Walls *walls, size_t
     for (size_t i = 0; i < points->count; i++) {
         const Vec3 point = vec3_from_float(points->items[i]);
         inside[i] = height_above(&wall, points->items[i]) > -tolerance;
-        if (inside[i])
+        if (inside[i] && draft->degrees[i])
             flats[count++] = (Flat){vec3_dot(point, u), vec3_dot(point, v), (uint16_t)i};
     }
     count = outline_of(flats, count, outline);
@@ -180,37 +181,55 @@ static void add_face(Draft *draft, const PointList *points, Walls *walls, size_t
     for (Wall *other = &walls->items[seed]; other < walls->items + walls->count; other++)
         if (inside[other->corners[0]] && inside[other->corners[1]] && inside[other->corners[2]] &&
             vec3_dot(other->normal, wall.normal) > 0.5)
-            other->normal = vec3_all(0);
+            other->normal = vec3_all(0), other->face = (uint16_t)(draft->faces.count - 1);
 }
 
-// Keeps only the points that are corners of faces, and lists the faces round each.
-static void link_vertices(Polytope *polytope, Draft *draft, const PointList *points, Arena *arena) {
-    int places[POLYTOPE_MAX_VERTICES], filled[POLYTOPE_MAX_VERTICES] = {0};
-    memset(places, -1, sizeof places);
+// Keeps only the points that are on the hull, in their order, and lists the spokes of each.
+static void link_vertices(Polytope *polytope, Draft *draft, const PointList *points, const Walls *walls,
+                          Arena *arena) {
+    const int *degrees = draft->degrees;
+    uint16_t places[POLYTOPE_MAX_VERTICES] = {0};
     Vec3 *vertices = arena_alloc(arena, points->count, sizeof *vertices);
-    int *starts = arena_alloc(arena, points->count + 1, sizeof *starts);
-    for (uint16_t *corner = draft->corners.items; corner < draft->corners.items + draft->corners.count;
-         corner++) {
-        if (places[*corner] < 0) {
-            places[*corner] = polytope->vertex_count++;
-            vertices[places[*corner]] = vec3_from_float(points->items[*corner]);
+    int *starts = arena_alloc(arena, points->count + 2, sizeof *starts), count = 0;
+    for (size_t i = 0; i < points->count; i++)
+        if (degrees[i]) {
+            vertices[count] = vec3_from_float(points->items[i]);
+            polytope->middle = vec3_add(polytope->middle, vertices[count]);
+            starts[count + 2] = starts[count + 1] + degrees[i];
+            places[i] = (uint16_t)count++;
         }
-        *corner = (uint16_t)places[*corner];
-        starts[*corner + 1]++;
-    }
-    for (int i = 0; i < polytope->vertex_count; i++) {
-        starts[i + 1] += starts[i];
-        polytope->middle = vec3_add_scaled(polytope->middle, vertices[i], 1.0 / polytope->vertex_count);
-    }
-    uint16_t *fans = arena_alloc(arena, draft->corners.count, sizeof *fans);
-    for (size_t f = 0; f < draft->faces.count; f++)
-        for (int k = 0; k < draft->faces.items[f].count; k++) {
-            const int vertex = draft->corners.items[draft->faces.items[f].first + k];
-            fans[starts[vertex] + filled[vertex]++] = (uint16_t)f;
-        }
+    for (size_t i = 0; i < draft->corners.count; i++)
+        draft->corners.items[i] = places[draft->corners.items[i]];
+    Spoke *fans = arena_alloc(arena, 3 * walls->count, sizeof *fans);
+    for (const Wall *wall = walls->items; wall < walls->items + walls->count; wall++)
+        for (int k = 0; k < 3; k++)
+            fans[starts[places[wall->corners[k]] + 1]++] =
+                (Spoke){places[wall->corners[(k + 1) % 3]], wall->face};
+    polytope->middle = vec3_scale(polytope->middle, 1.0 / count);
+    polytope->vertex_count = count;
     polytope->vertices = vertices;
     polytope->fan_starts = starts;
     polytope->fans = fans;
+}
+
+// The first vertices are spread all round, and from the best of those it climbs along the edges.
+int polytope_farthest(const Polytope *polytope, Vec3 direction) {
+    int best = 0;
+    double most = -INFINITY;
+    for (int i = 0; i < polytope->vertex_count && i < POLYTOPE_FEW_VERTICES; i++) {
+        const double along = vec3_dot(polytope->vertices[i], direction);
+        best = along > most ? i : best;
+        most = scalar_max(along, most);
+    }
+    for (int from = -1; polytope->vertex_count > POLYTOPE_FEW_VERTICES && from != best;) {
+        from = best;
+        for (int i = polytope->fan_starts[from]; i < polytope->fan_starts[from + 1]; i++) {
+            const double along = vec3_dot(polytope->vertices[polytope->fans[i].vertex], direction);
+            best = along > most ? polytope->fans[i].vertex : best;
+            most = scalar_max(along, most);
+        }
+    }
+    return best;
 }
 
 const Polytope *polytope_build(const PointList *points, Arena *arena) {
@@ -219,16 +238,20 @@ const Polytope *polytope_build(const PointList *points, Arena *arena) {
         return NULL;
     qsort(walls.items, walls.count, sizeof *walls.items, compare_walls);
     Draft draft = {0};
+    for (size_t i = 0; i < 3 * walls.count; i++)
+        draft.degrees[walls.items[i / 3].corners[i % 3]]++;
     const double tolerance = NEGLIGIBLE / 4 * diagonal(points);
     for (size_t i = 0; i < walls.count; i++)
         if (vec3_length(walls.items[i].normal) > 0)
             add_face(&draft, points, &walls, i, tolerance);
-    free(walls.items);
-    if (!draft.faces.count)
+    if (!draft.faces.count) {
+        free(walls.items);
         return NULL;
+    }
 
     Polytope *polytope = arena_alloc(arena, 1, sizeof *polytope);
-    link_vertices(polytope, &draft, points, arena);
+    link_vertices(polytope, &draft, points, &walls, arena);
+    free(walls.items);
     polytope->face_count = (int)draft.faces.count;
     polytope->faces = arena_copy(arena, draft.faces.items, draft.faces.count * sizeof(PolytopeFace));
     polytope->corners = arena_copy(arena, draft.corners.items, draft.corners.count * sizeof(uint16_t));

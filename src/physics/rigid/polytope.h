@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "geom/mesh.h"
 
-enum { POLYTOPE_MAX_VERTICES = 256 };
+enum { POLYTOPE_MAX_VERTICES = 1024, POLYTOPE_FEW_VERTICES = 24 };
 
 typedef ARRAY(Float3) PointList;
 
@@ -13,13 +13,18 @@ typedef struct PolytopeFace {
     int first, count; // in `corners`; counter-clockwise from outside
 } PolytopeFace;
 
+// An edge that leaves a vertex, and the face beside it.
+typedef struct Spoke {
+    uint16_t vertex, face;
+} Spoke;
+
 typedef struct Polytope {
     int vertex_count, face_count;
     const Vec3 *vertices;
     const PolytopeFace *faces;
     const uint16_t *corners;
-    const int *fan_starts; // for each vertex, and one more: where its faces start in `fans`
-    const uint16_t *fans;
+    const int *fan_starts; // for each vertex, and one more: where its spokes start in `fans`
+    const Spoke *fans;
     Vec3 middle;
     double thickness; // half its least width
 } Polytope;
@@ -29,22 +34,14 @@ bool polytope_thin_out(PointList *points, int most);
 // Of at most POLYTOPE_MAX_VERTICES points; NULL if they are flat.
 const Polytope *polytope_build(const PointList *points, Arena *arena);
 
-static inline int polytope_farthest(const Polytope *polytope, Vec3 direction) {
-    int best = 0;
-    double most = -INFINITY;
-    for (int i = 0; i < polytope->vertex_count; i++) {
-        const double along = vec3_dot(polytope->vertices[i], direction);
-        best = along > most ? i : best;
-        most = scalar_max(along, most);
-    }
-    return best;
-}
+int polytope_farthest(const Polytope *polytope, Vec3 direction);
 
 // The plane of a triangle of a hull; points inside have dot(normal, point) below the offset.
 typedef struct Wall {
     Vec3 normal;
     double offset, area;
     uint32_t corners[3];
+    uint16_t face; // of a polytope, that it is part of
 } Wall;
 
 typedef ARRAY(Wall) Walls;

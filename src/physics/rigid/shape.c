@@ -11,6 +11,8 @@ void rigid_shape_add_convex(RigidShape *shape, const Convex *convex) {
 
 void rigid_shape_add_ring(RigidShape *shape, const Affine *frame, double major, double minor) {
     moments_add_ring(&shape->moments, frame, major, minor);
+    shape->rim = (Convex){CONVEX_CONE,     .frame = *frame, .half = {major, 1e-9 * major, major},
+                          .radius = minor, .bottom = 1,     .top = 1};
     double half_sine, half_cosine;
     scalar_sincos_degrees(180.0 / RING_RODS, &half_sine, &half_cosine);
     const double corner =
@@ -172,6 +174,7 @@ bool rigid_shape_finish(RigidShape *shape) {
     const Affine from_parts = rigid_affine(&back);
     for (size_t i = 0; i < shape->pieces.count; i++)
         shape->pieces.items[i] = convex_placed(&shape->pieces.items[i], &from_parts);
+    shape->rim = shape->pieces.count == RING_RODS ? convex_placed(&shape->rim, &from_parts) : (Convex){0};
     Mesh *mesh = &shape->own_shell.mesh;
     for (size_t i = 0; i < mesh->vertex_count; i++)
         mesh->positions[i] = vec3_to_float(affine_point(&from_parts, vec3_from_float(mesh->positions[i])));

@@ -18,8 +18,9 @@ typedef struct RigidSample {
 typedef struct RigidShape {
     ARRAY(Convex) pieces, chunks; // once it is finished, the chunks follow the other pieces
     size_t exact_count;           // of pieces that are not also in the shell
-    BoxTree tree;                 // over the pieces, if there are several
-    const Shell *shell;           // or NULL
+    Convex rim;   // the hull of a lone torus, which rolls on flat ground without bumps; or has no radius
+    BoxTree tree; // over the pieces, if there are several
+    const Shell *shell; // or NULL
     Shell own_shell;
 
     Moments moments;

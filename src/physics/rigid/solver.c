@@ -13,7 +13,8 @@ enum {
 };
 
 // A contact's spring: its natural frequency in radians per substep, and its damping ratio.
-static const double CONTACT_FREQUENCY = 1.5, CONTACT_DAMPING = 2;
+// From about 1.5, one pass no longer keeps up with it, and a tall pyramid starts to shiver.
+static const double CONTACT_FREQUENCY = 1.1, CONTACT_DAMPING = 3;
 
 typedef enum { JOB_BATCHES, JOB_LINKS, JOB_KNOCKS } JobKind;
 
@@ -31,9 +32,21 @@ typedef struct Shift {
     atomic_size_t taken, done;
 } Shift;
 
-void solver_start(Solver *solver, const RigidWorld *world, Isa isa) {
+// Under one gravity, small things happen faster, by the square root of their size.
+static int count_substeps(const RigidWorld *world, double step) {
+    const double longest = 1.0 / 960, full_size = 0.15;
+    double sum = 0, count = 0;
+    for (const RigidBody *body = world->bodies.items; body < world->bodies.items + world->bodies.count;
+         body++)
+        if (body->mass > 0)
+            sum += scalar_clamp(sqrt(full_size / body->shape->thickness), 1, 4), count++;
+    return (int)scalar_clamp(round(step / longest * (count > 0 ? sum / count : 1)), 2, 64);
+}
+
+void solver_start(Solver *solver, const RigidWorld *world, double step, Isa isa) {
     static BatchRun *const VERSIONS[] = ISA_VERSIONS(rigid_batch_run);
     solver->run = VERSIONS[isa];
+    solver->substeps = count_substeps(world, step);
     solver->body_batches = world->bodies.count / BATCH_WIDTH + 1;
     const size_t count = solver->body_batches * BATCH_WIDTH;
     solver->movers = memory_aligned_zeroed(count, sizeof(Mover));
@@ -70,7 +83,7 @@ static void find_least_inertia(Solver *solver, const RigidWorld *world, double l
                                                           : fabs(impulses[0]);
         for (int side = 0; side < 2; side++)
             solver->inverse_inertia[joint->bodies[side]].x +=
-                2 * length * pull * vec3_length(joint->frames[side].position);
+                3 * length * pull * vec3_length(joint->frames[side].position);
     }
 }
 
@@ -103,7 +116,9 @@ static double load_body(Solver *solver, const RigidBody *body, size_t index, dou
     drive->kick = vec3_to_float(vec3_scale(body->acceleration, length));
     drive->spin_kick = vec3_to_float(vec3_scale(affine_vector(&tensor, body->torque), length));
     drive->keep = (float)damping_share(body->damping, length);
-    drive->spin_keep = (float)damping_share(body->angular_damping, length);
+    // Added inertia holds no momentum.
+    const double own = vec3_largest(body->shape->inertia) * body->mass / vec3_largest(inertia);
+    drive->spin_keep = (float)(damping_share(body->angular_damping, length) * own);
     drive->gyroscopic = vec3_to_float(
         vec3_mul(inverse, (Vec3){inertia.y - inertia.z, inertia.z - inertia.x, inertia.x - inertia.y}));
     const int assembly = solver->linkage.assembly_of[index];
@@ -114,7 +129,7 @@ static double load_body(Solver *solver, const RigidBody *body, size_t index, dou
 }
 
 static Substep load_bodies(Solver *solver, const RigidWorld *world, const PairList *pairs, double step) {
-    const double length = step / SOLVER_SUBSTEPS;
+    const double length = step / solver->substeps;
     find_least_inertia(solver, world, length);
     for (size_t i = 0; i < solver->linkage.assemblies.count; i++)
         solver->linkage.assemblies.items[i].moves = false;
@@ -167,7 +182,7 @@ static void plan(Solver *solver) {
     solver->jobs.count = 0;
     add_stage(solver, (Job){JOB_BATCHES, PASS_PREPARE, 0, 0, batches}, BATCHES_PER_JOB);
     add_stage(solver, (Job){JOB_LINKS, LINKS_PREPARE, 0, 0, assemblies}, grain);
-    for (int k = 0; k < SOLVER_SUBSTEPS; k++) {
+    for (int k = 0; k < solver->substeps; k++) {
         add_stage(solver, (Job){JOB_KNOCKS, 0, k, 0, batches}, SIZE_MAX);
         add_stage(solver, (Job){JOB_BATCHES, PASS_KICK, k, 0, solver->body_batches}, BODY_BATCHES_PER_JOB);
         add_colours(solver, PASS_WARM, k);

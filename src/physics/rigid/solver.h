@@ -5,11 +5,10 @@
 #include "physics/rigid/colouring.h"
 #include "physics/rigid/knocks.h"
 
-enum { SOLVER_SUBSTEPS = 4 };
-
 // Zero is empty.
 typedef struct Solver {
     BatchRun *run;
+    int substeps;
     Mover *movers; // these three by body; the first two hold the tick's result
     Drive *drives;
     Vec3 *inverse_inertia;
@@ -20,7 +19,7 @@ typedef struct Solver {
     ARRAY(struct Job) jobs;
 } Solver;
 
-void solver_start(Solver *solver, const RigidWorld *world, Isa isa);
+void solver_start(Solver *solver, const RigidWorld *world, double step, Isa isa);
 // Changes the manifolds' impulses and the world's hits, but no body.
 void solver_step(Solver *solver, RigidWorld *world, const PairList *pairs, const RigidTick *tick);
 void solver_free(Solver *solver);

@@ -3,6 +3,10 @@
 #include "physics/rigid/islands.h"
 #include "physics/rigid/solver.h"
 
+// In radians a substep. Only a ball may spin faster, since nothing could follow the contacts of another
+// shape.
+static const double FASTEST_TURN = 1;
+
 typedef struct Engine {
     Pairs pairs;
     Islands islands;
@@ -14,14 +18,14 @@ RigidJointControls rigid_no_controls(void) {
     return (RigidJointControls){NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 }
 
-void rigid_start(RigidWorld *world, Isa isa) {
+void rigid_start(RigidWorld *world, double step, Isa isa) {
     world->engine = memory_zeroed(1, sizeof *world->engine);
     for (RigidBody *body = world->bodies.items; body < world->bodies.items + world->bodies.count; body++) {
         body->state.earlier = body->goal = body->state.pose;
         body->state.guided |= body->mass == 0;
     }
     pairs_start(&world->engine->pairs, world);
-    solver_start(&world->engine->solver, world, isa);
+    solver_start(&world->engine->solver, world, step, isa);
 }
 
 void rigid_free(RigidWorld *world) {
@@ -103,11 +107,13 @@ static double share_before_breach(const RigidWorld *world, uint32_t fixed, uint3
 
 // A body that was struck or turned aside may have met what its contacts did not foresee. It is held back
 // where it would have gone through something fixed, and collides there in the next tick.
-static Vec3 guarded_move(const RigidWorld *world, uint32_t index, Vec3 move) {
+static Vec3 guarded_move(const RigidWorld *world, uint32_t index, Vec3 move, double step) {
     const Pairs *pairs = &world->engine->pairs;
     const RigidBody *body = &world->bodies.items[index];
     const double thickness = body->shape->thickness;
-    if (!(vec3_distance(move, pairs->items.items[index].move) > thickness / 2 && vec3_length(move) < 1e9))
+    const bool whirls = vec3_length(body->state.spin) * step > 0.5;
+    const Vec3 foreseen = whirls ? vec3_all(0) : pairs->items.items[index].move;
+    if (!(vec3_distance(move, foreseen) > thickness / 2 && vec3_length(move) < 1e9))
         return move;
     const Bounds start = rigid_shape_bounds(body->shape, &body->state.pose);
     BoxSearch search;
@@ -121,7 +127,7 @@ static Vec3 guarded_move(const RigidWorld *world, uint32_t index, Vec3 move) {
     return vec3_scale(move, share);
 }
 
-static int move_free_bodies(RigidWorld *world) {
+static int move_free_bodies(RigidWorld *world, double step) {
     const Solver *solver = &world->engine->solver;
     int wild = -1;
     for (uint32_t i = 0; i < world->bodies.count; i++) {
@@ -130,12 +136,15 @@ static int move_free_bodies(RigidWorld *world) {
             continue;
         const Mover *mover = &solver->movers[i];
         state->pose.position =
-            vec3_add(state->pose.position, guarded_move(world, i, vec3_from_float(mover->moved)));
+            vec3_add(state->pose.position, guarded_move(world, i, vec3_from_float(mover->moved), step));
         const Drive *drive = &solver->drives[i];
         const Quat change = {drive->change.x, drive->change.y, drive->change.z, drive->change_w};
         state->pose.rotation = quat_normalize(quat_multiply(change, state->pose.rotation));
         state->velocity = vec3_from_float(mover->velocity);
         state->spin = vec3_from_float(mover->spin);
+        const double turn = vec3_length(state->spin) * step / solver->substeps;
+        if (turn > FASTEST_TURN && world->bodies.items[i].shape->swing > 0)
+            state->spin = vec3_scale(state->spin, FASTEST_TURN / turn);
         const double size = vec3_dot(state->pose.position, state->pose.position) +
                             vec3_dot(state->velocity, state->velocity) + vec3_dot(state->spin, state->spin);
         wild = wild < 0 && !(size < 1e26) ? (int)i : wild;
@@ -154,7 +163,7 @@ int rigid_step(RigidWorld *world, const RigidTick *tick) {
     pairs_update(&engine->pairs, world, tick);
     islands_update(&engine->islands, world, &engine->pairs.now, tick->step);
     solver_step(&engine->solver, world, &engine->pairs.now, tick);
-    const int wild = move_free_bodies(world);
+    const int wild = move_free_bodies(world, tick->step);
     for (RigidBody *body = world->bodies.items; body < world->bodies.items + world->bodies.count; body++)
         if (body->state.guided)
             body->state.pose = body->goal;

@@ -89,7 +89,8 @@ typedef struct RigidTick {
 // Controls that do nothing.
 RigidJointControls rigid_no_controls(void);
 
-void rigid_start(RigidWorld *world, Isa isa);
+// Every tick must have this step.
+void rigid_start(RigidWorld *world, double step, Isa isa);
 void rigid_free(RigidWorld *world);
 
 // Sends a guided body to a pose in the coming tick. Without a call it goes to its last goal.
