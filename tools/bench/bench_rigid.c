@@ -112,7 +112,7 @@ static bool compare(const char *name, const Playpen *start, int ticks) {
 
 int main(int count, char **arguments) {
     const int ticks =
-        (int)(scalar_clamp(count > 1 ? strtod(arguments[1], NULL) : 2, 0.01, 600) * TICKS_PER_SECOND);
+        (int)(scalar_clamp(count > 1 ? strtod(arguments[1], NULL) : 1, 0.01, 600) * TICKS_PER_SECOND);
     Random random = {1};
     Playpen pen = {memory_zeroed(PYRAMID_ROWS * (PYRAMID_ROWS + 1) / 2, sizeof(Toy))};
     for (int i = 0; i < ROCK_CORNERS; i += 2) { // in opposite pairs, so that its centre of mass is its origin
