@@ -127,9 +127,9 @@ BvhFitness bvh_refit(Bvh *bvh, const BvhRefit *input, Pool *pool);
 
 // Widens a box by more than the rounding errors of the tests on what it holds.
 static inline void bvh_pad(BvhItem *item) {
-    float size = 0;
-    for (int axis = 0; axis < 3; axis++)
-        size += item->max[axis] - item->min[axis];
+    const float size =
+        (item->max[0] - item->min[0]) + (item->max[1] - item->min[1]) + (item->max[2] - item->min[2]);
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         item->min[axis] -= size * 0x1p-21F;
         item->max[axis] += size * 0x1p-21F;

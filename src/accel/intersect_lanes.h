@@ -24,8 +24,10 @@ LANES_INLINE void views_write(void *const views[LANES], const ViewLanes *lanes) 
     Floats3 inverse = {vflip(1 / vmax(size.x, tiny), d.x), vflip(1 / vmax(size.y, tiny), d.y),
                        vflip(1 / vmax(size.z, tiny), d.z)};
     Uints signs = (Uints)d.x >> 31 | (Uints)d.y >> 31 << 1 | (Uints)d.z >> 31 << 2;
+    Uints sides = ((Uints)d.x >> 31 | (Uints)d.y >> 31 << 8 | (Uints)d.z >> 31 << 16) *
+                  (uint32_t)sizeof(float[BVH_WIDTH]);
     Floats3 bias = v3_negate(v3_mul(o, inverse)), margin = v3_scale(v3_abs(bias), vsplat(0x1p-21F));
-    vwrite(views, offsetof(RayView, inverse), inverse, (Floats)signs);
+    vwrite(views, offsetof(RayView, inverse), inverse, (Floats)(sides | signs << 24));
     vwrite(views, offsetof(RayView, near_bias), v3_sub(bias, margin), (Floats)lanes->ray);
     vwrite(views, offsetof(RayView, far_bias), v3_add(bias, margin), (Floats)lanes->instance);
     vwrite(views, offsetof(RayView, origin), o, lanes->time);
@@ -65,7 +67,7 @@ LANES_INLINE void intersect_boxes(const RayView *view, const Blend *blend, float
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
             const char *planes = (const char *)&node->planes[axis][0][first];
-            size_t near_side = view->signs << (5 - axis) & sizeof node->planes[0][0];
+            size_t near_side = view->near_sides[axis];
             Row inverse = row_splat(view->inverse[axis]);
             enter = row_max(row_multiply_add(blend_load(blend, planes + near_side), inverse,
                                              row_splat(view->near_bias[axis])),

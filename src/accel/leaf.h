@@ -53,6 +53,7 @@ static inline void leaf_clear(void *leaf, BvhKind kind) {
 
 static inline void leaf_set_triangle(TriangleLeaf *leaf, size_t slot, const Float3 corners[3],
                                      uint32_t primitive, uint32_t owner) {
+#pragma GCC unroll 3
     for (int corner = 0; corner < 3; corner++) {
         leaf->corners[0][corner][slot] = corners[corner].x;
         leaf->corners[1][corner][slot] = corners[corner].y;

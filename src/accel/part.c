@@ -20,16 +20,27 @@ static Bounds ball_bounds(const Part *part, size_t vertex, Phase phase) {
                          vec3_all(part_radius_at(part, vertex, phase)));
 }
 
-static inline BvhItem item_of(const Part *part, uint32_t id, uint32_t frame) {
+static inline void triangle_of(const Part *part, uint32_t id, uint32_t frame, Float3 corners[3]) {
+    const Float3 *positions = part->positions + frame * part->set_size;
+#pragma GCC unroll 3
+    for (size_t corner = 0; corner < 3; corner++)
+        corners[corner] = positions[part->corners[3 * (size_t)id + corner]];
+}
+
+static BvhItem round_item(const Part *part, uint32_t id, uint32_t frame) {
     const Phase phase = {frame, 0};
     if (part->kind == PART_SPHERES)
         return leaf_box_item(id, BVH_SPHERES, ball_bounds(part, id, phase));
-    if (part->kind == PART_CURVES)
-        return leaf_box_item(id, BVH_CURVES,
-                             bounds_union(ball_bounds(part, part->corners[id], phase),
-                                          ball_bounds(part, part->corners[id] + 1, phase)));
+    return leaf_box_item(id, BVH_CURVES,
+                         bounds_union(ball_bounds(part, part->corners[id], phase),
+                                      ball_bounds(part, part->corners[id] + 1, phase)));
+}
+
+static inline BvhItem item_of(const Part *part, uint32_t id, uint32_t frame) {
+    if (part->kind != PART_TRIANGLES)
+        return round_item(part, id, frame);
     Float3 corners[3];
-    part_triangle_at(part, id, phase, corners);
+    triangle_of(part, id, frame, corners);
     return leaf_triangle_item(id, corners);
 }
 
@@ -63,39 +74,51 @@ static void box_items(void *context, size_t task, int worker) {
     boxing->bounds[task] = bounds;
 }
 
-static inline void fill_slot(const Part *part, void *leaf, size_t slot, uint32_t id, uint32_t frame) {
+static void fill_round_slot(const Part *part, void *leaf, size_t slot, uint32_t id, uint32_t frame) {
     const Phase phase = {frame, 0};
     if (part->kind == PART_SPHERES) {
         const float radius = part_radius_at(part, id, phase);
         leaf_set_sphere(leaf, slot, part_position_at(part, id, phase),
                         radius > 0 || part->step_count ? radius : NAN, id, 0);
-    } else if (part->kind == PART_CURVES) {
+    } else {
         const uint32_t first = part->corners[id];
         const Float3 ends[] = {part_position_at(part, first, phase),
                                part_position_at(part, first + 1, phase)};
         leaf_set_segment(leaf, slot, ends,
                          fmaxf(part_radius_at(part, first, phase), part_radius_at(part, first + 1, phase)),
                          id);
-    } else {
-        Float3 corners[3];
-        part_triangle_at(part, id, phase, corners);
-        leaf_set_triangle(leaf, slot, corners, id, 0);
     }
 }
 
 static void fill_leaf(const void *context, const BvhItem *items, size_t count, void *leaf) {
     leaf_clear(leaf, items[0].kind);
-    for (size_t slot = 0; slot < count; slot++)
-        fill_slot(context, leaf, slot, items[slot].id, 0);
+    for (size_t slot = 0; slot < count; slot++) {
+        if (items[0].kind != BVH_TRIANGLES) {
+            fill_round_slot(context, leaf, slot, items[slot].id, 0);
+            continue;
+        }
+        Float3 corners[3];
+        triangle_of(context, items[slot].id, 0, corners);
+        leaf_set_triangle(leaf, slot, corners, items[slot].id, 0);
+    }
 }
 
 static size_t refill_leaf(const void *context, size_t frame, BvhRef ref, void *leaf,
                           BvhItem items[BVH_WIDTH]) {
-    const LeafIds *ids = leaf_ids(leaf, ref & BVH_KIND_MASK);
+    const BvhKind kind = ref & BVH_KIND_MASK;
+    const LeafIds *ids = leaf_ids(leaf, kind);
     size_t slot = 0;
     for (; slot < BVH_WIDTH && ids->primitive[slot] >= 0; slot++) {
-        items[slot] = item_of(context, (uint32_t)ids->primitive[slot], (uint32_t)frame);
-        fill_slot(context, leaf, slot, items[slot].id, (uint32_t)frame);
+        const uint32_t id = (uint32_t)ids->primitive[slot];
+        if (kind != BVH_TRIANGLES) {
+            items[slot] = round_item(context, id, (uint32_t)frame);
+            fill_round_slot(context, leaf, slot, id, (uint32_t)frame);
+            continue;
+        }
+        Float3 corners[3];
+        triangle_of(context, id, (uint32_t)frame, corners);
+        items[slot] = leaf_triangle_item(id, corners);
+        leaf_set_triangle(leaf, slot, corners, id, 0);
     }
     return slot;
 }

@@ -69,10 +69,25 @@ LANES_INLINE float row_least(const float values[BVH_WIDTH]) {
 #define ROW_SLOTS_IN_ORDER 0x76543210U
 
 // Appends the slots with near <= far to a stack, in the given order, and returns how many they are.
-// It may overwrite room for eight. `refs` and `near` may lie at or above the targets, in the same stack.
-LANES_INLINE unsigned row_push(BvhRef *ref_target, float *near_target, const BvhRef *refs, const float *near,
+// It may overwrite room for eight. Without `near_target` no distances are kept. `refs` and `near` may lie at
+// or above the targets, in the same stack.
+LANES_INLINE unsigned row_push(BvhRef *ref_target, BvhRef *near_target, const BvhRef *refs, const float *near,
                                const float *far, uint32_t order) {
-#if LANES >= 8
+#if LANES == 16
+    Row nears = row_load(near), fars = row_load(far), all_refs = row_load(refs);
+    if (!__builtin_constant_p(order) || order != ROW_SLOTS_IN_ORDER) {
+        const __m256i slots =
+            _mm256_srlv_epi32(_mm256_set1_epi32((int)order), _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+        nears = _mm256_permutevar8x32_ps(nears, slots);
+        fars = _mm256_permutevar8x32_ps(fars, slots);
+        all_refs = _mm256_permutevar8x32_ps(all_refs, slots);
+    }
+    const __mmask8 kept = _mm256_cmp_ps_mask(nears, fars, _CMP_LE_OQ);
+    row_store(ref_target, _mm256_mask_compress_ps(all_refs, kept, all_refs));
+    if (near_target)
+        row_store(near_target, _mm256_mask_compress_ps(nears, kept, nears));
+    return vcount_bits(kept);
+#elif LANES == 8
     const __m256i nibbles = _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28);
     __m256i slots = _mm256_srlv_epi32(_mm256_set1_epi32((int)order), nibbles);
     Row nears = row_load(near), all_refs = row_load(refs);
@@ -80,7 +95,8 @@ LANES_INLINE unsigned row_push(BvhRef *ref_target, float *near_target, const Bvh
     slots = _mm256_permutevar8x32_epi32(
         slots, _mm256_srlv_epi32(_mm256_set1_epi32((int)LANES_SET_POSITIONS[bits]), nibbles));
     row_store(ref_target, _mm256_permutevar8x32_ps(all_refs, slots));
-    row_store(near_target, _mm256_permutevar8x32_ps(nears, slots));
+    if (near_target)
+        row_store(near_target, _mm256_permutevar8x32_ps(nears, slots));
     return vcount_bits(bits);
 #else
     unsigned count = 0;
@@ -89,7 +105,8 @@ LANES_INLINE unsigned row_push(BvhRef *ref_target, float *near_target, const Bvh
         unsigned slot = order >> 4 * i & 7;
         bool kept = near[slot] <= far[slot];
         ref_target[count] = refs[slot];
-        near_target[count] = near[slot];
+        if (near_target)
+            memcpy(&near_target[count], &near[slot], sizeof(float));
         count += kept;
     }
     return count;

@@ -4,7 +4,7 @@
 #include "accel/trace.h"
 
 enum {
-    FLIGHT_SLOTS = 128,
+    FLIGHT_SLOTS = 96,
     // Two trees deep, with room for a last push. An odd number of cache lines spreads the stacks over the
     // cache.
     STACK_ROOM = 31 * 16,
@@ -20,7 +20,7 @@ _Static_assert(STACK_ROOM >= 2 * BVH_MAX_DEPTH * (BVH_WIDTH - 1) + 2 * BVH_WIDTH
 typedef struct RayView {
     // The ray crosses a plane at t = plane * inverse + bias; the two biases err early and late.
     alignas(64) float inverse[3];
-    uint32_t signs;
+    uint8_t near_sides[3], signs; // in bytes from the lower planes; a bit for each axis
     float near_bias[3];
     int32_t ray;
     float far_bias[3];
@@ -40,10 +40,9 @@ typedef struct RayView {
     float inverse_square;    // of the direction's length
 } RayView;
 
-typedef struct Stack {
-    BvhRef refs[STACK_ROOM]; // with BVH_END at the bottom
-    float near[STACK_ROOM];
-} Stack;
+// One array holds the stacks of all rays: each has its references, with BVH_END at the bottom, and then the
+// distances at which they begin.
+enum { STACK_WORDS = 2 * STACK_ROOM };
 
 // A ray that waits to visit something.
 typedef struct Visit {
@@ -61,9 +60,9 @@ typedef struct Candidate {
 
 struct Tracer {
     RayView views[2 * FLIGHT_SLOTS + 1]; // the last takes what unused lanes write
-    Stack stacks[FLIGHT_SLOTS];
+    BvhRef stacks[FLIGHT_SLOTS * STACK_WORDS];
     Candidate candidates[FLIGHT_SLOTS];
-    uint32_t heights[FLIGHT_SLOTS];
+    uint32_t tops[FLIGHT_SLOTS]; // the first free place of each stack
     float reaches[FLIGHT_SLOTS];
     Visit queues[QUEUE_COUNT][QUEUE_ROOM]; // the one for BVH_END holds the free slots
     Visit *queue_ends[QUEUE_COUNT];

@@ -4,11 +4,14 @@
 // processor can predict. Here each ray has a stack and waits in the queue for what it visits next. One
 // loop takes a whole queue one step on, without branching on any result, and asks for each ray's next
 // node long before its turn comes again. Children are pushed in an order stored for the signs of the
-// ray (Fuetterling et al., "Accelerated Single Ray Tracing for Wide Vector Units", 2017).
+// ray (Fuetterling et al., "Accelerated Single Ray Tracing for Wide Vector Units", 2017). A ray that
+// stops at any hit does without that order.
 #include "accel/curves.h"
 #include "accel/intersect_lanes.h"
 #include "accel/pose_lanes.h"
 #include "accel/rays_lanes.h"
+
+enum { LEAF_LEAD = 6 }; // visits by which a fetch goes ahead
 
 // Squares of distances up to this still fit a float.
 static const float FARTHEST_HIT = 1e15F;
@@ -21,17 +24,31 @@ typedef struct Flight {
     size_t launched;
 } Flight;
 
+// The top of a stack that holds nothing more to visit.
+LANES_INLINE uint32_t bottom_of(uint32_t slot) {
+    return slot * STACK_WORDS + 1;
+}
+
 LANES_INLINE void prefetch(uintptr_t address, size_t lines) {
 #pragma GCC unroll 6
     for (size_t line = 0; line < lines; line++)
         __builtin_prefetch((const void *)(address + 64 * line)); // NOLINT(performance-no-int-to-ptr)
 }
 
+// What `advance` left of a leaf that is larger than a node.
+LANES_INLINE void prefetch_rest(const Tracer *tracer, Visit visit, BvhKind kind, bool moves) {
+    const RayView *view = &tracer->views[visit.view];
+    const uintptr_t address = (uintptr_t)view->tree + bvh_offset(visit.ref) + sizeof(BvhNode);
+    prefetch(address, kind == BVH_TRIANGLES ? 2 : 1);
+    if (moves)
+        prefetch(address + (size_t)view->frame_lines * 64, 1);
+}
+
 // Sends each ray to the queue for the top of its stack. The visits may be the queue that it refills.
 LANES_INLINE void advance(Tracer *tracer, const Visit *visits, size_t count, bool blends) {
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = visits[i].view / 2;
-        BvhRef ref = tracer->stacks[slot].refs[--tracer->heights[slot]];
+        BvhRef ref = tracer->stacks[--tracer->tops[slot]];
         uint32_t view = 2 * slot + (ref / BVH_LOCAL & 1), queue = ref & BVH_KIND_MASK;
         // As an integer, since the reference to an instance is no offset and leads nowhere.
         uintptr_t address = (uintptr_t)tracer->views[view].tree + bvh_offset(ref);
@@ -44,24 +61,24 @@ LANES_INLINE void advance(Tracer *tracer, const Visit *visits, size_t count, boo
     }
 }
 
-LANES_INLINE void visit_nodes(Tracer *tracer, const Visit *visits, size_t count, bool moves) {
+LANES_INLINE void visit_nodes(Tracer *tracer, const Visit *visits, size_t count, bool moves, bool any) {
     for (size_t i = 0; i < count; i++) {
         const RayView *view = &tracer->views[visits[i].view];
         const BvhNode *node = (const BvhNode *)(view->tree + bvh_offset(visits[i].ref));
         const Blend blend = blend_of(view, moves);
-        uint32_t slot = visits[i].view / 2, height = tracer->heights[slot];
-        Stack *stack = &tracer->stacks[slot];
+        const uint32_t slot = visits[i].view / 2, top = tracer->tops[slot];
+        BvhRef *stack = &tracer->stacks[top];
         float near[BVH_WIDTH], far[BVH_WIDTH];
         intersect_boxes(view, &blend, tracer->reaches[slot], node, near, far);
-        tracer->heights[slot] = height + row_push(stack->refs + height, stack->near + height, node->children,
-                                                  near, far, node->order[view->signs]);
+        tracer->tops[slot] = top + row_push(stack, any ? NULL : stack + STACK_ROOM, node->children, near, far,
+                                            any ? ROW_SLOTS_IN_ORDER : node->order[view->signs]);
     }
 }
 
 // Drops what lies beyond a new hit, so that taking from the stack needs no test.
 LANES_INLINE void shorten(Tracer *tracer, uint32_t slot, float reach) {
-    Stack *stack = &tracer->stacks[slot];
-    uint32_t height = tracer->heights[slot], kept = 1, from = 1;
+    BvhRef *stack = tracer->stacks;
+    uint32_t height = tracer->tops[slot], kept = bottom_of(slot), from = kept;
     float far[BVH_WIDTH];
     do {
         FOR_ROWS (first) {
@@ -71,11 +88,11 @@ LANES_INLINE void shorten(Tracer *tracer, uint32_t slot, float reach) {
             row_store(far + first,
                       row_select(place < (int32_t)(height - from), row_splat(reach), row_splat(NAN)));
         }
-        kept += row_push(stack->refs + kept, stack->near + kept, stack->refs + from, stack->near + from, far,
-                         ROW_SLOTS_IN_ORDER);
+        kept += row_push(stack + kept, stack + kept + STACK_ROOM, stack + from,
+                         (const float *)stack + from + STACK_ROOM, far, ROW_SLOTS_IN_ORDER);
         from += BVH_WIDTH;
     } while (from < height);
-    tracer->heights[slot] = kept;
+    tracer->tops[slot] = kept;
     tracer->reaches[slot] = reach;
 }
 
@@ -120,7 +137,7 @@ LANES_INLINE void record_hit(const Flight *flight, Candidate *found, BvhKind kin
     const int32_t instance = (int32_t)(found->ids->owner[i] & (WORLD_MAX_INSTANCES - 1)) + view->instance;
     if (any) {
         hits->instance[ray] = instance;
-        tracer->heights[slot] = 1;
+        tracer->tops[slot] = bottom_of(slot);
         return;
     }
     const float distance = found->distance[i];
@@ -167,6 +184,8 @@ LANES_INLINE void visit_leaves(const Flight *flight, const Visit *visits, size_t
     Candidate *end = tracer->candidates;
     for (size_t i = 0; i < count; i++) {
         const RayView *view = &tracer->views[visits[i].view];
+        if (kind != BVH_SPHERES && i + LEAF_LEAD < count)
+            prefetch_rest(tracer, visits[i + LEAF_LEAD], kind, moves);
         const void *leaf = view->tree + bvh_offset(visits[i].ref);
         const Blend blend = blend_of(view, moves);
         float reach = tracer->reaches[visits[i].view / 2];
@@ -215,7 +234,7 @@ static void visit_customs(const Flight *flight, const Visit *visits, size_t coun
         float distance = hit_custom(flight, view->ray, view->instance, (Float3){o[0], o[1], o[2]},
                                     (Float3){d[0], d[1], d[2]}, tracer->reaches[slot], any);
         if (distance > 0 && any)
-            tracer->heights[slot] = 1;
+            tracer->tops[slot] = bottom_of(slot);
         else if (distance > 0)
             shorten(tracer, slot, distance);
     }
@@ -261,11 +280,11 @@ static void visit_instances(const Flight *flight, const Visit *visits, size_t co
         if (flight->world->blends)
             view_set_tree(&view[1], &instance->part->bvh, view->time,
                           1 << BVH_NODE | 1 << BVH_TRIANGLES | 1 << BVH_SPHERES | 1 << BVH_CURVES);
-        tracer->stacks[slot].refs[tracer->heights[slot]] = instance->part->bvh.root;
+        tracer->stacks[tracer->tops[slot]] = instance->part->bvh.root;
         // A moving instance may be flat at some moment, and then the ray has no image in its space.
         const bool sound =
             fabsf(view[1].near_bias[0] + view[1].near_bias[1] + view[1].near_bias[2]) < INFINITY;
-        tracer->heights[slot] +=
+        tracer->tops[slot] +=
             !(instance->flags & view->ignore) & world_has(flight->world, id, view->time) & sound;
     }
 }
@@ -329,7 +348,7 @@ static void launch(Flight *flight, bool any) {
     FOR_BITS (lane, flying) {
         uint32_t view = (--free_end)->view;
         views[lane] = &tracer->views[view];
-        tracer->heights[view / 2] = 1;
+        tracer->tops[view / 2] = bottom_of(view / 2);
         tracer->reaches[view / 2] = hits->distance[first + lane];
         *root_end++ = (Visit){view, root};
         if (travels)
@@ -360,7 +379,10 @@ LANES_INLINE void visit(const Flight *flight, BvhKind kind, const Visit *visits,
                         bool any) {
     switch (kind) {
     case BVH_NODE:
-        visit_nodes(flight->tracer, visits, count, moves);
+        if (any)
+            visit_nodes(flight->tracer, visits, count, moves, true);
+        else
+            visit_nodes(flight->tracer, visits, count, moves, false);
         break;
     case BVH_TRIANGLES:
         visit_leaves(flight, visits, count, BVH_TRIANGLES, moves, any);

@@ -1,4 +1,4 @@
-// Builds a million triangles and traces the same rays through them with our BVH and with Embree, on one
+// Builds a million triangles and traces the same rays through them with our trees and with Embree, on one
 // thread.
 #include "accel/trace.h"
 #include "math/random.h"
@@ -14,7 +14,7 @@
 #include <embree3/rtcore.h>
 #endif
 
-enum { WIDTH = 1024, HEIGHT = 768, TILE = 16, ROUNDS = 5, PACKET = 16 };
+enum { WIDTH = 1024, HEIGHT = 768, TILE = 16, ROUNDS = 5, PACKET = 16, STRETCH = 16 * BATCH_SIZE };
 
 typedef struct Ray {
     Float3 origin, direction;
@@ -37,14 +37,18 @@ typedef struct Outcome {
     int32_t triangle;
 } Outcome;
 
-static void build_ours(Ours *ours, const Mesh *mesh) {
+static void build_ours(Ours *ours, const Mesh *mesh, Accelerator accelerator) {
     part_free(&ours->part);
-    ours->part = part_of_triangles(mesh->positions, mesh->triangles[0].corners, mesh->triangle_count, NULL);
+    ours->part = (Part){.kind = PART_TRIANGLES,
+                        .count = mesh->triangle_count,
+                        .positions = mesh->positions,
+                        .corners = mesh->triangles[0].corners};
+    part_build(&ours->part, accelerator, NULL);
     Affine identity = affine_identity();
     ours->world.instances.count = 0;
     ARRAY_PUSH(ours->world.instances,
                (Instance){.world_from_local = affine_to_float(&identity), .part = &ours->part});
-    world_build(&ours->world, ACCELERATOR_BVH, NULL);
+    world_build(&ours->world, accelerator, NULL);
 }
 
 static RTCScene build_embree(RTCDevice device, const Mesh *mesh) {
@@ -179,16 +183,54 @@ static void secondary_rays(const Mesh *mesh, const RayList *camera, const Outcom
         (best) = scalar_min(best, workload_cpu_seconds() - start);                                           \
     } while (0)
 
+typedef enum { OURS, EMBREE_SINGLY, EMBREE_PACKETS } Runner;
+
+// Keeps the best time of each stretch of rays, since few whole rounds pass undisturbed.
+static void run_round(Runner runner, const Ours *ours, RTCScene scene, const RayList *list, bool any,
+                      Outcome *outcomes, double *best) {
+    for (size_t first = 0; first < list->count; first += STRETCH) {
+        const RayList stretch = {list->items + first,
+                                 list->count - first < STRETCH ? list->count - first : STRETCH};
+        const double start = workload_cpu_seconds();
+        if (runner == OURS)
+            trace_ours(ours, &stretch, any, outcomes + first);
+        else
+            (runner == EMBREE_SINGLY ? trace_embree_singly : trace_embree_packets)(scene, &stretch, any,
+                                                                                   outcomes + first);
+        const double time = workload_cpu_seconds() - start, known = best[first / STRETCH];
+        best[first / STRETCH] = known > 0 ? scalar_min(known, time) : time;
+    }
+}
+
+enum { MOST_STRETCHES = WIDTH * HEIGHT / STRETCH + 1 };
+
+static double sum_of(const double times[MOST_STRETCHES]) {
+    double sum = 0;
+    for (int i = 0; i < MOST_STRETCHES; i++)
+        sum += times[i];
+    return sum;
+}
+
+// In millions of rays a second.
+static double our_speed(const Ours *ours, const RayList *list, bool any, int rounds) {
+    Outcome *outcomes = memory_zeroed(list->count, sizeof *outcomes);
+    double best[MOST_STRETCHES] = {0};
+    for (int round = 0; round < rounds; round++)
+        run_round(OURS, ours, NULL, list, any, outcomes, best);
+    free(outcomes);
+    return (double)list->count / 1e6 / sum_of(best);
+}
+
 // Fails if the two disagree on more rays than their different rounding explains.
 static bool race(const char *name, const Ours *ours, RTCScene scene, const RayList *list, bool any) {
     Outcome *mine = memory_zeroed(list->count, sizeof *mine),
             *theirs = memory_zeroed(list->count, sizeof *theirs);
-    double our_time = INFINITY, single_time = INFINITY, packet_time = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
-        KEEP_BEST_TIME(our_time, trace_ours(ours, list, any, mine));
-        KEEP_BEST_TIME(packet_time, trace_embree_packets(scene, list, any, theirs));
-        KEEP_BEST_TIME(single_time, trace_embree_singly(scene, list, any, theirs));
-    }
+    double best[3][MOST_STRETCHES] = {0};
+    for (int round = 0; round < ROUNDS; round++)
+        for (Runner runner = OURS; runner <= EMBREE_PACKETS; runner++)
+            run_round(runner, ours, scene, list, any, runner == OURS ? mine : theirs, best[runner]);
+    const double our_time = sum_of(best[OURS]), single_time = sum_of(best[EMBREE_SINGLY]),
+                 packet_time = sum_of(best[EMBREE_PACKETS]);
     size_t differing = 0;
     for (size_t i = 0; i < list->count; i++)
         differing += !(fabsf(mine[i].distance - theirs[i].distance) < 1e-3F);
@@ -213,7 +255,7 @@ int main(void) {
     Ours ours = {.tracer = tracer_create(isa),
                  .rays = memory_aligned_zeroed(1, sizeof(Rays)),
                  .hits = memory_aligned_zeroed(1, sizeof(Hits))};
-    build_ours(&ours, &mesh);
+    build_ours(&ours, &mesh, ACCELERATOR_BVH);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     printf("%zu triangles, one thread, %s, Embree %s, best of %d\n", mesh.triangle_count, cpu_isa_name(isa),
@@ -225,12 +267,12 @@ int main(void) {
     RTCScene scene = build_embree(device, &mesh);
     double our_time = INFINITY, their_time = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
-        KEEP_BEST_TIME(our_time, build_ours(&ours, &mesh));
+        KEEP_BEST_TIME(our_time, build_ours(&ours, &mesh, ACCELERATOR_BVH));
         rtcReleaseScene(scene);
         KEEP_BEST_TIME(their_time, scene = build_embree(device, &mesh));
     }
-    printf("build     %6.3f s          Embree %6.3f s   ratio %.2f\n", our_time, their_time,
-           their_time / our_time);
+    printf("build     %6.3f s          Embree %6.3f s   %.2f times as long\n", our_time, their_time,
+           our_time / their_time);
 
     RayList camera = camera_rays(), bounce = {0}, shadow = {0};
     Outcome *seen = memory_zeroed(camera.count, sizeof *seen);
@@ -240,6 +282,14 @@ int main(void) {
     bool agree = race("coherent", &ours, scene, &camera, false);
     agree &= race("bounce", &ours, scene, &bounce, false);
     agree &= race("shadow", &ours, scene, &shadow, true);
+    for (Accelerator accelerator = ACCELERATOR_OCTREE; accelerator <= ACCELERATOR_BSP; accelerator++) {
+        our_time = INFINITY;
+        KEEP_BEST_TIME(our_time, build_ours(&ours, &mesh, accelerator));
+        printf("%-9s %6.2f coherent, %.2f bounce, %.2f shadow M rays/s; built in %.2f s, %.0f MB\n",
+               accelerator == ACCELERATOR_BSP ? "bsp" : "octree", our_speed(&ours, &camera, false, 2),
+               our_speed(&ours, &bounce, false, 2), our_speed(&ours, &shadow, true, 2), our_time,
+               (double)ours.part.bvh.bytes / 1e6);
+    }
     free(camera.items);
     free(bounce.items);
     free(shadow.items);
