@@ -64,6 +64,11 @@ static bool check_animation(const Scene *scene, int index, Report *report) {
     if (is_keyed(node->entity, offsetof(ObjectCommon, scale), offsetof(ObjectCommon, pivot)))
         return report_add(report, bodies_source(scene, index, "scale"),
                           "a rigid body's scale cannot change; use a fixed one");
+    const ColliderParams *collider = ((const ObjectCommon *)node->entity->common.values)->collider;
+    if (collider && json_length(bodies_source(scene, index, "collider")))
+        report_warn(
+            report, bodies_source(scene, index, "collider"),
+            "a body collides already, with its own friction and restitution; move them into \"body\"");
     const Node *parent = node->parent == NO_NODE ? NULL : &scene->nodes.items[node->parent];
     if (isnan(params->release) && (is_moved(node->entity) || (parent && parent->moves && !parent->driven)))
         report_warn(report, bodies_source(scene, index, "body"),

@@ -21,7 +21,11 @@ typedef struct Bone {
     int tip;               // the child with that bone
     int branches;          // children with a long reach
     double flesh, points;  // the sum of the distances to the surface points that are nearest to it
-    bool counts, is_limb;  // it is at or below the hips; it starts a limb
+    // Of the surface beyond a last joint, such as a head: the sums of its points from there, and of their
+    // squares.
+    Vec3 knob;
+    double knob_squares, knob_points;
+    bool counts, is_limb; // it is at or below the hips; it starts a limb
     int member;
 } Bone;
 
@@ -90,6 +94,7 @@ static bool has_bone(const Doll *doll, int joint) {
 static void add_flesh(Doll *doll, Vec3 point) {
     Bone *nearest = NULL;
     double least = INFINITY;
+    bool beyond = false;
     for (int i = 0; i < doll->count; i++) {
         if (!has_bone(doll, i))
             continue;
@@ -98,10 +103,16 @@ static void add_flesh(Doll *doll, Vec3 point) {
             scalar_clamp(vec3_dot(vec3_sub(point, start), along) / vec3_dot(along, along), 0, 1);
         const double distance = vec3_distance(point, vec3_add_scaled(start, along, share));
         if (distance < least)
-            least = distance, nearest = &doll->bones[i];
+            least = distance, nearest = &doll->bones[i], beyond = share == 1;
     }
-    if (nearest)
-        nearest->flesh += least, nearest->points++;
+    if (nearest && beyond && nearest->reach == 0) {
+        nearest->knob = vec3_add(nearest->knob, vec3_sub(point, nearest->end));
+        nearest->knob_squares += least * least;
+        nearest->knob_points++;
+    } else if (nearest) {
+        nearest->flesh += least;
+        nearest->points++;
+    }
 }
 
 static void weigh_flesh(Doll *doll, const Prop *prop) {
@@ -124,24 +135,42 @@ static RigidPose frame_of(const Doll *doll, int joint) {
     return rigid_pose_of(&doll->stage->world_from_node[scene_joint_node(doll->node, joint)]);
 }
 
+static double radius_of(const Doll *doll, const Bone *bone) {
+    return scalar_max(bone->points > 0 ? bone->flesh / bone->points : BARE * doll->size, 1e-3 * doll->size);
+}
+
+static void add_knob(const Doll *doll, const Bone *bone, const RigidPose *frame, RigidShape *shape) {
+    if (bone->knob_points < 8)
+        return;
+    const Vec3 middle = vec3_scale(bone->knob, 1 / bone->knob_points);
+    const double radius =
+        sqrt(scalar_max(bone->knob_squares / bone->knob_points - vec3_dot(middle, middle), 0));
+    const Vec3 place =
+        rigid_unrotate(frame->rotation, vec3_sub(vec3_add(bone->end, middle), frame->position));
+    if (radius > BARE / 2 * doll->size && vec3_length(middle) + radius > 1.6 * radius_of(doll, bone))
+        rigid_shape_add_convex(shape,
+                               &(Convex){CONVEX_BALL, .frame = affine_translation(place), .radius = radius});
+}
+
 // Of its own bones, and of the longer ones of the joints that ride on it.
 static RigidShape *shape_limb(const Doll *doll, int limb) {
     RigidShape *shape = bodies_new_shape(doll->bodies);
     const RigidPose frame = frame_of(doll, limb);
     for (int i = limb + 1; i < doll->count; i++) {
         const Bone *bone = &doll->bones[i];
-        if (!has_bone(doll, i) || limb_above(doll, i) != limb ||
-            (parent_of(doll, i) != limb && shape->pieces.count &&
-             length_of(doll, i) < SHORTEST / 2 * doll->size))
+        if (!has_bone(doll, i) || limb_above(doll, i) != limb)
+            continue;
+        add_knob(doll, bone, &frame, shape);
+        if (parent_of(doll, i) != limb && length_of(doll, i) < SHORTEST / 2 * doll->size)
             continue;
         const Vec3 start = doll->bones[parent_of(doll, i)].end;
         const RigidPose place = {vec3_lerp(start, bone->end, 0.5),
                                  quat_between((Vec3){0, 1, 0}, vec3_sub(bone->end, start))},
                         own = rigid_relative(&frame, &place);
-        const double radius = bone->points > 0 ? bone->flesh / bone->points : BARE * doll->size;
-        rigid_shape_add_convex(shape, &(Convex){CONVEX_ROD, .frame = rigid_affine(&own),
-                                                .half.y = length_of(doll, i) / 2,
-                                                .radius = scalar_max(radius, 1e-3 * doll->size)});
+
+        rigid_shape_add_convex(shape,
+                               &(Convex){CONVEX_ROD, .frame = rigid_affine(&own),
+                                         .half.y = length_of(doll, i) / 2, .radius = radius_of(doll, bone)});
     }
     if (!shape->pieces.count)
         rigid_shape_add_convex(

@@ -5,6 +5,9 @@
 // second.
 static const double CORRECTION = 0.5, FASTEST_MOVE = 4, FASTEST_TURN = 20;
 
+// Per second: how fast a motor of limited strength closes on its target.
+static const double SERVO_RATE = 20;
+
 typedef struct Builder {
     Link *link;
     Row *next;
@@ -92,7 +95,12 @@ static void drive(Builder *builder, const Freedom *freedom) {
     double kept = c->speed, wanted = c->speed;
     if (isnan(c->speed)) {
         kept = (c->target - c->last_target) / builder->step;
-        wanted = kept + correction(builder, freedom, scalar_lerp(c->last_target, c->target, builder->share));
+        const double goal = scalar_lerp(c->last_target, c->target, builder->share);
+        if (isnan(c->strength))
+            wanted = kept + correction(builder, freedom, goal);
+        else // it must gather real speed to catch up
+            wanted = kept += scalar_clamp(SERVO_RATE * (goal - freedom->value), -freedom->fastest / 4,
+                                          freedom->fastest / 4);
     }
     if (!isnan(c->low)) { // or it would fight the limits
         const double least = (c->low - freedom->value) / builder->length,
