@@ -1,9 +1,10 @@
 // Motion blur against closed forms, and against the mean of many sharp frames.
 #include "shot/capture.h"
+#include "shot/linger.h"
 #include "support/expect.h"
+#include "support/program.h"
+#include "support/scratch.h"
 #include "support/studio.h"
-
-#include <string.h>
 
 enum { WIDTH = 32 };
 
@@ -75,7 +76,7 @@ TEST(keyed_shapes_are_blurred) {
     expect_profile(strip_of("'type': 'sphere', 'radius': '=0.5 + t', " GLOW), swelling, 0.02);
     expect_profile(strip_of("'type': 'cylinder', 'radius': '=0.5 + t', " GLOW), swelling, 0.02);
     expect_profile(strip_of("'type': 'union', " GLOW ", 'children': [{'type': 'box', 'size': ['=1 + 2 * t', "
-                                                     "8, 1]}, {'type': 'sphere', 'radius': 0.1}]"),
+                            "8, 1]}, {'type': 'sphere', 'radius': 0.1}]"),
                    swelling, 0.02);
 }
 
@@ -209,6 +210,119 @@ TEST(points_are_followed_through_births_and_deaths) {
     figure_free(&figure);
 }
 
+// The same way, but in half of the shutter.
+static double short_streak(double x) {
+    return streak(x) / 2;
+}
+
+static double faint_streak(double x) {
+    return 0.75 * short_streak(x); // both sides hide half
+}
+
+static Studio *particle_with(const char *keys) {
+    return studio_open(
+        "{" STRIP(1024) FRONT
+        "'lights': [], 'simulators': [{'type': 'particles', 'bursts': [{'t': 0.125, 'count': 1}], "
+        "'life': 0.5, 'position': [-1, 0, 0], 'velocity': [4, 0, 0], 'gravity': 0, " GLOW ", %s}]}",
+        keys);
+}
+
+TEST(a_particle_streaks_from_its_birth_to_its_death) {
+    expect_profile(particle_with("'radius': 0.25"), short_streak, 0.015);
+    expect_profile(particle_with("'radius': 0.25, 'opacity': 0.5"), faint_streak, 0.015);
+    expect_profile(particle_with("'orient': 'fixed', 'shape': {'type': 'box', 'size': 0.5}"), short_streak,
+                   0.015);
+    expect_profile(particle_with("'orient': 'fixed', 'shape': {'type': 'box', 'size': 0.5}, 'color': 0.75"),
+                   faint_streak, 0.015);
+}
+
+TEST(velocities_carry_a_mesh_whose_triangles_come_and_go) {
+    Float3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, velocities[] = {{0, 0, 4}, {0, 0, 8}, {0, 0, 0}};
+    const Geometry sheet = {
+        .mesh = {corners, .vertex_count = 3, .triangles = (Triangle[]){{{0, 1, 2}}}, .triangle_count = 1},
+        .velocities = velocities};
+    Figure figure = {0};
+    figure_make(&figure, &(Samples){{&sheet}, .exposure = 0.25}, ACCELERATOR_BVH, NULL);
+    const Part *part = &figure.slices.items[0].part;
+    expect_vec3(vec3_from_float(part_position_at(part, 1, phase_of(0.5F, part->step_count))), 1e-6,
+                (Vec3){1, 0, 1});
+    expect_near(part->bounds.max.z, 2, 1e-4);
+    figure_free(&figure);
+}
+
+// Sampling the lights and following the BSDF must find the same light.
+TEST(glowing_curves_and_moving_balls_are_sampled_without_bias) {
+    static const char *const KINDS[] = {"'stretch': 0.3", "'trail': 0.3", "'opacity': 1"}, *const WAYS[] = {
+                                                                                               "light",
+                                                                                               "bsdf"};
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+        double means[2];
+        for (int way = 0; way < 2; way++)
+            means[way] =
+                studio_mean("{'timeline': {'fps': 2, 'duration': 1}, 'physics': {'preroll': 0.5}, 'image': "
+                            "{'width': 4, 'height': 4}, "
+                            "'render': {'spp': 2048, 'max_bounces': 1, 'sampling': '%s'}, 'lights': [], "
+                            "'camera': {'type': 'orthographic', 'height': 0.1, 'shutter': 1, 'position': [0, "
+                            "0.1, 0], 'look_at': [0, 0, 0]}, "
+                            "'objects': [{'type': 'plane', 'material': {'type': 'diffuse'}}], 'simulators': "
+                            "[{'type': 'particles', 'rate': 3, 'life': 0.8, 'radius': 0.2, "
+                            "'position': [-1, 0.5, 0], 'velocity': [2, 1, 0], 'gravity': 0.1, 'color': 0.5, "
+                            "'material': {'type': 'glow', 'softness': 0}, %s}]}",
+                            WAYS[way], KINDS[i])
+                    .y;
+        expect_near(means[0] / means[1], 1, 0.04);
+    }
+}
+
+#define BUSY                                                                                                 \
+    "{\"timeline\": {\"fps\": 8, \"duration\": 1}, \"image\": {\"width\": 24, \"height\": 16}, \"render\": " \
+    "{\"spp\": 2, \"quality\": \"unbiased\"},"                                                               \
+    " \"camera\": {\"position\": [\"=t\", 2, 6], \"look_at\": [0, 0, 0], \"shutter\": 0.5, \"linger\": "     \
+    "{\"frames\": 2}},"                                                                                      \
+    " \"lights\": [{\"type\": \"point\", \"position\": [\"=t\", 3, 3]}],"                                    \
+    " \"objects\": [{\"type\": \"box\", \"deformers\": [{\"type\": \"twist\", \"angle\": \"=90 * min(t, "    \
+    "0.5)\", \"resolution\": 6}]},"                                                                          \
+    " {\"type\": \"torus\", \"major_radius\": \"=1 + max(t, 0.3)\"}],"                                       \
+    " \"simulators\": [{\"type\": \"particles\", \"speed\": 3, \"radius\": 0.2, \"rate\": 30, \"life\": "    \
+    "0.3}]}"
+
+// The sequence refits its trees and keeps its earlier frames.
+TEST(a_frame_alone_is_the_frame_in_a_sequence) {
+    scratch_write("busy.json", BUSY);
+    expect_success(program_run("busy.json -o 'all/%%d.pfm'"));
+    expect_success(
+        program_run("busy.json -o 'some/%%d.pfm' --frames 2,7 --threads 1 --set render.accelerator=octree"));
+    expect_success(shell_run("ANIMRENDER_ISA=baseline $ANIMRENDER busy.json -o some/4.pfm --frames 4"));
+    expect_success(shell_run(
+        "for n in 2 4 7; do cmp all/$n.pfm some/$n.pfm || exit 1; done; ! cmp -s all/2.pfm all/4.pfm"));
+}
+
+// Each pixel is the number of its frame.
+static bool draw_number(void *context, int frame, Image *image) {
+    ++*(int *)context;
+    image->pixels[0].x = (float)frame;
+    return true;
+}
+
+TEST(earlier_frames_fade_and_stop_at_a_cut) {
+    Studio *studio = studio_open(
+        "{'timeline': {'fps': 1, 'duration': 8}, 'cuts': [{'t': 0, 'camera': 'a'}, {'t': 5, 'camera': 'b'}], "
+        "'cameras': [{'name': 'a', 'linger': {'frames': 2, 'fade': 0.5}}, {'name': 'b', 'linger': {'fade': "
+        "0}}]}");
+    const double expected[] = {0, 1 / 1.5, 2.5 / 1.75, 4.25 / 1.75, 6 / 1.75, 5, 5.5, 6};
+    Lingering lingering = {0};
+    Image image = image_create(1, 1);
+    int draws = 0;
+    for (int frame = 0; frame < 8; frame++) {
+        assert_true(lingering_draw(&lingering, &studio->scene, frame, draw_number, &draws, &image));
+        expect_near(image.pixels[0].x, expected[frame], 1e-6);
+    }
+    assert_int_equal(draws, 8);
+    lingering_free(&lingering);
+    image_free(&image);
+    studio_close(studio);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(objects_vertices_and_the_camera_leave_the_same_streak),
@@ -219,6 +333,11 @@ int main(void) {
         cmocka_unit_test(steps_and_cuts_leave_no_trace),
         cmocka_unit_test(moving_lights_give_the_mean_of_their_sharp_frames),
         cmocka_unit_test(points_are_followed_through_births_and_deaths),
+        cmocka_unit_test(a_particle_streaks_from_its_birth_to_its_death),
+        cmocka_unit_test(velocities_carry_a_mesh_whose_triangles_come_and_go),
+        cmocka_unit_test(glowing_curves_and_moving_balls_are_sampled_without_bias),
+        cmocka_unit_test(a_frame_alone_is_the_frame_in_a_sequence),
+        cmocka_unit_test(earlier_frames_fade_and_stop_at_a_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
