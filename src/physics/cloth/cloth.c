@@ -7,6 +7,7 @@
 #include "geom/shape.h"
 
 enum { MODEL_SPRINGS, MODEL_FEM };
+#define SHORTEST_SUBSTEP (1.0 / 7680) // unless it carries a load
 
 typedef struct ClothParams {
     LooseParams loose;
@@ -67,16 +68,22 @@ typedef struct Cloth {
 static bool prepare_cloth(Elastic *elastic, const Tick *tick, Error *error) {
     (void)error;
     const ClothParams *params = tick->values;
-    elastic->moduli = (Moduli){(float)params->stretch, (float)params->shear, (float)params->bend, 0, 1};
+    // The fastest ripple has a period of about spacing^2 sqrt(density / bend). Stiffer hinges than the
+    // substeps can follow would only rattle.
+    const double squared = elastic->skin.spacing * elastic->skin.spacing;
+    const double shortest =
+        params->loose.elastic.substeps > 0 ? tick->step / params->loose.elastic.substeps : SHORTEST_SUBSTEP;
+    const double followed = 0.25 * squared / shortest,
+                 bend = scalar_min(params->bend, params->density * followed * followed);
+    elastic->moduli = (Moduli){(float)params->stretch, (float)params->shear, (float)bend, 0, 1};
     elastic->drag = params->drag;
     elastic->lift = params->lift;
     elastic->skin.clearance = isnan(params->thickness) ? ((Cloth *)elastic)->size / 300 : params->thickness;
     elastic->skin.radius = elastic->skin.clearance / 2;
-    const double spacing = elastic->skin.spacing;
-    elastic->hinge_step =
-        scalar_min(0.07 * spacing * spacing * sqrt(params->density / params->bend), 1.0 / 480);
+
+    elastic->hinge_step = scalar_min(0.07 * squared * sqrt(params->density / bend), 1.0 / 480);
     elastic->substep = scalar_min(scalar_clamp(elastic->bearing, 1.0 / 3840, 1.0 / 2400),
-                                  scalar_max(elastic->hinge_step, 1.0 / 7680));
+                                  scalar_max(elastic->hinge_step, SHORTEST_SUBSTEP));
     pins_hold(elastic, tick);
     return true;
 }

@@ -3,6 +3,8 @@
 #define OVERLAP_SHARE 0.5 // that opens in one tick
 #define OVERLAP_SPEED 0.5 // at most, in m/s
 
+#define GENTLE_ACCELERATION 50.0
+
 static const Quad XYZ = {1, 1, 1, 0};
 
 ContactList *contacts_extend(Contacts *contacts, size_t tasks) {
@@ -81,7 +83,7 @@ static void press_body(Contact *contact, Quad separation, float depth, Quad slip
     contact->anchor = separation + contact->normal * depth - quad_of(vec3_scale(tangent, grip * give));
 }
 
-static inline void solve(Contact *contact, double start, double end) {
+static inline void solve(Contact *contact, double start, double end, float gentle_depth) {
     const float share = (float)end;
     Quad separation = *contact->slots[0] * contact->weights[0] - contact->motion * share;
     for (int k = 1; k < contact->count; k++)
@@ -89,7 +91,10 @@ static inline void solve(Contact *contact, double start, double end) {
     separation *= XYZ;
     if (contact->movable)
         separation -= quad_of(movable_offset(contact->movable, vec3_from_float(contact->arm), end));
-    const float depth = -(contact->gap + contact->opening * share + quad_dot(contact->normal, separation));
+    const float sunk = -(contact->gap + quad_dot(contact->normal, separation));
+    float depth = sunk - contact->opening * share;
+    if (contact->gentle && depth > gentle_depth)
+        depth = sunk > gentle_depth ? sunk : gentle_depth;
     if (!(depth > 0)) {
         contact->anchor = separation;
         return;
@@ -108,10 +113,11 @@ static inline void solve(Contact *contact, double start, double end) {
     push_slots(contact, correction * (1 / contact->give));
 }
 
-void contacts_solve(Contacts *contacts, double start, double end) {
+void contacts_solve(Contacts *contacts, double start, double end, double substep) {
+    const float gentle_depth = (float)(GENTLE_ACCELERATION * substep * substep);
     for (size_t i = 0; i < contacts->used; i++) {
         const ContactList list = contacts->lists.items[i];
         for (size_t c = 0; c < list.count; c++)
-            solve(&list.items[c], start, end);
+            solve(&list.items[c], start, end, gentle_depth);
     }
 }

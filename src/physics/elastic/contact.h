@@ -15,8 +15,9 @@ typedef struct Contact {
     float weights[4];
     int count;
     float gap, opening, friction;
-    float give; // the inverse mass of the slots together
-    Float3 arm; // from the body's centre
+    bool gentle; // an overlap opens only as far as a small force can do it
+    float give;  // the inverse mass of the slots together
+    Float3 arm;  // from the body's centre
     Movable *movable;
 } Contact;
 
@@ -38,7 +39,7 @@ void contacts_free(Contacts *contacts);
 void contact_add(ContactList *list, Contact contact, double step);
 
 // The substep runs from the share `start` to `end` of the tick.
-void contacts_solve(Contacts *contacts, double start, double end);
+void contacts_solve(Contacts *contacts, double start, double end, double substep);
 
 // How far the pushes of this tick have moved a point of a body.
 Vec3 movable_offset(const Movable *movable, Vec3 arm, double share);

@@ -69,6 +69,7 @@ void elastic_archive(void *simulator, Archive *archive) {
     ARCHIVE_ITEMS(archive, elastic->positions, elastic_total(elastic));
     ARCHIVE_ITEMS(archive, elastic->velocities, elastic_total(elastic));
     ARCHIVE_ITEMS(archive, elastic->moves, elastic_total(elastic));
+    ARCHIVE_ITEMS(archive, elastic->skin.snagged, elastic->count);
     truss_archive(&elastic->truss, archive);
 }
 

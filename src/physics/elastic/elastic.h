@@ -81,6 +81,7 @@ struct Elastic {
     double drag, lift; // of a sheet, or the first of a strand, in air
     double air_width;  // of a strand
     double air_area;   // of a solid
+    bool crushed;      // so that colliding with itself would keep it from unfolding
 
     // Of this tick alone.
     Quad *gains;   // accelerations; in the substeps, times their length squared

@@ -52,6 +52,8 @@ static void add_contact(const Search *search, const Site *site, const Collider *
         contact.movable = body;
         contact.arm = vec3_to_float(vec3_sub(site_position(elastic, site), center));
     }
+    // Cloth that starts through a solid would otherwise be drawn like a catapult.
+    contact.gentle = distance < -elastic->skin.clearance && !elastic->skin.solid && !contact.movable;
     contact_add(list, contact, search->tick->step);
 }
 

@@ -144,6 +144,29 @@ LANES_INLINE Mask meet_edges(Encounter *e, bool strands) {
     return closes(e) & (e->distance > 1e-3F * e->thickness);
 }
 
+LANES_INLINE Mask pierces(Encounter *e) {
+    const Floats3 base = load3(e->other->corners[0], e->lane);
+    const Floats3 u = v3_sub(load3(e->other->corners[1], e->lane), base);
+    const Floats3 v = v3_sub(load3(e->other->corners[2], e->lane), base), across = v3_cross(u, v);
+    const Floats3 from = v3_sub(splat3(e->own->corners[0], e->slot), base),
+                  to = v3_sub(splat3(e->own->corners[1], e->slot), base);
+    const Floats before = v3_dot(from, across), after = v3_dot(to, across);
+    const Mask straddles = (before < 0) ^ (after < 0);
+    if (!vany(straddles))
+        return straddles;
+    const Mask sound = decompose(e, u, v, v3_lerp(from, to, before / (before - after)), 0.01F);
+    return straddles & sound & (e->s >= 0) & (e->t >= 0) & (e->s + e->t <= 1);
+}
+
+// Other threads may be setting the same flags.
+static void mark_snag(const PairSearch *search, const Encounter *e, unsigned lane) {
+    for (int k = 0; k < 5; k++) {
+        const int32_t point =
+            k < 2 ? e->own->points[k].points[e->slot] : e->other->points[k - 2].points[e->lane + lane];
+        __atomic_store_n(&search->own->skin.snagged[point], true, __ATOMIC_RELAXED);
+    }
+}
+
 static void add_contact(const PairSearch *search, const Encounter *e, unsigned lane, ContactList *list) {
     const float s = e->s[lane], t = e->t[lane];
     const bool edges = search->corners == 2;
@@ -152,19 +175,21 @@ static void add_contact(const PairSearch *search, const Encounter *e, unsigned l
                        .count = 4,
                        .friction = (float)contact_friction(search->own->friction, search->other->friction)};
     Vec3 at_rest = {0};
+    bool snagged[2] = {false};
     for (int k = 0; k < 4; k++) {
         const bool own = k < search->corners;
         const Elastic *elastic = own ? search->own : search->other;
         const int32_t point = own ? e->own->points[k].points[e->slot]
                                   : e->other->points[k - search->corners].points[e->lane + lane];
         contact.slots[k] = &elastic->moves[point];
+        snagged[own] |= elastic->skin.snagged[point];
         at_rest = vec3_add_scaled(at_rest, vec3_sub(elastic->starts[point], search->own->starts[0]),
                                   contact.weights[k]);
     }
     double thickness = e->thickness;
     if (search->own == search->other) { // what lies close at rest may stay so
         const double apart = vec3_length(at_rest);
-        if (search->own->skin.solid && apart < 2 * search->own->skin.spacing)
+        if ((snagged[0] && snagged[1]) || (search->own->skin.solid && apart < 2 * search->own->skin.spacing))
             return;
         thickness = scalar_min(thickness, 0.5 * apart);
     }
@@ -202,16 +227,16 @@ LANES_INLINE Mask crowding(const Encounter *e) {
 }
 
 // Those that share no point with the element, and within one cluster only the later ones.
-LANES_INLINE Mask strangers(const Encounter *e, int corners) {
+LANES_INLINE Mask strangers(const Encounter *e, int corners, int other_corners) {
     Mask mask = vlane_numbers() + e->lane > (e->own == e->other ? (int)e->slot : -1);
     for (int k = 0; k < corners; k++)
-        for (int j = 0; j < 4 - corners; j++)
+        for (int j = 0; j < other_corners; j++)
             mask &= vload_int(e->other->points[j].points + e->lane) != e->own->points[k].points[e->slot];
     return mask;
 }
 
-LANES_INLINE void meet_clusters(const PairSearch *search, int corners, Encounter *e, Box of_other,
-                                ContactList *list) {
+LANES_INLINE void meet_clusters(const PairSearch *search, int corners, int other_corners, Encounter *e,
+                                Box of_other, ContactList *list) {
     const Skin *own = &search->own->skin, *other = &search->other->skin;
     const bool strands = own->triangles.count == 0 || other->triangles.count == 0;
     // The likely pairs are listed first, with no branch to guess.
@@ -233,9 +258,14 @@ LANES_INLINE void meet_clusters(const PairSearch *search, int corners, Encounter
         for (e->lane = 0; e->lane < BATCH; e->lane += LANES) {
             unsigned bits = likely[slot] >> e->lane & ((1U << LANES) - 1);
             if (own == other && bits)
-                bits &= vbits(strangers(e, corners));
+                bits &= vbits(strangers(e, corners, other_corners));
             if (!bits)
                 continue;
+            if (corners + other_corners == 5) {
+                FOR_BITS (lane, bits & vbits(pierces(e)))
+                    mark_snag(search, e, lane);
+                continue;
+            }
             e->travel = v3_sub(splat3(e->own->travel, slot), load3(e->other->travel, e->lane));
             e->reach = e->own->pad.values[slot] + vload(e->other->pad.values + e->lane);
             bits &= vbits(corners == 1 ? meet_triangles(e, other->solid) : meet_edges(e, strands));
@@ -247,7 +277,7 @@ LANES_INLINE void meet_clusters(const PairSearch *search, int corners, Encounter
 
 static void meet_tree(const PairSearch *search, Encounter *e, size_t cluster, ContactList *list) {
     const Clusters *own = &search->own->skin.clusters[search->corners - 1];
-    const Clusters *other = &search->other->skin.clusters[3 - search->corners];
+    const Clusters *other = &search->other->skin.clusters[search->other_corners - 1];
     const Box box = box_at(&own->levels[0][cluster / BATCH], cluster % BATCH, e->depth);
     struct {
         int level;
@@ -269,9 +299,11 @@ static void meet_tree(const PairSearch *search, Encounter *e, size_t cluster, Co
             }
             e->other = &other->items[first + slot];
             if (search->corners == 1)
-                meet_clusters(search, 1, e, box_at(boxes, slot, e->depth), list);
+                meet_clusters(search, 1, 3, e, box_at(boxes, slot, e->depth), list);
+            else if (search->other_corners == 2)
+                meet_clusters(search, 2, 2, e, box_at(boxes, slot, 0), list);
             else
-                meet_clusters(search, 2, e, box_at(boxes, slot, 0), list);
+                meet_clusters(search, 2, 3, e, box_at(boxes, slot, 0), list);
         }
     }
 }

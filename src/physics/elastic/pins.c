@@ -191,7 +191,7 @@ static bool add_pin(Elastic *elastic, Chooser *chooser, int number, const PinLay
 // The collider that a point is deepest in, if it is within `reach` of any.
 static const Collider *collider_round(const Setup *setup, Vec3 point, double reach, ColliderList *near) {
     const Collider *deepest = NULL;
-    colliders_near(setup->colliders, bounds_around(point, vec3_all(reach)), near);
+    colliders_near(setup->colliders, bounds_around(point, vec3_all(scalar_max(reach, 0))), near);
     for (size_t i = 0; i < near->count; i++) {
         Touch touch;
         if (collider_nearest(near->items[i], point, 1, INFINITY, &touch) && touch.distance < reach) {
@@ -224,6 +224,27 @@ static void excuse_buried(Elastic *elastic, bool *held, const Setup *setup) {
             const Collider *collider = collider_round(setup, elastic->positions[to], 0, &near);
             if (collider && collider->node == skin->ignored[from])
                 skin->ignored[to] = collider->node, spreading = true;
+        }
+    }
+    free((void *)near.items);
+}
+
+static void warn_of_burial(const Elastic *elastic, const Setup *setup) {
+    enum { SAMPLES = 500 };
+    const Skin *skin = &elastic->skin;
+    const size_t stride = 1 + (elastic_total(elastic) - skin->first) / SAMPLES;
+    ColliderList near = {0};
+    for (size_t i = skin->first; i < elastic_total(elastic); i += stride) {
+        const Vec3 point = elastic->positions[i];
+        if (skin->ignored[i] == SKIN_IGNORES_NOTHING &&
+            collider_round(setup, point, -0.5 * skin->spacing, &near)) {
+            Complaint complaint;
+            param_format_complaint(&complaint, "",
+                                   "it starts inside a collider, at [%.3g, %.3g, %.3g], and may stay caught "
+                                   "there; move it clear",
+                                   point.x, point.y, point.z);
+            setup->warn(setup, &complaint);
+            break;
         }
     }
     free((void *)near.items);
@@ -264,8 +285,10 @@ bool pins_create(Elastic *elastic, const PinLayout *layout, const Setup *setup, 
             sound = chooser.chosen[point] =
                 add_hold(elastic, point, layout->ends[end], -1, vec3_all(0), complaint);
     }
-    if (sound)
+    if (sound) {
         excuse_buried(elastic, chooser.chosen, setup);
+        warn_of_burial(elastic, setup);
+    }
     launch(elastic, params);
     free(chooser.locals);
     free(chooser.chosen);

@@ -134,6 +134,7 @@ void skin_complete(Skin *skin, const Vec3 *positions, size_t total, Isa isa) {
     skin->find = FINDS[isa];
     skin->spans = memory_zeroed(total, sizeof *skin->spans);
     skin->ignored = memory_zeroed(total, sizeof *skin->ignored);
+    skin->snagged = memory_zeroed(total, sizeof *skin->snagged);
     skin->places = memory_aligned_zeroed(total, sizeof *skin->places);
     for (size_t i = 0; i < total; i++)
         skin->ignored[i] = SKIN_IGNORES_NOTHING;
@@ -160,6 +161,7 @@ void skin_free(Skin *skin) {
     free(skin->spans);
     free(skin->ignored);
     free(skin->places);
+    free(skin->snagged);
 }
 
 static size_t task_count(const Clusters *clusters) {
@@ -211,7 +213,7 @@ static void find_task(void *context, size_t task, int worker) {
 }
 
 static bool find_pairs(Contacts *contacts, PairSearch search, Pool *pool) {
-    if (search.other->skin.clusters[3 - search.corners].count == 0)
+    if (search.other->skin.clusters[search.other_corners - 1].count == 0)
         return false;
     const size_t tasks = task_count(&search.own->skin.clusters[search.corners - 1]);
     Meeting meeting = {search, contacts_extend(contacts, tasks)};
@@ -223,13 +225,26 @@ static bool find_pairs(Contacts *contacts, PairSearch search, Pool *pool) {
     return false;
 }
 
+void skin_find_snags(Elastic *elastic, Pool *pool) {
+    Skin *skin = &elastic->skin;
+    if (skin->solid)
+        return;
+    memset(skin->snagged, 0, elastic->count * sizeof *skin->snagged);
+    find_pairs(&elastic->pairs, (PairSearch){elastic, elastic, 2, 3}, pool);
+    bool *crossing = memory_copy(skin->snagged, elastic->count, sizeof *crossing);
+    for (const Edge *edge = skin->edges.items; edge < skin->edges.items + skin->edges.count; edge++)
+        if (crossing[edge->ends[0]] || crossing[edge->ends[1]])
+            skin->snagged[edge->ends[0]] = skin->snagged[edge->ends[1]] = true;
+    free(crossing);
+}
+
 bool skin_meet(Elastic *elastic, const Elastic *other, double step, Pool *pool) {
     bool found = false;
     // The points of two solids lie close enough to keep their edges apart as well.
     if (!elastic->skin.solid || !other->skin.solid)
-        found |= find_pairs(&elastic->pairs, (PairSearch){elastic, other, 2, step}, pool);
-    found |= find_pairs(&elastic->pairs, (PairSearch){elastic, other, 1, step}, pool);
+        found |= find_pairs(&elastic->pairs, (PairSearch){elastic, other, 2, 2, step}, pool);
+    found |= find_pairs(&elastic->pairs, (PairSearch){elastic, other, 1, 3, step}, pool);
     if (other != elastic)
-        found |= find_pairs(&elastic->pairs, (PairSearch){other, elastic, 1, step}, pool);
+        found |= find_pairs(&elastic->pairs, (PairSearch){other, elastic, 1, 3, step}, pool);
     return found;
 }

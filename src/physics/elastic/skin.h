@@ -58,11 +58,11 @@ static inline void boxes_enclose(Boxes *level, size_t box, const Boxes *inner) {
 
 typedef struct Elastic Elastic;
 
-// Finds the contacts of the clusters from `first` to `end` of one thing with another, which may be the same.
-// With 1 corner they are points, and meet triangles; with 2 they are edges, and meet edges.
+// Meets the clusters from `first` to `end` of one thing with those of another, which may be the same. Points
+// and triangles, or edges and edges, give contacts. Edges and triangles mark their points where they cross.
 typedef struct PairSearch {
     const Elastic *own, *other;
-    int corners;
+    int corners, other_corners;
     double step;
 } PairSearch;
 typedef void PairFind(const PairSearch *search, size_t first, size_t end, ContactList *list);
@@ -83,6 +83,9 @@ typedef struct Skin {
     int *ignored;         // of each point: the node of a collider that it is pinned into
     Clusters clusters[3]; // by corners - 1
     Quad *places;         // of each point in this tick, from the origin of the search
+    // Where a sheet has slipped through itself after all, contacts would lock it there. So the points about
+    // each crossing do not collide with each other, and can slip back.
+    bool *snagged;
     ClusterFill *fill;
     PairFind *find;
 } Skin;
@@ -101,5 +104,7 @@ void skin_free(Skin *skin);
 
 // Readies a skin for skin_meet in this tick. All that are to meet must share the origin.
 void skin_place(Elastic *elastic, Vec3 origin, Pool *pool);
+// Looks anew for where a sheet crosses itself.
+void skin_find_snags(Elastic *elastic, Pool *pool);
 // Adds to the first one's `pairs`, and returns whether there were any.
 bool skin_meet(Elastic *elastic, const Elastic *other, double step, Pool *pool);

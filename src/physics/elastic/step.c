@@ -7,6 +7,8 @@
 // A heavy load shortens the substeps, but to no less than this for each point.
 #define LEAST_SUBSTEP_PER_POINT 2e-8
 
+enum { TICKS_PER_SNAG_SEARCH = 4 };
+
 typedef struct Pass {
     Elastic *elastic;
     Sweeping sweeping;
@@ -158,9 +160,9 @@ static void run_substep(Elastic *const *group, size_t count, int number, int sub
         }
     }
     for (size_t i = 0; i < count && touching; i++)
-        contacts_solve(&group[i]->pairs, start, end);
+        contacts_solve(&group[i]->pairs, start, end, substep);
     for (size_t i = 0; i < count && touching; i++) {
-        contacts_solve(&group[i]->obstacles, start, end);
+        contacts_solve(&group[i]->obstacles, start, end, substep);
         unload_riders(group[i]);
     }
 }
@@ -212,6 +214,8 @@ static void meet(Member *members, size_t count, size_t a, size_t b, const Tick *
             skin_place(member->elastic, members[0].elastic->positions[0], tick->pool);
         member->placed = true;
     }
+    if (a == b && tick->index % TICKS_PER_SNAG_SEARCH == 0)
+        skin_find_snags(members[a].elastic, tick->pool);
     if (!skin_meet(members[a].elastic, members[b].elastic, tick->step, tick->pool))
         return;
     const size_t one = members[a].leader, another = members[b].leader;
@@ -230,7 +234,7 @@ static bool is_sane(const Elastic *elastic) {
 static void step_members(Member *members, const Tick *ticks, size_t count) {
     for (size_t a = 0; a < count; a++) {
         obstacles_find(members[a].elastic, &ticks[a]);
-        if (((const ElasticParams *)ticks[a].values)->self_collision)
+        if (((const ElasticParams *)ticks[a].values)->self_collision && !members[a].elastic->crushed)
             meet(members, count, a, a, ticks);
         for (size_t b = a + 1; b < count; b++)
             if (!bounds_is_empty((Bounds){vec3_max(members[a].bounds.min, members[b].bounds.min),

@@ -176,6 +176,22 @@ void lattice_connect(const Lattice *lattice, bool springs, TrussDraft *draft) {
     table_free(&known);
 }
 
+bool lattice_is_crushed(const Lattice *lattice, const Vec3 *positions) {
+    const double least = 0.1 * lattice->cell_size.x * lattice->cell_size.y * lattice->cell_size.z;
+    for (const Cell *cell = lattice->cells.items; cell < lattice->cells.items + lattice->cells.count;
+         cell++) {
+        for (int k = 0; k < 8; k++) {
+            Vec3 edges[3];
+            for (int axis = 0; axis < 3; axis++)
+                edges[axis] =
+                    vec3_sub(positions[cell->nodes[k | 1 << axis]], positions[cell->nodes[k & ~(1 << axis)]]);
+            if (vec3_dot(edges[0], vec3_cross(edges[1], edges[2])) < least)
+                return true;
+        }
+    }
+    return false;
+}
+
 Affine *lattice_gradients(const Lattice *lattice, const Vec3 *positions) {
     Affine *gradients = memory_zeroed(lattice->nodes.count, sizeof *gradients);
     int *uses = memory_zeroed(lattice->nodes.count, sizeof *uses);

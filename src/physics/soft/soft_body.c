@@ -34,7 +34,7 @@ static const Param SOFT_PARAMS[] = {
            "Makes it flesh, which follows the shape's animation and is soft only to this depth"),
      RANGE(1e-5, 1e4), .flags = PARAM_FIXED, .unit = "m"},
     LOOSE_PARAMS,
-    ELASTIC_PARAMS("0.004", "0.5", "true"),
+    ELASTIC_PARAMS("0.008", "0.5", "true"),
 };
 
 static double smallest(Vec3 size) {
@@ -60,6 +60,8 @@ static bool prepare_soft(Elastic *elastic, const Tick *tick, Error *error) {
     elastic->substep = scalar_clamp(0.3 * cell / sound, 1.0 / 7680, 1.0 / 1440);
     if (body->tendons && !flesh_follow(body, tick, sqrt(mu / params->density) / height / 2, error))
         return false;
+    elastic->crushed =
+        params->loose.elastic.self_collision && lattice_is_crushed(lattice, elastic->positions);
     pins_hold(elastic, tick);
     return true;
 }

@@ -195,6 +195,23 @@ static void draw_rope(const void *simulator, const Moment *moment, Geometry *geo
     free(points);
 }
 
+// One that is held at a single point will swing below it.
+static Bounds rope_extent(const void *simulator) {
+    const Rope *rope = simulator;
+    const Elastic *elastic = &rope->elastic;
+    Bounds bounds = bounds_empty();
+    for (size_t i = 0; i < elastic->count; i++)
+        bounds = bounds_include(bounds, elastic->positions[i]);
+    if (elastic->holds.count != 1)
+        return bounds;
+    const Vec3 pin = elastic->positions[elastic->holds.items[0].point];
+    bounds = bounds_union(
+        bounds, (Bounds){vec3_sub(vec3_scale(pin, 2), bounds.max), vec3_sub(vec3_scale(pin, 2), bounds.min)});
+    bounds.min.y = pin.y - rope->length;
+    bounds.max.y = scalar_max(elastic->positions[0].y, elastic->positions[elastic->count - 1].y);
+    return bounds;
+}
+
 const SimulatorType SIMULATOR_ROPE = {.params = {"rope",
                                                  "A rope, cable or chain that hangs, swings, drags and pulls",
                                                  PARAM_TABLE(RopeParams, ROPE_PARAMS)},
@@ -203,4 +220,5 @@ const SimulatorType SIMULATOR_ROPE = {.params = {"rope",
                                       .archive = elastic_archive,
                                       .read = elastic_read,
                                       .draw = draw_rope,
+                                      .extent = rope_extent,
                                       ELASTIC_FUNCTIONS};
