@@ -17,6 +17,7 @@ typedef struct FrameJob {
     float beam_share;              // of a pixel's width
     int sample_bits;               // a pixel's samples can be numbered with this many
     bool guided;                   // paths fill in `guides`
+    bool guides_only;              // and end as soon as they have
     bool gathers;     // paths get direct light alone at the first matte surface, and note it in `gathering`
     float bsdf_favor; // multiplies the pdfs of BSDFs where they are weighed against lights'
 
@@ -65,7 +66,7 @@ typedef struct Gathering {
 
 // By sample; see guides_lanes.h.
 typedef struct Guides {
-    alignas(64) Column3 albedo, normal;
+    alignas(64) Column3 albedo, normal, glare;
     float depth[BATCH_ROOM];
 } Guides;
 

@@ -38,6 +38,7 @@ static void add_guides(GuideSum *sum, const Guides *guides, size_t i, float lumi
     if (!isfinite(whiteness + square))
         return;
     sum->albedo = add(sum->albedo, albedo);
+    sum->glare = add(sum->glare, column_get(&guides->glare, i));
     sum->normal = add(sum->normal, normal);
     sum->depth += guides->depth[i];
     sum->albedo_squares += whiteness * whiteness;
@@ -58,12 +59,12 @@ static bool add_cover(CoverSum *cover, const Batch *batch, size_t i) {
 }
 
 static void add_sample(Film *film, size_t place, PixelSum *pixel, const Batch *batch, size_t i) {
-    const Float3 radiance = column_get(&batch->radiance, i);
-    const float luminance = batch_luminance(radiance);
-    if (film->guides && pixel->taken == pixel->wanted / 2) {
-        film->guides[place].half_radiance = (float)color_luminance(pixel->radiance);
-        film->guides[place].half_albedo = batch_luminance(film->guides[place].albedo);
+    Float3 radiance = column_get(&batch->radiance, i);
+    if (film->guides) {
+        const Float3 glare = column_get(&batch->guides.glare, i);
+        radiance = (Float3){radiance.x - glare.x, radiance.y - glare.y, radiance.z - glare.z};
     }
+    const float luminance = batch_luminance(radiance);
     pixel->taken++;
     if (!isfinite(luminance) ||
         (batch->any_caught && !(batch->unshadowed[i] < 0) && !isfinite(batch->lit[i] + batch->unshadowed[i])))
@@ -89,23 +90,31 @@ void film_expose(Film *film, const Batch *batch) {
     }
 }
 
-// A catcher's shadow is a black layer over the backdrop. It comes from the ratio of the sums: a mean of
-// ratios would count a dim light's shadow as much as a bright one's.
+// From the ratio of the sums: a mean of ratios would count a dim light's shadow as much as a bright one's.
+double film_shadow(const CoverSum *cover) {
+    return cover->unshadowed > 0 ? scalar_clamp(1 - cover->lit / cover->unshadowed, 0, 1) : 0;
+}
+
+// A catcher's shadow is a black layer over the backdrop.
+void film_compose(const Film *film, size_t place, Vec3 radiance, double shadow, Image *image) {
+    if (film->covers) {
+        const CoverSum *cover = &film->covers[place];
+        const double weight = 1 / scalar_max(film->pixels[place].finite, 1);
+        radiance = vec3_add_scaled(radiance, cover->behind, (1 - shadow) * weight);
+        if (image->alpha)
+            image->alpha[place] = (float)((cover->coverage + shadow * cover->uncovered) * weight);
+    }
+    image->pixels[place] = vec3_to_float(radiance);
+}
+
 size_t film_develop(const Film *film, Image *image) {
     size_t dropped = 0;
     for (size_t i = 0; i < film_pixel_count(film); i++) {
         const PixelSum *pixel = &film->pixels[i];
-        const double weight = pixel->finite ? 1.0 / pixel->finite : 0;
-        Vec3 radiance = pixel->radiance;
-        if (film->covers) {
-            const CoverSum *cover = &film->covers[i];
-            const double shadow =
-                cover->unshadowed > 0 ? scalar_clamp(1 - cover->lit / cover->unshadowed, 0, 1) : 0;
-            radiance = vec3_add_scaled(radiance, cover->behind, 1 - shadow);
-            if (image->alpha)
-                image->alpha[i] = (float)((cover->coverage + shadow * cover->uncovered) * weight);
-        }
-        image->pixels[i] = vec3_to_float(vec3_scale(radiance, weight));
+        const Vec3 sum = film->guides ? vec3_add(pixel->radiance, vec3_from_float(film->guides[i].glare))
+                                      : pixel->radiance;
+        film_compose(film, i, vec3_scale(sum, 1 / scalar_max(pixel->finite, 1)),
+                     film->covers ? film_shadow(&film->covers[i]) : 0, image);
         dropped += (size_t)(pixel->taken - pixel->finite);
     }
     return dropped;

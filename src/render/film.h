@@ -21,10 +21,10 @@ typedef struct CoverSum {
 // For the denoiser.
 typedef struct GuideSum {
     Float3 albedo, normal;
+    Float3 glare; // is left out of the pixel's own sums
     float depth;
     float albedo_squares, normal_squares;
-    // How the luminance goes with the albedo's, and its sums over the first half of the samples.
-    float products, half_radiance, half_albedo;
+    float products; // of the luminances of the radiance and the albedo
 } GuideSum;
 
 // All that there is of a frame that is under way. Zero is an empty film.
@@ -50,6 +50,11 @@ void film_free(Film *film);
 void film_expose(Film *film, const Batch *batch);
 // Returns how many samples were not finite.
 size_t film_develop(const Film *film, Image *image);
+
+// The share of the light that is kept from a shadow catcher.
+double film_shadow(const CoverSum *cover);
+// Writes one pixel, given the mean radiance of all that is no shadow catcher.
+void film_compose(const Film *film, size_t place, Vec3 radiance, double shadow, Image *image);
 
 // Plans the next round, in which pixels that are noisier than the threshold double their samples, up to
 // `most`. `brightness` multiplies radiance to give what is shown. Returns how many samples that adds.

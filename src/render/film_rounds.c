@@ -28,9 +28,8 @@ static void measure_row(void *context, size_t row, int worker) {
         // The slope of a square root, which flattens further past white.
         const double slope =
             round->brightness * round->brightness / (4 * (shown + DARKEST) * (1 + shown * shown));
-        const CoverSum *cover = film->covers ? &film->covers[i] : NULL;
-        const double lit = cover && cover->unshadowed > 0 ? scalar_min(cover->lit / cover->unshadowed, 1) : 0;
-        round->variances[i] = (float)scalar_min(variance * slope + lit * (1 - lit) / 2, 1e6);
+        const double shadow = film->covers ? film_shadow(&film->covers[i]) : 0;
+        round->variances[i] = (float)scalar_min(variance * slope + shadow * (1 - shadow) / 2, 1e6);
     }
 }
 

@@ -13,10 +13,15 @@ LANES_INLINE void guides_add(Column3 *column, Mask lanes, Ints sample, Floats3 v
     }
 }
 
-// What glows counts as paint that is lit by 1, but no whiter than white.
+// What glows counts as paint that is lit by 1, as far as paint can; the rest is glare.
 LANES_INLINE void guides_add_glow(Batch *batch, Mask lanes, const PathLanes *path, Floats3 light) {
-    guides_add(&batch->guides.albedo, lanes & ((path->state & PATH_BLURRED) == 0), path->sample,
-               v3_scale(light, 1 / vmax(v3_largest(light), vsplat(1))));
+    lanes &= (path->state & PATH_BLURRED) == 0;
+    if (!vany(lanes))
+        return;
+    const Floats peak = v3_largest(light);
+    const Floats3 paint = v3_scale(light, 1 / vmax(peak, vsplat(1)));
+    guides_add(&batch->guides.albedo, lanes, path->sample, paint);
+    guides_add(&batch->guides.glare, lanes & (peak > 1), path->sample, v3_sub(light, paint));
 }
 
 // A mirror's own colour is left to the throughput of the path that goes on.

@@ -254,6 +254,8 @@ static void sample_light(const FrameJob *job, Batch *batch, Mask lanes, Vertex *
     light_set_sample(&vertex->lighting, lanes, random.x, random.y, &sample);
     vertex->lighting.sites = NULL;
     vertex->distant_share = sample.distant_share;
+    if (job->guides_only) // it needs just that share, to weigh glare as the full paths did
+        return;
 
     const Floats3 local = v3_transform(&vertex->shading_from_world, sample.direction);
     BsdfValue bsdf;
@@ -361,6 +363,8 @@ static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
         (turning & ~vertex->walking & 1);
     Mask alive = (vertex->passing | (turning & sides_agree(vertex, direction, sample.direction))) &
                  (v3_largest(path->throughput) > 0);
+    if (job->guides_only)
+        alive &= ~has(path->state, PATH_BLURRED);
     change_medium(job->snapshot, batch,
                   alive & vertex->enclosing & (vertex->passing | (sample.direction.z < 0)), vertex, path);
 
@@ -405,8 +409,8 @@ static void shade(const FrameJob *job, Batch *batch, Mask active, Vertex *vertex
         guides_add_surface(batch, stopped & ~catching, &vertex->path, surface, vertex->in_medium);
     if (vany(catching))
         catch_shadows(job, batch, catching, vertex);
-    vertex->scattering =
-        stopped & (((vertex->path.state & PATH_BOUNCES) < job->render->max_bounces) | vertex->walking);
+    vertex->scattering = (job->guides_only ? stopped & (surface->kind != MATERIAL_diffuse) : stopped) &
+                         (((vertex->path.state & PATH_BOUNCES) < job->render->max_bounces) | vertex->walking);
     if (!vany(vertex->scattering | vertex->passing))
         return;
 

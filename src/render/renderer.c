@@ -7,7 +7,7 @@
 
 struct Renderer {
     Workers workers;
-    Film film;
+    Film film, details;
     Radiosity radiosity;
     uint64_t solved_for; // the contents
     Oidn *oidn;
@@ -25,6 +25,7 @@ void renderer_destroy(Renderer *renderer) {
     workers_destroy(&renderer->workers);
     radiosity_free(&renderer->radiosity);
     film_free(&renderer->film);
+    film_free(&renderer->details);
     oidn_close(renderer->oidn);
     free(renderer);
 }
@@ -94,6 +95,17 @@ static void plan_job(const RenderRequest *request, const RenderSettings *render,
         filter_tabulate(image->filter, &job->filter);
 }
 
+static void denoise(Renderer *renderer, FrameJob job, Image *image, RenderTally *tally) {
+    const Film *film = &renderer->film;
+    film_reset(&renderer->details, film->window, film->covers, true);
+    denoise_plan_details(film, &renderer->details);
+    job.guides_only = true;
+    job.gathers = false;
+    job.sample_bits = DENOISE_DETAIL_BITS;
+    tiles_expose_wanted(&renderer->details, &job, &renderer->workers, tally);
+    denoise_film(film, &renderer->details, image, renderer->workers.pool, renderer->workers.isa);
+}
+
 bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image, RenderTally *tally,
                    Error *error) {
     if (!check_materials(request, error) || !renderer_prepare(renderer, request->render, error))
@@ -115,7 +127,7 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *imag
 
     const double start = cpu_seconds();
     if (render.denoise == DENOISE_BUILTIN)
-        denoise_film(film, image, renderer->workers.pool, renderer->workers.isa);
+        denoise(renderer, job, image, tally);
     if (render.denoise == DENOISE_OIDN && !oidn_denoise(renderer->oidn, film, image, error))
         return false;
     tally->denoise_seconds = cpu_seconds() - start;

@@ -145,3 +145,9 @@ void tiles_expose(Film *film, const RenderRequest *request, const FrameJob *job,
     }
     tally->rays = atomic_load(&exposure.rays);
 }
+
+void tiles_expose_wanted(Film *film, const FrameJob *job, Workers *workers, RenderTally *tally) {
+    Exposure exposure = {film, &(RenderRequest){0}, job, NULL, workers, .pause = INFINITY};
+    draw_tiles(&exposure, samples_owed(film));
+    tally->rays += atomic_load(&exposure.rays);
+}

@@ -8,3 +8,5 @@
 // Takes all samples for a blank film, and counts them and their rays.
 void tiles_expose(Film *film, const RenderRequest *request, const FrameJob *job, const Radiosity *radiosity,
                   Workers *workers, RenderTally *tally);
+// Takes just the samples that its pixels want.
+void tiles_expose_wanted(Film *film, const FrameJob *job, Workers *workers, RenderTally *tally);
