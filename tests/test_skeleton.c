@@ -121,6 +121,22 @@ TEST(limbs_follow_their_targets_without_flipping) {
     }
 }
 
+TEST(a_tail_in_cones_reaches_to_all_sides_without_flipping) {
+    for (int solver = 1; solver < 3; solver++) {
+        Studio *studio =
+            reaching(6, "'cone': 45", solver, "[4.5, '=2 * sin(2 * pi * t)', '=2 * cos(2 * pi * t)']");
+        Vec3 last = joint_at(studio, 3);
+        for (int frame = 1; frame <= 100; frame++) {
+            studio_set_frame(studio, frame);
+            expect_vec3(joint_at(studio, 6), 1e-3,
+                        (Vec3){4.5, 2 * sin(2 * PI * frame / 100), 2 * cos(2 * PI * frame / 100)});
+            expect_between(vec3_distance(joint_at(studio, 3), last), 0, 0.8);
+            last = joint_at(studio, 3);
+        }
+        studio_close(studio);
+    }
+}
+
 TEST(the_elbow_points_to_the_pole) {
     for (int solver = 0; solver < 3; solver++) {
         Studio *studio = reaching(2, "'type': 'ball'", solver,
@@ -404,6 +420,7 @@ int main(void) {
         cmocka_unit_test(quaternions_agree_with_matrices),
         cmocka_unit_test(joints_carry_their_children_and_what_is_attached),
         cmocka_unit_test(limbs_follow_their_targets_without_flipping),
+        cmocka_unit_test(a_tail_in_cones_reaches_to_all_sides_without_flipping),
         cmocka_unit_test(the_elbow_points_to_the_pole),
         cmocka_unit_test(limits_hold_and_choose_the_fold),
         cmocka_unit_test(stiff_joints_leave_the_work_to_others),

@@ -1,5 +1,5 @@
 // The closed-form parts of inverse kinematics. They decide which way a limb folds by the skeleton and its
-// forward pose, never by the target, and that is what keeps it from flipping as the target moves.
+// forward pose, not by the target, and that is what keeps it from flipping as the target moves.
 #include "anim/ik/chain.h"
 
 // A limb whose middle stands out by less than this share of its length is too straight to show its fold.
@@ -48,6 +48,19 @@ static Vec3 usual_normal(const Chain *chain, Vec3 chord) {
     return vec3_length(normal) > 0 ? normal : (Vec3){0, 0, 1};
 }
 
+// A tail whose root is held in a cone cannot lean back far enough to curl away from its target, so the
+// further the target is to one side, the more it curls that way. Somewhere the curl must then swing round,
+// and that is put off the planes that people animate in.
+static Vec3 leaning(const Chain *chain, Vec3 chord, Vec3 usual) {
+    const Link *first = chain_link(chain, 0);
+    if (chain->count <= 3 || first->type != LINK_BALL || !(first->cone < PI / 2) || !isnan(chain->pole.x))
+        return usual;
+    const Vec3 aim = link_step_between(first, chord, link_local(first, chain->target));
+    const Vec3 askew = quat_rotate(quat_from_axis_angle(vec3_normalize(chord), 1), usual);
+    const Vec3 blend = vec3_add_scaled(aim, askew, first->cone / 3);
+    return vec3_length(blend) > 0 ? vec3_normalize(blend) : usual;
+}
+
 // The hinge that bends the chain most, or -1.
 static int main_hinge(const Chain *chain) {
     int best = -1;
@@ -73,7 +86,9 @@ Vec3 chain_fold_normal(const Chain *chain) {
     const Vec3 rest_area = enclosed(chain, true, &rest_chord), area = enclosed(chain, false, &chord);
     const int place = main_hinge(chain);
     if (place < 0)
-        return clear_or(area, chord, clear_or(rest_area, rest_chord, usual_normal(chain, rest_chord)));
+        return clear_or(
+            area, chord,
+            clear_or(rest_area, rest_chord, leaning(chain, chord, usual_normal(chain, rest_chord))));
 
     const Link *hinge = chain_link(chain, place), *first = chain_link(chain, 0);
     const Vec3 axis = vec3_normalize(
