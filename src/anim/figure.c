@@ -43,6 +43,7 @@ static bool is_timed(const void *values) {
     return figure->file && figure->file->duration > 0;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is that of Rigging.play
 static void play(const void *values, double time, JointPose *poses, double *weights) {
     (void)weights;
     const Figure *figure = values;

@@ -29,7 +29,7 @@ Posture posture_forward(const Rigging *rigging, const void *values, double time,
 Affine *posture_rest(const Skeleton *skeleton, Arena *arena);
 
 // Works out the frame of one link, whose parent's is up to date, or of all of them.
-void posture_place(Posture *posture, int link);
+void posture_place(Posture *posture, int index);
 void posture_place_all(Posture *posture);
 
 // Moves a link as far as its type and limits allow, and leaves its frame as it was. The step is in the link's

@@ -154,6 +154,8 @@ void refine_free(Refinement *refinement) {
 }
 
 void refine_spread(const Refinement *refinement, Float3 *values, size_t count, bool unit_length) {
+    if (!values)
+        return;
     const Split *splits = refinement->splits.items;
     for (size_t i = 0; i < refinement->splits.count; i++)
         values[count + i] = halfway(values[splits[i].ends[0]], values[splits[i].ends[1]]);
@@ -182,10 +184,8 @@ Mesh refine_mesh(const Refinement *refinement, const Mesh *mesh) {
                      memory_copy(refinement->triangles.items, refinement->triangles.count, sizeof(Triangle)),
                  .triangle_count = refinement->triangles.count};
     refine_spread(refinement, fine.positions, count, false);
-    if (fine.normals)
-        refine_spread(refinement, fine.normals, count, true);
-    if (fine.colors)
-        refine_spread(refinement, fine.colors, count, false);
+    refine_spread(refinement, fine.normals, count, true);
+    refine_spread(refinement, fine.colors, count, false);
     for (size_t i = 0; fine.uvs && i < refinement->splits.count; i++) {
         const Float2 a = fine.uvs[refinement->splits.items[i].ends[0]],
                      b = fine.uvs[refinement->splits.items[i].ends[1]];

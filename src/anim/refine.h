@@ -20,6 +20,6 @@ bool refine_plan(const Mesh *mesh, double limit, Refinement *refinement, Error *
 void refine_free(Refinement *refinement);
 // A new mesh, whose first vertices are those of the old.
 Mesh refine_mesh(const Refinement *refinement, const Mesh *mesh);
-// Fills in the entries of the new vertices, which follow the `count` old ones.
+// Fills in the entries of the new vertices, which follow the `count` old ones. `values` may be NULL.
 void refine_spread(const Refinement *refinement, Float3 *values, size_t count, bool unit_length);
 double refine_longest_edge(const Mesh *mesh);

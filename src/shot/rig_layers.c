@@ -213,8 +213,8 @@ bool deformation_sign(Shapes *shapes, Shape *shape, double time, Text *signature
             text_append(signature, &time, sizeof time);
         animated_signature(&rig->own, time, signature);
     }
-    for (const Layer *layer = deformation->layers.items;
-         layer && layer < deformation->layers.items + deformation->layers.count; layer++) {
+    for (size_t i = 0; i < deformation->layers.count; i++) {
+        const Layer *layer = &deformation->layers.items[i];
         Affine transform;
         if (animated_deformers(nodes[layer->node].entity))
             animated_signature(animated_deformers(nodes[layer->node].entity), time, signature);
