@@ -280,6 +280,17 @@ TEST(a_heap_of_cloth_does_not_pass_through_itself) {
     }
 }
 
+// The storm whips it through itself. When the wind drops to a breeze, it must fly out whole.
+TEST(a_tangled_flag_comes_free) {
+    film(1.5, 2,
+         "'simulators': [{'type': 'cloth', 'name': 's', 'resolution': 12, 'rotation': [90, 0, 0], 'pins': "
+         "['left'],"
+         "'damping': '=t < 0.6 ? 0 : 3', 'forces': [{'type': 'wind', 'velocity': ['=t < 0.6 ? -60 : 12', 0, "
+         "2]}]}]");
+    assert_int_equal(count_crossings(last(), 12), 0);
+    expect_between(last()->bounds.max.x, 0.4, 0.55);
+}
+
 TEST(pins_follow_their_parents_move_and_let_go) {
     film(1, 2,
          "'objects': [{'type': 'point', 'name': 'hand', 'position': [0, '=t', 0], 'rotation': [0, '=20 * t', "
@@ -398,19 +409,25 @@ TEST(a_spinning_soft_body_keeps_its_energy_and_momentum) {
     expect_vec3(bounds_center(last()->bounds), 0.002, (Vec3){1, 2, 3});
 }
 
+// Its top is pushed through its bottom, and then both are let go.
 TEST(a_soft_body_that_is_turned_inside_out_recovers) {
     for (int fem = 0; fem < 2; fem++) {
-        film(2, 2,
-             WEIGHTLESS "'simulators': [{'type': 'soft_body', 'name': 's', 'shape': {'type': 'box'}, "
-                        "'resolution': 2, 'model': '%s',"
-                        "'damping': 10, 'self_collision': false, 'pins': ['bottom', {'at': 'top', 'move': "
-                        "[0, '=-3 * t', 0], 'release': 0.5}]}]",
+        film(1.5, 4,
+             WEIGHTLESS
+             "'simulators': [{'type': 'soft_body', 'name': 's', 'shape': {'type': 'box'}, 'resolution': 2,"
+             "'model': '%s', 'damping': 10, 'pins': [{'at': 'bottom', 'release': 0.25},"
+             "{'at': 'top', 'move': [0, '=-6 * t', 0], 'release': 0.25}]}]",
              fem ? "fem" : "springs");
         const State first = *state_of("s", 0);
-        expect_between(state_of("s", 1)->bounds.min.y, -1.5, -0.99);
+        expect_between(state_of("s", 1)->bounds.min.y, -1.5, -0.95);
         const State *s = last();
-        for (int i = 0; i < s->count; i++)
-            expect_vec3(s->points[i], 0.01, first.points[i]);
+        for (int i = 2; i + 1 < s->count; i++)
+            expect_near(
+                side(s->points[0], s->points[i / 2], s->points[i], s->points[s->count - 1]),
+                side(first.points[0], first.points[i / 2], first.points[i], first.points[s->count - 1]),
+                0.01);
+        expect_near(vec3_distance(s->points[0], s->points[s->count - 1]),
+                    vec3_distance(first.points[0], first.points[s->count - 1]), 0.01);
     }
 }
 
@@ -536,6 +553,7 @@ int main(void) {
         cmocka_unit_test(cloth_drapes_alike_at_two_resolutions),
         cmocka_unit_test(coarse_cloth_covers_the_rim_and_corners_of_a_table),
         cmocka_unit_test(a_heap_of_cloth_does_not_pass_through_itself),
+        cmocka_unit_test(a_tangled_flag_comes_free),
         cmocka_unit_test(pins_follow_their_parents_move_and_let_go),
         cmocka_unit_test(cloth_of_a_mesh_holds_together_at_its_seams),
         cmocka_unit_test(cloth_catches_a_ball_and_takes_the_momentum_that_it_loses),

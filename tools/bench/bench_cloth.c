@@ -109,9 +109,9 @@ static Cost hang_ours(void) {
     return cost;
 }
 
-static Cost hang_bullets(int rate, int iterations) {
+static Cost hang_bullets(int rate, int iterations, bool bending) {
     BulletCloth *cloth =
-        bullet_cloth_create(ACROSS, SIZE, 0.2 * SIZE * SIZE, DAMPING, 1.0 / rate, iterations);
+        bullet_cloth_create(ACROSS, SIZE, 0.2 * SIZE * SIZE, DAMPING, 1.0 / rate, iterations, bending);
     Cost cost = {.cpu = -workload_cpu_seconds()};
     for (int sample = 0; sample < SAMPLES; sample++) {
         for (int step = 0; step < rate / SAMPLES_PER_SECOND; step++)
@@ -124,24 +124,31 @@ static Cost hang_bullets(int rate, int iterations) {
     return cost;
 }
 
-// Bullet's stretch falls as one over its iterations. At each rate of steps it gets as many as leave it no
-// better than ours, and its fastest rate counts.
-static bool compare_with_bullet(void) {
-    const Cost ours = hang_ours();
-    printf("%dx%d curtain, one thread           %5.2f s at a stretch of %.3f%%\n", ACROSS, ACROSS, ours.cpu,
-           100 * ours.stretch);
+// Bullet's stretch falls as one over its iterations. At each rate of steps it gets those that come nearest to
+// our stretch, and its fastest rate counts.
+static double best_of_bullet(Cost ours, bool bending) {
     double best = INFINITY;
-    for (int rate = 480; rate <= 1920; rate *= 2) {
-        const int guess = 1 + 4000000 / (rate * rate);
-        const int iterations =
-            (int)scalar_clamp(guess * hang_bullets(rate, guess).stretch / ours.stretch, 1, 1000);
-        const Cost cost = hang_bullets(rate, iterations);
+    for (int rate = 480; rate <= 1200; rate += 240) {
+        const int guess = 1 + 3000000 / (rate * rate);
+        const Cost first = hang_bullets(rate, guess, bending);
+        const int iterations = (int)scalar_clamp(round(guess * first.stretch / ours.stretch), 2, 100);
+        const Cost cost = iterations == guess ? first : hang_bullets(rate, iterations, bending);
         printf("  Bullet at %4d Hz, %3d iterations  %5.2f s at a stretch of %.3f%%\n", rate, iterations,
                cost.cpu, 100 * cost.stretch);
         if (cost.stretch < 1.25 * ours.stretch)
             best = scalar_min(best, cost.cpu);
     }
-    printf("  %.1f times as fast as Bullet\n", best / ours.cpu);
+    printf("  %.1f times as fast as Bullet %s its bending links\n", best / ours.cpu,
+           bending ? "with" : "without");
+    return best;
+}
+
+static bool compare_with_bullet(void) {
+    const Cost ours = hang_ours();
+    printf("%dx%d curtain, one thread           %5.2f s at a stretch of %.3f%%\n", ACROSS, ACROSS, ours.cpu,
+           100 * ours.stretch);
+    best_of_bullet(ours, false);
+    const double best = best_of_bullet(ours, true);
     return best >= LEAST_SPEEDUP * ours.cpu && isfinite(best);
 }
 

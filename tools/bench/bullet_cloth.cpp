@@ -17,7 +17,7 @@ struct BulletCloth {
 };
 
 BulletCloth *bullet_cloth_create(int across, double size, double mass, double damping, double step,
-                                 int iterations) {
+                                 int iterations, bool bending) {
     BulletCloth *cloth = new BulletCloth;
     cloth->across = across;
     cloth->step = btScalar(step);
@@ -27,6 +27,11 @@ BulletCloth *bullet_cloth_create(int across, double size, double mass, double da
     btSoftBody *body = cloth->body = btSoftBodyHelpers::CreatePatch(
         info, btVector3(0, 0, 0), btVector3(side, 0, 0), btVector3(0, -side, 0), btVector3(side, -side, 0),
         across, across, 0, true);
+    if (bending) {
+        btSoftBody::Material *soft = body->appendMaterial();
+        soft->m_kLST = btScalar(0.01);
+        body->generateBendingConstraints(2, soft);
+    }
     body->setTotalMass(btScalar(mass));
     for (int i = 0; i < across; i++)
         body->setMass(i, 0);

@@ -176,7 +176,8 @@ void lattice_connect(const Lattice *lattice, bool springs, TrussDraft *draft) {
     table_free(&known);
 }
 
-bool lattice_is_crushed(const Lattice *lattice, const Vec3 *positions) {
+double lattice_crushed_share(const Lattice *lattice, const Vec3 *positions) {
+    double crushed = 0;
     const double least = 0.1 * lattice->cell_size.x * lattice->cell_size.y * lattice->cell_size.z;
     for (const Cell *cell = lattice->cells.items; cell < lattice->cells.items + lattice->cells.count;
          cell++) {
@@ -185,11 +186,13 @@ bool lattice_is_crushed(const Lattice *lattice, const Vec3 *positions) {
             for (int axis = 0; axis < 3; axis++)
                 edges[axis] =
                     vec3_sub(positions[cell->nodes[k | 1 << axis]], positions[cell->nodes[k & ~(1 << axis)]]);
-            if (vec3_dot(edges[0], vec3_cross(edges[1], edges[2])) < least)
-                return true;
+            if (vec3_dot(edges[0], vec3_cross(edges[1], edges[2])) < least) {
+                crushed++;
+                break;
+            }
         }
     }
-    return false;
+    return crushed / (double)lattice->cells.count;
 }
 
 Affine *lattice_gradients(const Lattice *lattice, const Vec3 *positions) {

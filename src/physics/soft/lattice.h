@@ -34,7 +34,7 @@ Rider lattice_rider(const Lattice *lattice, Vec3 point);
 
 // Springs along edges and across faces, or else finite elements. Both keep cells from turning inside out.
 void lattice_connect(const Lattice *lattice, bool springs, TrussDraft *draft);
-// Whether a corner of any cell is nearly flat, or inside out.
-bool lattice_is_crushed(const Lattice *lattice, const Vec3 *positions);
+// The share of the cells that are nearly flat, or inside out, at some corner.
+double lattice_crushed_share(const Lattice *lattice, const Vec3 *positions);
 // At each node, the mean of how its cells' axes lie among these positions of the nodes. The caller frees it.
 Affine *lattice_gradients(const Lattice *lattice, const Vec3 *positions);

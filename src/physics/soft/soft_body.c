@@ -60,8 +60,11 @@ static bool prepare_soft(Elastic *elastic, const Tick *tick, Error *error) {
     elastic->substep = scalar_clamp(0.3 * cell / sound, 1.0 / 7680, 1.0 / 1440);
     if (body->tendons && !flesh_follow(body, tick, sqrt(mu / params->density) / height / 2, error))
         return false;
-    elastic->crushed =
-        params->loose.elastic.self_collision && lattice_is_crushed(lattice, elastic->positions);
+    // Cells that all strive for their volume at once find it by twisting, and jam. Their shape alone untwists
+    // them.
+    const double crushed = lattice_crushed_share(lattice, elastic->positions);
+    elastic->crushed = crushed > 0;
+    elastic->moduli.bulk *= (float)scalar_clamp(1.5 - 5 * crushed, 0, 1);
     pins_hold(elastic, tick);
     return true;
 }
