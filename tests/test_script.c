@@ -47,6 +47,14 @@ TEST(repeats_nest_and_name_their_copies) {
     studio_close(studio);
 }
 
+TEST(a_chain_of_joints_is_one_repeat) {
+    Studio *studio = studio_open("{'objects': [{'type': 'skeleton', 'name': 's', 'joints': [{'name': "
+                                 "'j[0]'}, {'repeat': 5, 'name': 'j[=i + 1]', 'parent': 'j[=i]', 'offset': "
+                                 "[0, 2, 0]}]}, {'type': 'point', 'name': 'tip', 'parent': 's/j[5]'}]}");
+    expect_vec3(position_of(studio, "tip"), 1e-12, (Vec3){0, 10, 0});
+    studio_close(studio);
+}
+
 TEST(copies_share_all_that_does_not_use_their_index) {
     Studio *studio = studio_open(
         "{'objects': [{'type': 'mesh', 'repeat': 3000, 'position': ['=i', 0, 0], 'material': {'color': '=t'},"
@@ -196,6 +204,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(expressions_reach_components_counts_and_settings),
         cmocka_unit_test(repeats_nest_and_name_their_copies),
+        cmocka_unit_test(a_chain_of_joints_is_one_repeat),
         cmocka_unit_test(copies_share_all_that_does_not_use_their_index),
         cmocka_unit_test(keys_can_be_staggered_and_repeated),
         cmocka_unit_test(random_differs_by_copy_and_place_and_noise_is_smooth),

@@ -11,8 +11,8 @@ enum { MOST_JACOBIAN_GOALS = 64, LONGEST_NAME = 200 };
 
 static const Param JOINT_PARAMS[] = {
     {PARAM(JointControl, name, STRING, NULL, "Others reach it as \"skeleton/name\""),
-     .flags = PARAM_REQUIRED},
-    {PARAM(JointControl, parent, STRING, NULL, "The joint that carries it")},
+     .flags = PARAM_REQUIRED | PARAM_INDEXED},
+    {PARAM(JointControl, parent, STRING, NULL, "The joint that carries it"), .flags = PARAM_INDEXED},
     {PARAM(JointControl, offset, VEC3, "[0, 0, 0]",
            "From its parent; for a file's joint, added to the file's"),
      .unit = "m"},
@@ -66,7 +66,8 @@ const ParamType JOINT_CONTROL_TYPE = {"joint", "A joint of a skeleton",
                                       PARAM_TABLE(JointControl, JOINT_PARAMS), .check = check_joint};
 
 static const Param GOAL_PARAMS[] = {
-    {PARAM(IkGoal, effector, STRING, NULL, "The joint that reaches"), .flags = PARAM_REQUIRED},
+    {PARAM(IkGoal, effector, STRING, NULL, "The joint that reaches"),
+     .flags = PARAM_REQUIRED | PARAM_INDEXED},
     {PARAM(IkGoal, target, VEC3, NULL, "A point in the world, or the name of something"),
      .flags = PARAM_REQUIRED | PARAM_OR_NODE | PARAM_POSED_FIRST, .unit = "m"},
     {PARAM(IkGoal, solver, ENUM, "\"jacobian\"",
@@ -74,7 +75,8 @@ static const Param GOAL_PARAMS[] = {
      CHOICES("two_bone", "ccd", "jacobian")},
     {PARAM(IkGoal, root, STRING, NULL,
            "The highest joint that moves. By default two above the effector for two_bone, and otherwise the "
-           "top, or in a file the first after a fork")},
+           "top, or in a file the first after a fork"),
+     .flags = PARAM_INDEXED},
     {PARAM(IkGoal, pole, VEC3, NULL, "A point in the world, or a name, that the knee or elbow points to"),
      .flags = PARAM_OR_NODE | PARAM_POSED_FIRST, .unit = "m"},
     {PARAM(IkGoal, rotation, VEC3, NULL,

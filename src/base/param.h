@@ -45,6 +45,7 @@ enum {
     // A block for whose first enum, string or node a word may stand, and for whose first number a number.
     PARAM_SHORT = 1 << 14,
     PARAM_WITH_PARTS = 1 << 15, // with PARAM_POSED_FIRST: so are the named node's children, for their shapes
+    PARAM_INDEXED = 1 << 16,    // a string in which "[=expression]" is worked out, as in the names of nodes
 };
 
 enum { NO_ENTITY = -1 };

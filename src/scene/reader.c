@@ -214,8 +214,11 @@ static bool read_kind(Reader *reader, const Param *param, const Json *json, Targ
     case PARAM_NODE:
         return read_reference(reader, param, json, field);
     case PARAM_STRING:
-        *(const char **)field = cJSON_GetStringValue(json);
-        return cJSON_IsString(json) || report_wrong_kind(reader, json, "a string in quotes");
+        if (!cJSON_IsString(json))
+            return report_wrong_kind(reader, json, "a string in quotes");
+        *(const char **)field =
+            param->flags & PARAM_INDEXED ? script_fill_in(reader, json) : json->valuestring;
+        return *(const char **)field != NULL;
     case PARAM_FILE:
         return read_file(reader, param->file, json, field);
     case PARAM_BLOCK:
