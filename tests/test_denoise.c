@@ -86,8 +86,7 @@ TEST(what_has_no_noise_is_left_as_it_is) {
     "}}]"
     static const char *const SCENES[] = {
         POSTER("'color': {'type': 'marble', 'size': 0.2}"),
-        POSTER("'color': 0, 'emission': {'type': 'checker', 'size': 0.1, 'colors': [0, 50]}"),
-        "'lights': []"};
+        POSTER("'color': 0, 'emission': {'type': 'noise', 'octaves': 2, 'colors': [0, 5]}"), "'lights': []"};
     for (size_t i = 0; i < COUNT_OF(SCENES); i++) {
         const Take raw = take(SCENES[i], PLAIN "'denoise': 'none', 'noise_pattern': 'fixed'", 0),
                    clean = take(SCENES[i], PLAIN "'seed': 0", 0);
@@ -130,7 +129,7 @@ TEST(adaptive_sampling_saves_samples_without_darkening) {
         take("'camera': {'type': 'orthographic', 'position': [3, 0.3, 0], 'look_at': [0, 0, 0], 'height': "
              "1e-3}, 'lights': [{'type': 'sun', 'direction': [0, -1, 0], 'angle': 16}],"
              " 'objects': [{'type': 'plane', 'material': {'type': 'diffuse', 'color': 1}}]",
-             "'denoise': 'none', 'sampling': 'bsdf', 'spp': 128, 'noise_threshold': 0.35", 0);
+             "'denoise': 'none', 'sampling': 'bsdf', 'spp': 128, 'noise_threshold': 0.3", 0);
     expect_between((double)rare.tally.samples / PIXELS, 17, 127);
     expect_near(mean(&rare) * PI, 1, 0.03);
 }

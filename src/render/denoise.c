@@ -1,16 +1,22 @@
-// A pixel is taken to be albedo * illumination + glare. Only the illumination is smoothed, so textures,
-// outlines and what mirrors show stay as sharp as their guides are.
+// A pixel is taken to be albedo * illumination + glare. The illumination is smoothed widely, and the albedo
+// by one short pass against the noise of blur, so textures, outlines and what mirrors show stay sharp.
 #include "render/denoise.h"
 
 #include "math/color.h"
 #include "render/smoothing.h"
 
-enum { DETAIL_FACTOR = 4, MOST_DETAIL_SAMPLES = 1 << DENOISE_DETAIL_BITS };
+enum {
+    DETAIL_FACTOR = 4,
+    MOST_DETAIL_SAMPLES = 64,
+    GLARE_FACTOR = 16,
+    MOST_GLARE_SAMPLES = 1 << DENOISE_DETAIL_BITS
+};
 // Added to albedos, so that gloss on what is black has an illumination.
 static const double LEAST_ALBEDO = 0.03;
 // In standard deviations. The first pass compares means of nine pixels, which have this share of the
 // variance.
 static const float FIRST_TOLERANCE = 2, LATER_TOLERANCE = 1.2F, PILOT_VARIANCE = 0.2F;
+static const float ALBEDO_TOLERANCE = 0.8F;
 static const double BRIGHTEST = 1e15; // its square must fit a float
 static const float OUTSIDE = 1e6F;
 
@@ -25,14 +31,15 @@ typedef struct Denoising {
     ARRAY(float *) planes;
     Features features;
     float *sampled_normal[3];
-    Signal light, shadow, spare, pilot;
+    Signal light, albedo, shadow, spare, pilot;
     Smoothing pass;
+    bool blurs_pilot;
 } Denoising;
 
 // The means of one pixel's guides, and the variances of single samples.
 typedef struct Guide {
     Vec3 albedo, normal, glare;
-    double albedo_variance, normal_variance, count;
+    double albedo_variance, normal_variance, glare_variance, count;
 } Guide;
 
 static Guide guide_of(const Film *film, size_t i) {
@@ -45,29 +52,41 @@ static Guide guide_of(const Film *film, size_t i) {
     guide.albedo_variance = scalar_max(sum->albedo_squares / guide.count - whiteness * whiteness, 0);
     guide.normal_variance =
         scalar_max(sum->normal_squares / guide.count - vec3_dot(guide.normal, guide.normal), 0);
+    const double glare = color_luminance(guide.glare);
+    guide.glare_variance =
+        scalar_clamp(sum->glare_squares / guide.count - glare * glare, 0, BRIGHTEST * BRIGHTEST);
     return guide;
 }
 
-static bool has_detail(const Film *film, size_t i) {
+// Returns how many times as many samples the pixel's guides deserve, and the most that they may have.
+static int detail_factor(const Film *film, size_t i, int *most) {
     const Guide guide = guide_of(film, i);
+    const bool glares = guide.glare_variance > 0.01 * vec3_dot(guide.glare, guide.glare) + 0.25;
+    *most = glares ? MOST_GLARE_SAMPLES : MOST_DETAIL_SAMPLES;
+    if (glares)
+        return GLARE_FACTOR;
     return guide.albedo_variance > 0.005 * 0.005 * guide.count * (color_luminance(guide.albedo) + 0.02) ||
-           guide.normal_variance > 0.002 * guide.count || vec3_largest(guide.glare) > 0;
+                   guide.normal_variance > 0.002 * guide.count
+               ? DETAIL_FACTOR
+               : 0;
 }
 
-// The pixels beside such a one may have missed the same thing.
-void denoise_plan_details(const Film *film, Film *details) {
+// The pixels beside a noisy one may have missed the same thing.
+void denoise_plan_details(const Film *film, const Film *evidence, Film *details) {
     const int width = film->window.width, height = film->window.height;
     for (int y = 0; y < height; y++) {
         for (int x = 0; x < width; x++) {
-            if (!has_detail(film, (size_t)y * (size_t)width + (size_t)x))
+            int most = 0;
+            const int factor = detail_factor(evidence, (size_t)y * (size_t)width + (size_t)x, &most);
+            if (!factor || (evidence == details && factor != GLARE_FACTOR))
                 continue;
             for (int near_y = y - (y > 0); near_y <= y + 1 && near_y < height; near_y++) {
                 for (int near_x = x - (x > 0); near_x <= x + 1 && near_x < width; near_x++) {
                     const size_t i = (size_t)near_y * (size_t)width + (size_t)near_x;
                     const int taken = film->pixels[i].taken,
-                              wanted = taken * DETAIL_FACTOR < MOST_DETAIL_SAMPLES ? taken * DETAIL_FACTOR
-                                                                                   : MOST_DETAIL_SAMPLES;
-                    if (wanted >= 2 * taken && (near_x == x || near_y == y))
+                              wanted = taken < most / factor ? taken * factor : most;
+                    if (wanted >= 2 * taken && wanted > details->pixels[i].wanted &&
+                        (near_x == x || near_y == y || factor == GLARE_FACTOR))
                         details->pixels[i].wanted = wanted;
                 }
             }
@@ -139,6 +158,10 @@ static void load_row(void *context, size_t row, int worker) {
         load_light(work, i, at);
         put(features->normal, at, guide.normal);
         put(features->albedo, at, guide.albedo);
+        put(work->albedo.channels, at, guide.albedo);
+
+        work->albedo.variance[at] = (float)(guide.albedo_variance / guide.count);
+
         features->normal_variance[at] = (float)(4 * guide.normal_variance / work->film->pixels[i].taken);
         features->albedo_variance[at] = (float)(4 * guide.albedo_variance / work->film->pixels[i].taken);
         features->depth[at] =
@@ -170,7 +193,7 @@ static void find_pilot(void *context, size_t row, int worker) {
     (void)worker;
     const Denoising *work = context;
     const Signal *in = &work->pass.in;
-    const bool first = work->pass.stride == 1;
+    const bool first = work->blurs_pilot;
     const int width = work->film->window.width, y = (int)row;
     const ptrdiff_t up = y > 0 ? -work->pitch : 0, down = y + 1 < work->film->window.height ? work->pitch : 0;
     for (int plane = first ? 0 : 3; plane < 4; plane++) {
@@ -196,24 +219,29 @@ static void smooth_row(void *context, size_t row, int worker) {
     SMOOTHERS[work->isa](&work->pass, (int)row);
 }
 
-static void smooth(Denoising *work, Signal *signal) {
+// `blurred` compares means of nine pixels.
+static void smooth_once(Denoising *work, Signal *signal, int stride, float tolerance, bool blurred) {
     const size_t rows = (size_t)work->film->window.height;
-    for (int stride = 1; stride <= SMOOTHING_LONGEST_STRIDE; stride *= 2) {
-        work->pass = (Smoothing){work->film->window.width,
-                                 stride,
-                                 work->pitch,
-                                 &work->features,
-                                 stride == 1 ? work->sampled_normal : work->features.normal,
-                                 *signal,
-                                 work->spare,
-                                 stride == 1 ? work->pilot : *signal,
-                                 stride == 1 ? FIRST_TOLERANCE : LATER_TOLERANCE};
-        work->pass.pilot.variance = work->pilot.variance;
-        pool_for(work->pool, rows, find_pilot, work);
-        pool_for(work->pool, rows, smooth_row, work);
-        work->spare = *signal;
-        *signal = work->pass.out;
-    }
+    work->blurs_pilot = blurred;
+    work->pass = (Smoothing){work->film->window.width,
+                             stride,
+                             work->pitch,
+                             &work->features,
+                             blurred ? work->sampled_normal : work->features.normal,
+                             *signal,
+                             work->spare,
+                             blurred ? work->pilot : *signal,
+                             tolerance};
+    work->pass.pilot.variance = work->pilot.variance;
+    pool_for(work->pool, rows, find_pilot, work);
+    pool_for(work->pool, rows, smooth_row, work);
+    work->spare = *signal;
+    *signal = work->pass.out;
+}
+
+static void smooth(Denoising *work, Signal *signal) {
+    for (int stride = 1; stride <= SMOOTHING_LONGEST_STRIDE; stride *= 2)
+        smooth_once(work, signal, stride, stride == 1 ? FIRST_TOLERANCE : LATER_TOLERANCE, stride == 1);
 }
 
 static void develop_row(void *context, size_t row, int worker) {
@@ -226,8 +254,9 @@ static void develop_row(void *context, size_t row, int worker) {
         const Guide guide = guide_of(finer, i);
         const bool empty =
             vec3_largest(guide.albedo) == 0 && vec3_largest(work->film->pixels[i].radiance) == 0;
-        const Vec3 lit = vec3_mul(vec3_max(get(work->light.channels, at), vec3_all(0)),
-                                  vec3_add(guide.albedo, vec3_all(empty ? 0 : LEAST_ALBEDO)));
+        const Vec3 lit =
+            vec3_mul(vec3_max(get(work->light.channels, at), vec3_all(0)),
+                     vec3_add(get(work->albedo.channels, at), vec3_all(empty ? 0 : LEAST_ALBEDO)));
         const double shadow = work->shadow.variance ? scalar_clamp(work->shadow.channels[0][at], 0, 1) : 0;
         film_compose(finer, i, vec3_add(lit, guide.glare), shadow, work->image);
     }
@@ -253,6 +282,8 @@ void denoise_film(const Film *film, const Film *details, Image *image, Pool *poo
     features->depth = add_plane(&work, OUTSIDE);
     features->depth_slope = add_plane(&work, 0);
     work.light = add_signal(&work);
+    work.albedo = add_signal(&work);
+
     work.spare = add_signal(&work);
     work.pilot = add_signal(&work);
     if (catches_shadows(film))
@@ -261,6 +292,8 @@ void denoise_film(const Film *film, const Film *details, Image *image, Pool *poo
     pool_for(pool, rows, load_row, &work);
     pool_for(pool, rows, find_slopes, &work);
     smooth(&work, &work.light);
+    smooth_once(&work, &work.albedo, 1, ALBEDO_TOLERANCE, false);
+
     if (work.shadow.variance)
         smooth(&work, &work.shadow);
     pool_for(pool, rows, develop_row, &work);

@@ -38,7 +38,9 @@ static void add_guides(GuideSum *sum, const Guides *guides, size_t i, float lumi
     if (!isfinite(whiteness + square))
         return;
     sum->albedo = add(sum->albedo, albedo);
-    sum->glare = add(sum->glare, column_get(&guides->glare, i));
+    const Float3 glare = column_get(&guides->glare, i);
+    sum->glare = add(sum->glare, glare);
+    sum->glare_squares += batch_luminance(glare) * batch_luminance(glare);
     sum->normal = add(sum->normal, normal);
     sum->depth += guides->depth[i];
     sum->albedo_squares += whiteness * whiteness;

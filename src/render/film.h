@@ -23,7 +23,7 @@ typedef struct GuideSum {
     Float3 albedo, normal;
     Float3 glare; // is left out of the pixel's own sums
     float depth;
-    float albedo_squares, normal_squares;
+    float albedo_squares, normal_squares, glare_squares;
     float products; // of the luminances of the radiance and the albedo
 } GuideSum;
 

@@ -12,8 +12,8 @@ typedef struct Round {
     Film *film;
     int most;
     double threshold, brightness;
-    float *variances; // of one sample, as shown
-    size_t *added;    // by row
+    Float2 *moments; // the mean luminance as shown, and the variance of one sample
+    size_t *added;   // by row
 } Round;
 
 static void measure_row(void *context, size_t row, int worker) {
@@ -23,13 +23,14 @@ static void measure_row(void *context, size_t row, int worker) {
     for (size_t i = row * (size_t)film->window.width; i < (row + 1) * (size_t)film->window.width; i++) {
         const PixelSum *pixel = &film->pixels[i];
         const double count = scalar_max(pixel->finite, 2), mean = color_luminance(pixel->radiance) / count;
-        const double variance = scalar_max(pixel->squares - count * mean * mean, 0) / (count - 1),
-                     shown = mean * round->brightness;
-        // The slope of a square root, which flattens further past white.
-        const double slope =
-            round->brightness * round->brightness / (4 * (shown + DARKEST) * (1 + shown * shown));
-        const double shadow = film->covers ? film_shadow(&film->covers[i]) : 0;
-        round->variances[i] = (float)scalar_min(variance * slope + shadow * (1 - shadow) / 2, 1e6);
+        const double variance = scalar_max(pixel->squares - count * mean * mean, 0) / (count - 1);
+        // A shadow catcher is judged as a white floor.
+        const bool catches = film->covers && film->covers[i].unshadowed > 0;
+        const double shadow = catches ? film_shadow(&film->covers[i]) : 0;
+        round->moments[i] =
+            (Float2){(float)scalar_min(mean * round->brightness + (catches ? 1 - shadow : 0), 1e6),
+                     (float)scalar_min(
+                         variance * round->brightness * round->brightness + shadow * (1 - shadow), 1e18)};
     }
 }
 
@@ -41,15 +42,19 @@ static void plan_row(void *context, size_t row, int worker) {
         PixelSum *pixel = &round->film->pixels[row * (size_t)width + (size_t)x];
         if (pixel->taken >= round->most)
             continue;
-        float sum = 0, total = 0;
+        float mean = 0, variance = 0, total = 0;
         for (int dy = y < REACH ? -y : -REACH; dy <= REACH && y + dy < height; dy++) {
             for (int dx = x < REACH ? -x : -REACH; dx <= REACH && x + dx < width; dx++) {
                 const float weight = dx || dy ? (float)((REACH + 1 - abs(dx)) * (REACH + 1 - abs(dy))) : 0;
-                sum += weight * round->variances[(size_t)(y + dy) * (size_t)width + (size_t)(x + dx)];
+                const Float2 moments = round->moments[(size_t)(y + dy) * (size_t)width + (size_t)(x + dx)];
+                mean += weight * moments.x;
+                variance += weight * moments.y;
                 total += weight;
             }
         }
-        if (sum < total * round->threshold * round->threshold * pixel->taken)
+        // The eye sees about the square root, and less than that past white.
+        const double shown = mean / total, flattening = 4 * (shown + DARKEST) * (1 + shown * shown);
+        if (variance / total < flattening * round->threshold * round->threshold * pixel->taken)
             continue;
         pixel->wanted = 2 * pixel->taken < round->most ? 2 * pixel->taken : round->most;
         round->added[row] += (size_t)(pixel->wanted - pixel->taken);
@@ -62,14 +67,14 @@ size_t film_plan_round(Film *film, int most, double threshold, double brightness
                    most,
                    threshold,
                    brightness,
-                   memory_zeroed(film_pixel_count(film), sizeof(float)),
+                   memory_zeroed(film_pixel_count(film), sizeof(Float2)),
                    memory_zeroed(rows, sizeof(size_t))};
     pool_for(pool, rows, measure_row, &round);
     pool_for(pool, rows, plan_row, &round);
     size_t added = 0;
     for (size_t row = 0; row < rows; row++)
         added += round.added[row];
-    free(round.variances);
+    free(round.moments);
     free(round.added);
     return added;
 }

@@ -98,11 +98,14 @@ static void plan_job(const RenderRequest *request, const RenderSettings *render,
 static void denoise(Renderer *renderer, FrameJob job, Image *image, RenderTally *tally) {
     const Film *film = &renderer->film;
     film_reset(&renderer->details, film->window, film->covers, true);
-    denoise_plan_details(film, &renderer->details);
+
     job.guides_only = true;
     job.gathers = false;
     job.sample_bits = DENOISE_DETAIL_BITS;
-    tiles_expose_wanted(&renderer->details, &job, &renderer->workers, tally);
+    for (int round = 0; round < 2; round++) {
+        denoise_plan_details(film, round ? &renderer->details : film, &renderer->details);
+        tiles_expose_wanted(&renderer->details, &job, &renderer->workers, tally);
+    }
     denoise_film(film, &renderer->details, image, renderer->workers.pool, renderer->workers.isa);
 }
 

@@ -26,14 +26,17 @@ LANES_INLINE Floats both(const float *plane, ptrdiff_t a, ptrdiff_t b) {
     return vload(plane + a) + vload(plane + b);
 }
 
-// The same from both pixels, so that a bright speck is spread out, not lost.
+// Close by it is the same from both pixels, so that a bright speck is spread out, not lost. Further off a
+// quiet pixel takes nothing from a noisy one, which would stamp the grid of taps round every glint.
 LANES_INLINE Floats likeness(const Smoothing *pass, ptrdiff_t a, ptrdiff_t b, float taps_squared) {
     const Features *f = pass->features;
     const Floats step = vload(f->depth + a) - vload(f->depth + b),
                  slope = both(f->depth_slope, a, b) * (float)pass->stride;
+    const Floats own = vload(pass->pilot.variance + a), other = vload(pass->pilot.variance + b);
+    const Floats noise =
+        own + (pass->stride > 1 ? vmin(other, (pass->stride > 2 ? 8.0F : 100.0F) * own) : other);
     const Floats unlike =
-        square_apart(pass->pilot.channels, a, b) /
-            (3 * pass->tolerance * pass->tolerance * both(pass->pilot.variance, a, b) + 1e-30F) +
+        square_apart(pass->pilot.channels, a, b) / (3 * pass->tolerance * pass->tolerance * noise + 1e-30F) +
         square_apart(f->normal, a, b) /
             (NORMAL_TOLERANCE * NORMAL_TOLERANCE + both(f->normal_variance, a, b)) +
         square_apart(f->albedo, a, b) /
@@ -119,8 +122,14 @@ void LANES_NAME(smooth_row)(const Smoothing *pass, int y) {
         Floats weights[TAPS], variance = {0};
         for (int tap = 0; tap < TAPS; tap++)
             weights[tap] = likeness(pass, at, at + offsets[tap], distances[tap]);
-        fit(pass, at, offsets, weights);
         const Floats3 own = load3(pass->in.channels, at);
+        Floats3 sum = {0};
+        Floats total = {0};
+        for (int tap = 0; tap < TAPS; tap++) {
+            sum = v3_add_scaled(sum, load3(pass->in.channels, at + offsets[tap]), weights[tap]);
+            total += weights[tap];
+        }
+        fit(pass, at, offsets, weights);
         Floats3 change = {0}; // summing differences leaves what is even exactly as it is
         for (int tap = 0; tap < TAPS; tap++) {
             change =
@@ -128,7 +137,11 @@ void LANES_NAME(smooth_row)(const Smoothing *pass, int y) {
             variance += weights[tap] * weights[tap] * vload(pass->in.variance + at + offsets[tap]);
         }
         const Mask inside = vfirst((size_t)(pass->width - x));
-        const Floats3 value = v3_keep(inside, v3_add(own, change));
+        // Beside something very bright a fit overshoots into black, which the plain mean guards against.
+        const Floats3 fitted = v3_add(own, change), least = v3_scale(sum, 0.6F / total);
+        const Floats3 value = v3_keep(inside, (Floats3){vmax(fitted.x, vmin(least.x, own.x)),
+                                                        vmax(fitted.y, vmin(least.y, own.y)),
+                                                        vmax(fitted.z, vmin(least.z, own.z))});
         vstore(pass->out.channels[0] + at, value.x);
         vstore(pass->out.channels[1] + at, value.y);
         vstore(pass->out.channels[2] + at, value.z);
