@@ -148,6 +148,17 @@ TEST(a_carved_bowl_and_a_shaken_cup_hold_their_grains) {
                    0.3, 0.4801);
 }
 
+TEST(a_hidden_skinned_arm_lifts_what_lies_on_it) {
+    const Reading *reading = particles_at(
+        "{'type': 'skeleton', 'name': 'bones', 'joints': [{'name': 'root', 'type': 'prismatic', 'axis': [0, "
+        "1, 0], 'value': '=t * t'}, {'name': 'tip', 'parent': 'root', 'offset': [1, 0, 0]}]},"
+        "{'type': 'box', 'size': [2, 0.2, 1], 'visible': false, 'collider': true, 'deformers': [{'type': "
+        "'skin', 'skeleton': 'bones'}]}",
+        ONE "'position': [0.5, 0.2, 0]", 0.5);
+    expect_vec3(reading->points.items[0], 1e-3, (Vec3){0.5, 0.45, 0});
+    expect_near(reading->velocities.items[0].y, 1, 0.01);
+}
+
 TEST(a_hail_of_particles_shares_its_momentum_with_a_body) {
     Studio *studio = studio_open(
         "{'physics': {'gravity': [0, 0, 0]}, 'objects': [{'type': 'box', 'name': 'b', 'body': {'mass': 2}}],"
@@ -350,6 +361,7 @@ int main(void) {
         cmocka_unit_test(friction_holds_or_slows_on_any_kind_of_slope),
         cmocka_unit_test(fast_things_do_not_pass_thin_ones),
         cmocka_unit_test(a_carved_bowl_and_a_shaken_cup_hold_their_grains),
+        cmocka_unit_test(a_hidden_skinned_arm_lifts_what_lies_on_it),
         cmocka_unit_test(a_hail_of_particles_shares_its_momentum_with_a_body),
         cmocka_unit_test(particles_that_collide_keep_momentum_and_their_distance),
         cmocka_unit_test(children_start_where_and_when_their_parent_ends),

@@ -1,5 +1,6 @@
 // The clock, the forces and the integrators, against closed forms.
-#include "base/hash.h"
+#include "math/random.h"
+#include "physics/force_type.h"
 #include "support/expect.h"
 #include "support/program.h"
 #include "support/scratch.h"
@@ -69,7 +70,8 @@ TEST(stiff_springs_hold_or_stop_with_advice) {
     Studio *studio = stiff_chain("euler", 1e6);
     const char *message = simulated_failure(studio, 1);
     expect_contains(message, "scene.json:1:");
-    expect_contains(message, "\"chain\" at 0.0");
+    expect_contains(message, "at 0.0");
+    expect_contains(message, "\"chain\"");
     expect_contains(message, "blew up; set \"integrator\" to \"implicit\"");
     assert_string_equal(simulated_failure(studio, 0), "");
     studio_close(studio);
@@ -129,6 +131,34 @@ TEST(fields_keep_things_on_their_circles) {
         1e-4, (Vec3){-1, 0, 0});
     expect_near(speed_after("[0, 0, 0]", "{'type': 'field', 'velocity': [0, 3, 0], 'grip': 2}", 1).y,
                 3 - 3 * exp(-2), 1e-8);
+}
+
+TEST(turbulence_has_its_strength_and_no_sinks) {
+    Studio *studio =
+        studio_open("{'physics': {'forces': [{'type': 'turbulence', 'strength': 3, 'size': 2}]}}");
+    const Variant *variant = studio->stage.root->physics.forces.items;
+    const Forces forces = {
+        .time = 1, .items = &(Force){(const ForceType *)variant->type, variant->values}, .count = 1};
+    Random random = {1};
+    double sum = 0;
+    for (int i = 0; i < 300; i++) {
+        const Vec3 point = random_in_cube(&random, 20);
+        Mote motes[6];
+        Push pushes[6];
+        for (int k = 0; k < 6; k++)
+            motes[k] = (Mote){
+                vec3_add_scaled(point, (Vec3){k % 3 == 0, k % 3 == 1, k % 3 == 2}, k < 3 ? 1e-4 : -1e-4),
+                .mass = 1};
+        forces_evaluate(&forces, motes, 6, pushes);
+        double divergence = 0;
+        for (int axis = 0; axis < 3; axis++)
+            divergence +=
+                vec3_axis(vec3_sub(pushes[axis].acceleration, pushes[axis + 3].acceleration), axis) / 2e-4;
+        expect_near(divergence, 0, 1e-4);
+        sum += vec3_length(pushes[0].acceleration);
+    }
+    expect_near(sum / 300, 3, 0.6);
+    studio_close(studio);
 }
 
 TEST(a_ball_of_half_the_density_floats_half_under) {
@@ -249,7 +279,7 @@ TEST(check_runs_no_tick_and_inspect_reports_a_blow_up) {
                                 "\"masses\": [{\"pinned\": true}, {\"position\": [0, -1, 0]}], \"springs\": "
                                 "[{\"ends\": [0, 1], \"stiffness\": 1e5}]}]}");
     expect_success(program_run("check stiff.json"));
-    const Outcome outcome = expect_outcome(program_run("inspect stiff.json"), 2, "\"simulators[0]\" at 0.");
+    const Outcome outcome = expect_outcome(program_run("inspect stiff.json"), 2, "simulators[0]: at 0.");
     expect_contains(outcome.out, "\"simulators\": {\"simulators[0]\": {\"count\": 2, \"kinetic_energy\": 0, "
                                  "\"bounds\": [[0, -1, 0], [0, 0, 0]]}}");
 }
@@ -270,6 +300,7 @@ int main(void) {
         cmocka_unit_test(stiff_springs_hold_or_stop_with_advice),
         cmocka_unit_test(drag_wind_and_thrust_follow_their_laws),
         cmocka_unit_test(fields_keep_things_on_their_circles),
+        cmocka_unit_test(turbulence_has_its_strength_and_no_sinks),
         cmocka_unit_test(a_ball_of_half_the_density_floats_half_under),
         cmocka_unit_test(two_stars_keep_their_orbit),
         cmocka_unit_test(a_pinned_mass_follows_its_parent_and_preroll_runs_first),

@@ -4,7 +4,7 @@
 #include "physics/forces.h"
 #include "value/spot.h"
 
-// `air` is the wind's velocity at each mote.
+// `air` is the wind's velocity at each mote, for drag.
 typedef struct ForceBatch {
     const Forces *forces;
     const Mote *motes;
@@ -26,8 +26,8 @@ typedef struct ForceType {
     X(DRAG)                                                                                                  \
     X(WIND)                                                                                                  \
     X(BUOYANCY)                                                                                              \
-    X(TURBULENCE) X(GRAVITY) X(THRUST) X(ATTRACTOR) X(REPELLER) X(VORTEX) X(FIELD) X(MAGNETIC)               \
-        X(GRAVITATION) X(CHARGE)
+    X(TURBULENCE)                                                                                            \
+    X(GRAVITY) X(THRUST) X(ATTRACTOR) X(REPELLER) X(VORTEX) X(FIELD) X(MAGNETIC) X(GRAVITATION) X(CHARGE)
 
 #define DECLARE_FORCE(name) extern const ForceType FORCE_##name;
 FORCE_TYPES(DECLARE_FORCE)

@@ -40,12 +40,16 @@ static void evaluate_batch(const Forces *forces, const Mote *motes, size_t count
     Vec3 positions[FORCES_BATCH], air[FORCES_BATCH];
     if (!count)
         return;
+    bool feels_air = false;
+    for (size_t i = 0; i < forces->count; i++)
+        feels_air |= forces->items[i].type == &FORCE_DRAG;
     for (size_t i = 0; i < count; i++) {
         positions[i] = motes[i].position;
         air[i] = vec3_all(0);
+        feels_air |= motes[i].area > 0;
         pushes[i] = (Push){.acceleration = forces->gravity};
     }
-    const double density = forces_air(forces, positions, count, air);
+    const double density = feels_air ? forces_air(forces, positions, count, air) : 0;
     for (size_t i = 0; density > 0 && i < count; i++) {
         const Vec3 relative = vec3_sub(motes[i].velocity, air[i]);
         push_drag(&pushes[i], relative,

@@ -54,7 +54,7 @@ static Vec3 swirl(Vec3 point, uint32_t seed) {
         noise_gradient(vec3_add(point, (Vec3){0.47, 0.53, 0.41}), 2 * seed + 1, &b);
     }
     const Vec3 c = vec3_scale(vec3_sub(a, b), 0.7);
-    return (Vec3){c.y - b.z, a.z - c.x, b.x - a.y};
+    return vec3_scale((Vec3){c.y - b.z, a.z - c.x, b.x - a.y}, 0.74);
 }
 
 static double blow_wind(const Force *force, double time, const Vec3 *positions, size_t count,

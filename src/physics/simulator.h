@@ -91,7 +91,7 @@ typedef struct SimulatorType {
     // Returns NULL with a complaint. It checks sizes against their limits before it allocates.
     void *(*create)(const Setup *setup, Complaint *complaint);
     void (*destroy)(void *simulator);
-    // The clock puts the simulator's name and the time before an error.
+    // The clock adds the time and the simulator's name to an error.
     bool (*step)(void *simulator, const Tick *tick, Error *error);
     // In place of `step`, for simulators that meet each other: all whose types have the same function here
     // take their tick in one call, each with its own Tick. After a failure `culprit` says which to blame.

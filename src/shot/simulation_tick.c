@@ -253,12 +253,8 @@ static double screen_share(const Tick *tick, Vec3 point, double area) {
 
 static bool report_failure(const Simulation *simulation, const Runner *runner, const Error *error,
                            Report *report) {
-    Text name = {0};
-    simulation_add_name(simulation, runner, &name);
-    report_format(report, source_of(simulation, runner->node), "\"%s\" at %g s: %s", name.bytes,
-                  simulation_tick_time(simulation, simulation->tick + 1), error->message);
-    text_free(&name);
-    return false;
+    return report_add(report, source_of(simulation, runner->node), "at %g s %s",
+                      simulation_tick_time(simulation, simulation->tick + 1), error->message);
 }
 
 // Steps the runner along with all later ones that share its function, and marks them by clearing their ticks'

@@ -53,7 +53,7 @@ const char *const PARTICLE_PRESETS[] = {
         "vary": {"speed": 0.85, "life": 0.5, "radius": 0.6, "color": 0.7},
         "over_life": {"color": [[2, 1.4, 0.7], [1, 0.35, 0.05], [0.3, 0.05, 0.005], [0.04, 0.004, 0], 0],
                       "size": [0.5, 1.2, 1.6, 1.9]},
-        "forces": [{"type": "turbulence", "strength": 9, "size": 0.7}],
+        "forces": [{"type": "turbulence", "strength": 12, "size": 0.7}],
         "children": [
             {"on": "life", "count": 0.6, "speed": 6, "inherit": 1.2, "life": 0.9, "drag": 0.8, "radius": 0.006,
              "stretch": 0.03, "color": [30, 12, 2.5], "vary": {"speed": 0.6, "life": 0.6},
@@ -73,7 +73,7 @@ const char *const PARTICLE_PRESETS[] = {
         "emitter": {"type": "quad", "size": 10, "position": [0, 6, 0]},
         "rate": 1500, "velocity": [0, -1, 0], "life": 10, "drag": 9, "radius": 0.012, "friction": 20,
         "restitution": 0, "vary": {"radius": 0.6}, "over_life": {"size": [1, 1, 1, 1, 1, 1, 1, 0]},
-        "forces": [{"type": "turbulence", "strength": 3.5, "size": 1.2, "period": 3}]
+        "forces": [{"type": "turbulence", "strength": 4.5, "size": 1.2, "period": 3}]
     }),
     JSON({ // leaves
         "material": {"color": 1, "roughness": 0.6},
@@ -87,7 +87,7 @@ const char *const PARTICLE_PRESETS[] = {
         "rate": 60, "life": 20, "drag": 8, "radius": 0.012, "friction": 20, "restitution": 0, "spin": 240,
         "colors": [[0.7, 0.12, 0.02], [0.8, 0.3, 0.03], [0.8, 0.52, 0.06], [0.35, 0.1, 0.03]],
         "vary": {"radius": 0.3, "color": 0.25}, "over_life": {"size": [1, 1, 1, 1, 1, 1, 1, 1, 1, 0]},
-        "forces": [{"type": "turbulence", "strength": 6, "size": 0.8}]
+        "forces": [{"type": "turbulence", "strength": 8, "size": 0.8}]
     }),
 };
 // clang-format on
