@@ -60,10 +60,9 @@ typedef struct SphereLeaf {
     LeafIds ids;
 } SphereLeaf;
 
-// Capsules that hold the segments of curves.
 typedef struct CurveLeaf {
     alignas(32) float ends[2][3][BVH_WIDTH];
-    float radius[BVH_WIDTH];
+    float radii[2][BVH_WIDTH];
     LeafIds ids;
 } CurveLeaf;
 

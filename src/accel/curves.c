@@ -91,20 +91,19 @@ static bool is_buried(const Part *part, size_t primitive, float time, Vec3 point
     return holds(&neighbour, point);
 }
 
-double curves_cross(const Part *part, size_t primitive, float time, Vec3 origin, Vec3 direction,
-                    double *along) {
+double curves_cross(const Segment *segment, const Part *part, size_t primitive, float time, Vec3 origin,
+                    Vec3 direction, double *along) {
     const double joint_reach = 8; // in radii; a neighbour covers no more unless the strand doubles back
-    const Segment segment = curves_segment(part, primitive, phase_of(time, part->step_count));
-    const Cone cone = cone_of(&segment);
+    const Cone cone = cone_of(segment);
     // Starting beside the segment keeps the squares small.
     const double start =
-        vec3_dot(vec3_sub(segment.ends[0], origin), direction) / vec3_dot(direction, direction);
+        vec3_dot(vec3_sub(segment->ends[0], origin), direction) / vec3_dot(direction, direction);
     const Vec3 near = vec3_add_scaled(origin, direction, start);
     Passage passage = {{INFINITY, -INFINITY}};
     if (!(cone.cosine_squared > 0 &&
-          pass_cone(&passage, &cone, vec3_sub(near, segment.ends[0]), direction, segment.radii[0])))
+          pass_cone(&passage, &cone, vec3_sub(near, segment->ends[0]), direction, segment->radii[0])))
         for (int end = 0; end < 2; end++)
-            pass_ball(&passage, vec3_sub(near, segment.ends[end]), direction, segment.radii[end], end);
+            pass_ball(&passage, vec3_sub(near, segment->ends[end]), direction, segment->radii[end], end);
 
     for (int i = 0; i < 2 && passage.t[0] < passage.t[1]; i++) {
         if (!(start + passage.t[i] > 0))
@@ -112,7 +111,7 @@ double curves_cross(const Part *part, size_t primitive, float time, Vec3 origin,
         const Vec3 point = vec3_add_scaled(near, direction, passage.t[i]);
         bool buried = false;
         for (int side = 0; side < 2 && !buried; side++)
-            buried = fabs(passage.along[i] - side) * cone.length <= joint_reach * segment.radii[side] &&
+            buried = fabs(passage.along[i] - side) * cone.length <= joint_reach * segment->radii[side] &&
                      is_buried(part, primitive, time, point, side);
         if (buried)
             continue;

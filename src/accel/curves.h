@@ -20,5 +20,5 @@ static inline bool curves_joined(const Part *part, size_t primitive) {
 // The t at which a ray first enters or leaves the segment after 0, or infinity. What lies inside its
 // neighbours is no part of the strand's surface. `along` runs from 0 to 1, and gives the ball that touches
 // the hit.
-double curves_cross(const Part *part, size_t primitive, float time, Vec3 origin, Vec3 direction,
-                    double *along);
+double curves_cross(const Segment *segment, const Part *part, size_t primitive, float time, Vec3 origin,
+                    Vec3 direction, double *along);

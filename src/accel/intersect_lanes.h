@@ -143,7 +143,7 @@ LANES_INLINE bool intersect_spheres(const RayView *view, const Blend *blend, flo
     return bits != 0;
 }
 
-// Keeps the capsules that the ray passes through or very near, at distance 0, for the exact test.
+// Keeps the segments whose capsules the ray passes through or very near, at distance 0, for the exact test.
 LANES_INLINE bool cull_curves(const RayView *view, const Blend *blend, float reach, const CurveLeaf *leaf,
                               Candidate *found) {
     const float *d = view->direction;
@@ -166,7 +166,10 @@ LANES_INLINE bool cull_curves(const RayView *view, const Blend *blend, float rea
         Row along = -(a[0] * x + a[1] * y + a[2] * z) / (x * x + y * y + z * z);
         along = row_min(row_max(along, row_splat(0)), row_splat(1));
         x = a[0] + along * x, y = a[1] + along * y, z = a[2] + along * z;
-        const Row radius = blend_load(blend, leaf->radius + first) * (1 + 0x1p-18F) + size * 0x1p-20F;
+        const Row radius =
+            row_max(blend_load(blend, leaf->radii[0] + first), blend_load(blend, leaf->radii[1] + first)) *
+                (1 + 0x1p-18F) +
+            size * 0x1p-20F;
         const Row depth = radius * __builtin_sqrtf(view->inverse_square);
         const RowInts near = (x * x + y * y + z * z <= radius * radius) & (row_max(t[0], t[1]) + depth > 0) &
                              (row_min(t[0], t[1]) - depth <= reach);

@@ -73,14 +73,14 @@ static inline void leaf_set_sphere(SphereLeaf *leaf, size_t slot, Float3 center,
     leaf->ids.owner[slot] = owner;
 }
 
-static inline void leaf_set_segment(CurveLeaf *leaf, size_t slot, const Float3 ends[2], float radius,
+static inline void leaf_set_segment(CurveLeaf *leaf, size_t slot, const Float3 ends[2], const float radii[2],
                                     uint32_t primitive) {
     for (int end = 0; end < 2; end++) {
         leaf->ends[end][0][slot] = ends[end].x;
         leaf->ends[end][1][slot] = ends[end].y;
         leaf->ends[end][2][slot] = ends[end].z;
+        leaf->radii[end][slot] = radii[end];
     }
-    leaf->radius[slot] = radius;
     leaf->ids.primitive[slot] = (int32_t)primitive;
     leaf->ids.owner[slot] = 0;
 }

@@ -84,9 +84,9 @@ static void fill_round_slot(const Part *part, void *leaf, size_t slot, uint32_t 
         const uint32_t first = part->corners[id];
         const Float3 ends[] = {part_position_at(part, first, phase),
                                part_position_at(part, first + 1, phase)};
-        leaf_set_segment(leaf, slot, ends,
-                         fmaxf(part_radius_at(part, first, phase), part_radius_at(part, first + 1, phase)),
-                         id);
+        leaf_set_segment(
+            leaf, slot, ends,
+            (float[]){part_radius_at(part, first, phase), part_radius_at(part, first + 1, phase)}, id);
     }
 }
 

@@ -36,12 +36,12 @@ LANES_INLINE void prefetch(uintptr_t address, size_t lines) {
 }
 
 // What `advance` left of a leaf that is larger than a node.
-LANES_INLINE void prefetch_rest(const Tracer *tracer, Visit visit, BvhKind kind, bool moves) {
+LANES_INLINE void prefetch_rest(const Tracer *tracer, Visit visit, bool moves) {
     const RayView *view = &tracer->views[visit.view];
     const uintptr_t address = (uintptr_t)view->tree + bvh_offset(visit.ref) + sizeof(BvhNode);
-    prefetch(address, kind == BVH_TRIANGLES ? 2 : 1);
+    prefetch(address, 2);
     if (moves)
-        prefetch(address + (size_t)view->frame_lines * 64, 1);
+        prefetch(address + (size_t)view->frame_lines * 64, 2);
 }
 
 // Sends each ray to the queue for the top of its stack. The visits may be the queue that it refills.
@@ -153,6 +153,22 @@ LANES_INLINE void record_hit(const Flight *flight, Candidate *found, BvhKind kin
     shorten(tracer, slot, distance);
 }
 
+// The same as curves_segment gives, but the leaf is already in the cache.
+LANES_INLINE Segment segment_in(const CurveLeaf *leaf, unsigned slot, const RayView *view, bool moves) {
+    const CurveLeaf *next =
+        moves ? (const CurveLeaf *)((const char *)leaf + (size_t)view->frame_lines * 64) : leaf;
+    const Phase phase = {0, moves ? view->share : 0};
+    Segment segment;
+#pragma GCC unroll 2
+    for (int end = 0; end < 2; end++) {
+        segment.ends[end] = (Vec3){phase_blend(phase, leaf->ends[end][0][slot], next->ends[end][0][slot]),
+                                   phase_blend(phase, leaf->ends[end][1][slot], next->ends[end][1][slot]),
+                                   phase_blend(phase, leaf->ends[end][2][slot], next->ends[end][2][slot])};
+        segment.radii[end] = phase_blend(phase, leaf->radii[end][slot], next->radii[end][slot]);
+    }
+    return segment;
+}
+
 // Drops the spheres or segments that are not there at the ray's time, and tests the segments exactly.
 static void refine(const Flight *flight, Candidate *found) {
     const RayView *view = &flight->tracer->views[found->view];
@@ -168,9 +184,11 @@ static void refine(const Flight *flight, Candidate *found) {
             found->distance[slot] = INFINITY;
         } else if (part->kind == PART_CURVES &&
                    !(leaves && primitive == flight->rays->from_primitive[view->ray])) {
+            const Segment segment =
+                segment_in((const CurveLeaf *)(found->ids + 1) - 1, slot, view, part->step_count);
             double along = 0;
-            const double t = curves_cross(part, (size_t)primitive, view->time, (Vec3){o[0], o[1], o[2]},
-                                          (Vec3){d[0], d[1], d[2]}, &along);
+            const double t = curves_cross(&segment, part, (size_t)primitive, view->time,
+                                          (Vec3){o[0], o[1], o[2]}, (Vec3){d[0], d[1], d[2]}, &along);
             const float distance = t < FARTHEST_HIT ? (float)t : 0;
             found->distance[slot] = distance > 0 && distance <= reach ? distance : INFINITY;
             found->u[slot] = (float)along;
@@ -185,7 +203,7 @@ LANES_INLINE void visit_leaves(const Flight *flight, const Visit *visits, size_t
     for (size_t i = 0; i < count; i++) {
         const RayView *view = &tracer->views[visits[i].view];
         if (kind != BVH_SPHERES && i + LEAF_LEAD < count)
-            prefetch_rest(tracer, visits[i + LEAF_LEAD], kind, moves);
+            prefetch_rest(tracer, visits[i + LEAF_LEAD], moves);
         const void *leaf = view->tree + bvh_offset(visits[i].ref);
         const Blend blend = blend_of(view, moves);
         float reach = tracer->reaches[visits[i].view / 2];

@@ -1,5 +1,6 @@
-// Builds a million triangles and traces the same rays through them with our trees and with Embree, on one
-// thread.
+// Builds a million triangles, and a million segments of hair, and traces the same rays through them with our
+// trees and with Embree, on one thread.
+#include "accel/curves.h"
 #include "accel/trace.h"
 #include "math/random.h"
 #include "workload.h"
@@ -34,15 +35,12 @@ typedef struct Ours {
 // What a ray met: a distance, 1 for a blocked shadow ray, or 0 for nothing.
 typedef struct Outcome {
     float distance;
-    int32_t triangle;
+    int32_t primitive;
 } Outcome;
 
-static void build_ours(Ours *ours, const Mesh *mesh, Accelerator accelerator) {
+static void build_ours(Ours *ours, const Part *subject, Accelerator accelerator) {
     part_free(&ours->part);
-    ours->part = (Part){.kind = PART_TRIANGLES,
-                        .count = mesh->triangle_count,
-                        .positions = mesh->positions,
-                        .corners = mesh->triangles[0].corners};
+    ours->part = *subject;
     part_build(&ours->part, accelerator, NULL);
     Affine identity = affine_identity();
     ours->world.instances.count = 0;
@@ -51,14 +49,22 @@ static void build_ours(Ours *ours, const Mesh *mesh, Accelerator accelerator) {
     world_build(&ours->world, accelerator, NULL);
 }
 
-static RTCScene build_embree(RTCDevice device, const Mesh *mesh) {
+static RTCScene build_embree(RTCDevice device, const Part *subject) {
+    const bool flat = subject->kind == PART_TRIANGLES;
     RTCScene scene = rtcNewScene(device);
-    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    memcpy(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Float3),
-                                   mesh->vertex_count),
-           mesh->positions, mesh->vertex_count * sizeof(Float3));
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->triangles, 0,
-                               sizeof(Triangle), mesh->triangle_count);
+    RTCGeometry geometry =
+        rtcNewGeometry(device, flat ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_ROUND_LINEAR_CURVE);
+    const size_t words = flat ? 3 : 4;
+    float *vertices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,
+                                              flat ? RTC_FORMAT_FLOAT3 : RTC_FORMAT_FLOAT4,
+                                              words * sizeof(float), subject->set_size);
+    for (size_t i = 0; i < subject->set_size; i++) {
+        memcpy(vertices + words * i, &subject->positions[i], sizeof(Float3));
+        if (!flat)
+            vertices[words * i + 3] = subject->radius;
+    }
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, flat ? RTC_FORMAT_UINT3 : RTC_FORMAT_UINT,
+                               subject->corners, 0, (flat ? 3 : 1) * sizeof(uint32_t), subject->count);
     rtcCommitGeometry(geometry);
     rtcAttachGeometry(scene, geometry);
     rtcReleaseGeometry(geometry);
@@ -154,19 +160,32 @@ static RayList camera_rays(void) {
     return list;
 }
 
+static Vec3 normal_at(const Part *subject, size_t primitive, Vec3 point) {
+    if (subject->kind == PART_CURVES) {
+        const Segment segment = curves_segment(subject, primitive, (Phase){0, 0});
+        const Vec3 span = vec3_sub(segment.ends[1], segment.ends[0]),
+                   offset = vec3_sub(point, segment.ends[0]);
+        return vec3_normalize(vec3_add_scaled(
+            offset, span, -scalar_clamp(vec3_dot(offset, span) / vec3_dot(span, span), 0, 1)));
+    }
+    Float3 corners[3];
+    part_triangle(subject, primitive, corners);
+    const Vec3 a = vec3_from_float(corners[0]);
+    return vec3_normalize(
+        vec3_cross(vec3_sub(vec3_from_float(corners[1]), a), vec3_sub(vec3_from_float(corners[2]), a)));
+}
+
 // From each point that the camera sees: a diffuse bounce, and a shadow ray to a large lamp.
-static void secondary_rays(const Mesh *mesh, const RayList *camera, const Outcome *seen, RayList *bounce,
+static void secondary_rays(const Part *subject, const RayList *camera, const Outcome *seen, RayList *bounce,
                            RayList *shadow) {
     Random random = {1};
     for (size_t i = 0; i < camera->count; i++) {
         if (seen[i].distance == 0)
             continue;
-        size_t triangle = (size_t)seen[i].triangle;
-        Vec3 a = mesh_corner(mesh, triangle, 0), direction = vec3_from_float(camera->items[i].direction);
-        Vec3 normal = vec3_normalize(vec3_cross(vec3_sub(mesh_corner(mesh, triangle, 1), a),
-                                                vec3_sub(mesh_corner(mesh, triangle, 2), a)));
-        normal = vec3_scale(normal, vec3_dot(normal, direction) > 0 ? -1 : 1);
+        const Vec3 direction = vec3_from_float(camera->items[i].direction);
         Vec3 point = vec3_add_scaled(vec3_from_float(camera->items[i].origin), direction, seen[i].distance);
+        Vec3 normal = normal_at(subject, (size_t)seen[i].primitive, point);
+        normal = vec3_scale(normal, vec3_dot(normal, direction) > 0 ? -1 : 1);
         point = vec3_add_scaled(point, normal, 1e-4);
         Vec3 scattered = vec3_normalize(vec3_add(normal, random_direction(&random)));
         Vec3 to_lamp = vec3_sub(vec3_add((Vec3){4, 6, 2}, random_in_cube(&random, 1.5)), point);
@@ -241,7 +260,66 @@ static bool race(const char *name, const Ours *ours, RTCScene scene, const RayLi
            scalar_min(single_time, packet_time) / our_time, differing, list->count);
     free(mine);
     free(theirs);
-    return differing * 10000 < list->count;
+    return differing * (ours->part.kind == PART_CURVES ? 1000 : 10000) < list->count;
+}
+
+// Drooping strands on a ball, 6 units across in all.
+static Part grow_hair(void) {
+    enum { STRANDS = 100000, SEGMENTS = 10 };
+    Float3 *positions = memory_zeroed(STRANDS * (SEGMENTS + 1), sizeof *positions);
+    uint32_t *firsts = memory_zeroed(STRANDS * SEGMENTS, sizeof *firsts);
+    Random random = {2};
+    for (uint32_t strand = 0; strand < STRANDS; strand++) {
+        Vec3 way = random_direction(&random), point = vec3_scale(way, 1.8);
+        for (uint32_t i = 0; i <= SEGMENTS; i++) {
+            positions[strand * (SEGMENTS + 1) + i] = vec3_to_float(point);
+            if (i < SEGMENTS)
+                firsts[strand * SEGMENTS + i] = strand * (SEGMENTS + 1) + i;
+            point = vec3_add_scaled(point, way, 0.12);
+            way = vec3_normalize(vec3_add(vec3_add(way, (Vec3){0, -0.15, 0}), random_in_cube(&random, 0.05)));
+        }
+    }
+    return (Part){.kind = PART_CURVES,
+                  .count = STRANDS * SEGMENTS,
+                  .positions = positions,
+                  .corners = firsts,
+                  .radius = 0.001F,
+                  .set_size = STRANDS * (SEGMENTS + 1)};
+}
+
+static bool compare(Ours *ours, RTCDevice device, const Part *subject, const RayList *camera) {
+    RTCScene scene = NULL;
+    double our_time = INFINITY, their_time = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        KEEP_BEST_TIME(our_time, build_ours(ours, subject, ACCELERATOR_BVH));
+        if (scene)
+            rtcReleaseScene(scene);
+        KEEP_BEST_TIME(their_time, scene = build_embree(device, subject));
+    }
+    printf("build     %6.3f s          Embree %6.3f s   %.2f times as long\n", our_time, their_time,
+           our_time / their_time);
+
+    RayList bounce = {0}, shadow = {0};
+    Outcome *seen = memory_zeroed(camera->count, sizeof *seen);
+    trace_ours(ours, camera, false, seen);
+    secondary_rays(subject, camera, seen, &bounce, &shadow);
+    free(seen);
+    bool agree = race("coherent", ours, scene, camera, false);
+    agree &= race("bounce", ours, scene, &bounce, false);
+    agree &= race("shadow", ours, scene, &shadow, true);
+    rtcReleaseScene(scene);
+    for (Accelerator accelerator = ACCELERATOR_OCTREE;
+         subject->kind == PART_TRIANGLES && accelerator <= ACCELERATOR_BSP; accelerator++) {
+        our_time = INFINITY;
+        KEEP_BEST_TIME(our_time, build_ours(ours, subject, accelerator));
+        printf("%-9s %6.2f coherent, %.2f bounce, %.2f shadow M rays/s; built in %.2f s, %.0f MB\n",
+               accelerator == ACCELERATOR_BSP ? "bsp" : "octree", our_speed(ours, camera, false, 2),
+               our_speed(ours, &bounce, false, 2), our_speed(ours, &shadow, true, 2), our_time,
+               (double)ours->part.bvh.bytes / 1e6);
+    }
+    free(bounce.items);
+    free(shadow.items);
+    return agree;
 }
 
 int main(void) {
@@ -251,47 +329,30 @@ int main(void) {
         fprintf(stderr, "%s\n", error.message);
         return error.kind;
     }
-    Mesh mesh = workload_knot(2500, 200);
+    const Mesh mesh = workload_knot(2500, 200);
+    const Part knot = {.kind = PART_TRIANGLES,
+                       .count = mesh.triangle_count,
+                       .positions = mesh.positions,
+                       .corners = mesh.triangles[0].corners,
+                       .set_size = mesh.vertex_count};
     Ours ours = {.tracer = tracer_create(isa),
                  .rays = memory_aligned_zeroed(1, sizeof(Rays)),
                  .hits = memory_aligned_zeroed(1, sizeof(Hits))};
-    build_ours(&ours, &mesh, ACCELERATOR_BVH);
+    build_ours(&ours, &knot, ACCELERATOR_BVH);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    printf("%zu triangles, one thread, %s, Embree %s, best of %d\n", mesh.triangle_count, cpu_isa_name(isa),
+    printf("%zu triangles, one thread, %s, Embree %s, best of %d\n", knot.count, cpu_isa_name(isa),
            RTC_VERSION_STRING, ROUNDS);
     printf("memory    %6.1f MB in the tree, %.1f MB at the process's peak\n",
            (double)ours.part.bvh.bytes / 1e6, (double)usage.ru_maxrss * 1024 / 1e6);
-
     RTCDevice device = rtcNewDevice("threads=1");
-    RTCScene scene = build_embree(device, &mesh);
-    double our_time = INFINITY, their_time = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
-        KEEP_BEST_TIME(our_time, build_ours(&ours, &mesh, ACCELERATOR_BVH));
-        rtcReleaseScene(scene);
-        KEEP_BEST_TIME(their_time, scene = build_embree(device, &mesh));
-    }
-    printf("build     %6.3f s          Embree %6.3f s   %.2f times as long\n", our_time, their_time,
-           our_time / their_time);
+    RayList camera = camera_rays();
+    bool agree = compare(&ours, device, &knot, &camera);
 
-    RayList camera = camera_rays(), bounce = {0}, shadow = {0};
-    Outcome *seen = memory_zeroed(camera.count, sizeof *seen);
-    trace_ours(&ours, &camera, false, seen);
-    secondary_rays(&mesh, &camera, seen, &bounce, &shadow);
-    free(seen);
-    bool agree = race("coherent", &ours, scene, &camera, false);
-    agree &= race("bounce", &ours, scene, &bounce, false);
-    agree &= race("shadow", &ours, scene, &shadow, true);
-    for (Accelerator accelerator = ACCELERATOR_OCTREE; accelerator <= ACCELERATOR_BSP; accelerator++) {
-        our_time = INFINITY;
-        KEEP_BEST_TIME(our_time, build_ours(&ours, &mesh, accelerator));
-        printf("%-9s %6.2f coherent, %.2f bounce, %.2f shadow M rays/s; built in %.2f s, %.0f MB\n",
-               accelerator == ACCELERATOR_BSP ? "bsp" : "octree", our_speed(&ours, &camera, false, 2),
-               our_speed(&ours, &bounce, false, 2), our_speed(&ours, &shadow, true, 2), our_time,
-               (double)ours.part.bvh.bytes / 1e6);
-    }
-    free(camera.items);
-    free(bounce.items);
-    free(shadow.items);
+    const Part hair = grow_hair();
+    printf("%zu segments of hair\n", hair.count);
+    camera.items += camera.count / 16 * 7; // a band across the middle, as these rays take longer
+    camera.count /= 8;
+    agree &= compare(&ours, device, &hair, &camera);
     return !agree;
 }

@@ -260,12 +260,12 @@ static double meet(const LightQuery *query, unsigned lane, Floats3 origins, Floa
         *site = (Site){light->instance, hit.primitive, hit.uv.x, hit.uv.y, hit.point, hit.normal, hit.color};
         return t;
     }
+    const Segment segment =
+        curves_segment(part, (size_t)light->primitive, phase_of(query->time[lane], part->step_count));
     double along = 0;
     const double t =
-        curves_cross(part, (size_t)light->primitive, query->time[lane], origin, direction, &along);
+        curves_cross(&segment, part, (size_t)light->primitive, query->time[lane], origin, direction, &along);
     if (t < INFINITY) {
-        const Segment segment =
-            curves_segment(part, (size_t)light->primitive, phase_of(query->time[lane], part->step_count));
         const Vec3 point = vec3_add_scaled(origin, direction, t),
                    center = vec3_lerp(segment.ends[0], segment.ends[1], along);
         *site = (Site){light->instance,      light->primitive,
