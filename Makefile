@@ -118,12 +118,15 @@ fuzz:
 
 C_FILES = $(shell find src tests tools -name '*.[ch]' -o -name '*.cpp')
 
+# At its default depth the static analyser takes five times as long.
+TIDY = $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=15000
+
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	tools/check-layers
 	shellcheck .ci/run $(shell grep -rl '^\#!/bin/sh' tools)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS)
-	$(foreach isa,$(ISAS),clang-tidy --quiet src/accel/traverse.lanes.c -- $(LANGUAGE) $(FLAGS_$(isa)) &&) true
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(TIDY)
+	$(foreach isa,$(ISAS),clang-tidy --quiet src/accel/traverse.lanes.c -- $(TIDY) $(FLAGS_$(isa)) &&) true
 
 format:
 	clang-format -i $(C_FILES)
