@@ -73,7 +73,10 @@ static void guide_all(Bodies *bodies, const Stage *stage, const Tick *tick) {
         const Collider *collider = &tick->colliders->items[i];
         Fixture *fixture = &bodies->fixtures[i];
         body->shape = bodies_fit_fixture(bodies->scene, fixture, collider);
-        body->deforms = fixture->seen != fixture->built || (collider->shell && collider->shell->earlier);
+        const bool flows = collider->shell && collider->shell->earlier;
+        body->deforms = flows || fixture->seen != fixture->built;
+        for (size_t k = 0; body->deforms && !flows && k < bodies->members.count; k++)
+            bodies->world.bodies.items[k].state.rest = 0; // it may have vanished from under one that sleeps
         fixture->seen = fixture->built;
         body->surface = (RigidSurface){collider->friction, collider->friction, 0, collider->restitution};
         guide(body, rigid_pose_of(&collider->frame.after), tick->step);

@@ -91,7 +91,8 @@ static bool has_bone(const Doll *doll, int joint) {
            length_of(doll, joint) > 0;
 }
 
-static void add_flesh(Doll *doll, Vec3 point) {
+// A skeleton's own surface is capsules already, some of whose points are inside others.
+static void add_flesh(Doll *doll, Vec3 point, bool own) {
     Bone *nearest = NULL;
     double least = INFINITY;
     bool beyond = false;
@@ -105,7 +106,10 @@ static void add_flesh(Doll *doll, Vec3 point) {
         if (distance < least)
             least = distance, nearest = &doll->bones[i], beyond = share == 1;
     }
-    if (nearest && beyond && nearest->reach == 0) {
+    if (nearest && own) {
+        nearest->flesh = scalar_max(nearest->flesh, least);
+        nearest->points = 1;
+    } else if (nearest && beyond && nearest->reach == 0) {
         nearest->knob = vec3_add(nearest->knob, vec3_sub(point, nearest->end));
         nearest->knob_squares += least * least;
         nearest->knob_points++;
@@ -120,7 +124,8 @@ static void weigh_flesh(Doll *doll, const Prop *prop) {
         const size_t count = piece->shell ? piece->shell->mesh.vertex_count : 0;
         for (size_t i = 0; i < count; i += count * prop->piece_count / MOST_FLESH_POINTS + 1)
             add_flesh(doll,
-                      affine_point(&piece->frame.after, vec3_from_float(piece->shell->mesh.positions[i])));
+                      affine_point(&piece->frame.after, vec3_from_float(piece->shell->mesh.positions[i])),
+                      piece->node == doll->node);
     }
 }
 

@@ -85,6 +85,28 @@ static bool between_boxes(const Convex *a, const Convex *b, double limit, Gap *g
     return by_face || gap->distance > limit;
 }
 
+// Where a corner or curve of one stands over the face of the other that the hint points through.
+static bool from_face(const Convex *a, const Convex *b, Vec3 hint, int side, Gap *gap) {
+    const Convex *owner = side ? b : a, *other = side ? a : b;
+    const Vec3 out = side ? rigid_negate(hint) : hint;
+    if (owner->radius > 0 || owner->kind == CONVEX_ELLIPSOID)
+        return false;
+    Feature face;
+    convex_feature(owner, out, &face);
+    if (face.count < 3 || vec3_dot(face.normal, out) < 0.999)
+        return false;
+    const Vec3 tip = convex_support(other, rigid_negate(face.normal));
+    for (int i = 0, last = face.count - 1; i < face.count; last = i++)
+        if (vec3_dot(vec3_cross(vec3_sub(face.points[i], face.points[last]), face.normal),
+                     vec3_sub(tip, face.points[i])) > 0)
+            return false;
+    const double height = vec3_dot(vec3_sub(tip, face.points[0]), face.normal);
+    *gap = (Gap){height - other->radius, side ? rigid_negate(face.normal) : face.normal,
+                 vec3_add_scaled(tip, face.normal, side ? -height : -other->radius)};
+    // A deep overlap may have a shorter way out.
+    return gap->distance > -0.02 * scalar_min(convex_thickness(a), convex_thickness(b));
+}
+
 Gap gap_between(const Convex *a, const Convex *b, Vec3 hint, double limit) {
     Gap gap;
     bool found = false;
@@ -99,6 +121,8 @@ Gap gap_between(const Convex *a, const Convex *b, Vec3 hint, double limit) {
     } else if (a->kind == CONVEX_BOX && b->kind == CONVEX_BOX) {
         found = between_boxes(a, b, limit, &gap);
         hint = gap.normal;
+    } else if (vec3_dot(hint, hint) > 0) {
+        found = from_face(a, b, hint, 0, &gap) || from_face(a, b, hint, 1, &gap);
     }
     return found ? gap : gap_general(a, b, hint, limit);
 }

@@ -6,7 +6,7 @@ static const double STILL = 0.02, STILL_UNSUPPORTED = 1e-4, LARGEST_RADIUS = 0.5
 
 typedef struct Islander {
     uint32_t parent;
-    bool supported, restless;
+    bool supported, jointed, restless;
 } Islander;
 
 static uint32_t root_of(Islander *members, uint32_t body) {
@@ -39,12 +39,13 @@ static void connect(Islander *members, const RigidWorld *world, uint32_t a, uint
         members[root_of(members, b)].parent = root_of(members, a);
 }
 
-static void time_rest(RigidBody *body, const Islander *member, double step) {
+static void time_rest(RigidBody *body, const Islander *member, const Islander *root, double step) {
     RigidState *state = &body->state;
     const double radius = body->shape->radius,
                  speed = vec3_length(state->velocity) + vec3_length(state->spin) * radius;
-    const bool still =
-        speed < (member->supported ? STILL : STILL_UNSUPPORTED) * scalar_min(radius, LARGEST_RADIUS);
+    // A small part of a jointed whole is judged as the whole would be.
+    const double scale = scalar_min(member->jointed ? 4 * radius : radius, LARGEST_RADIUS);
+    const bool still = speed < (root->supported ? STILL : STILL_UNSUPPORTED) * scale;
     if (state->rest < ISLANDS_REST)
         state->resting_acceleration = body->acceleration;
     const bool stirred = state->rest >= ISLANDS_REST && islands_is_stirred(body);
@@ -64,13 +65,17 @@ void islands_update(Islands *islands, RigidWorld *world, const PairList *pairs, 
         const RigidJoint *joint = &world->joints.items[i];
         if (isinf(rigid_joint_broke(world, i)))
             connect(members, world, (uint32_t)joint->bodies[0], (uint32_t)joint->bodies[1]);
-        for (int side = 0; side < 2; side++)
+        for (int side = 0; side < 2; side++) {
             members[joint->bodies[side]].restless |= islands_joint_drives(joint);
+            members[joint->bodies[side]].jointed = true;
+        }
     }
+    for (uint32_t i = 0; i < world->bodies.count; i++)
+        members[root_of(members, i)].supported |= members[i].supported;
     for (uint32_t i = 0; i < world->bodies.count; i++) {
         RigidBody *body = &world->bodies.items[i];
         if (!body->state.guided)
-            time_rest(body, &members[i], step);
+            time_rest(body, &members[i], &members[root_of(members, i)], step);
     }
     for (uint32_t i = 0; i < world->bodies.count; i++)
         members[root_of(members, i)].restless |= world->bodies.items[i].state.rest < ISLANDS_REST;

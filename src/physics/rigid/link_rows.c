@@ -155,8 +155,11 @@ static void build_ball(Builder *builder) {
             about(vec3_scale(vec3_add(a, b), 1 / scalar_max(1 + vec3_dot(a, b), 0.05)), twist(builder));
         limit(builder, &turn, c->low, c->high);
     }
-    for (int k = 0; builder->link->rubs && k < 3; k++)
+    for (int k = 0; builder->link->rubs && k < 3; k++) {
         rub(builder, about(AXES[k], 0));
+        builder->next[-1].apart = true;
+        builder->next[-1].free = false;
+    }
 }
 
 static void build_hinge(Builder *builder) {

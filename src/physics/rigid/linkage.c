@@ -188,7 +188,7 @@ static bool hold_rows(Block *block, const Substep *substep) {
 static bool free_rows(const Linkage *linkage, Block *block, LinkPass pass, const Substep *substep) {
     const Link *last = &linkage->links[block->end - 1];
     for (Row *row = linkage->links[block->first].rows; row < last->rows + last->row_count; row++) {
-        if (row->free || row->low == row->high)
+        if (row->free || row->apart || row->low == row->high)
             continue;
         const double lack = shortfall(row, pass, substep);
         if (fabs(lack) > 1e-5 && (lack > 0 ? *impulse_of(row) < row->high : *impulse_of(row) > row->low))
@@ -259,6 +259,13 @@ void linkage_run(const Linkage *linkage, size_t assembly, LinkPass pass, const L
     Link *links = linkage->links + first->first, *links_end = linkage->links + end[-1].end;
     for (Link *link = links; link < links_end; link++)
         run_link(link, pass, moment);
+    const Row *rows_end = links_end[-1].rows + links_end[-1].row_count;
+    for (Row *row = links->rows; (pass == LINKS_SOLVE || pass == LINKS_RELAX) && row < rows_end; row++)
+        if (row->apart && row->high > 0)
+            set_impulse(row,
+                        scalar_clamp(*impulse_of(row) + shortfall(row, pass, moment->substep) / row->diagonal,
+                                     row->low, row->high),
+                        moment->substep);
     for (Block *block = first; block < end; block++) {
         block->factored &= pass != LINKS_PREPARE && pass != LINKS_RELAX;
         if (pass != LINKS_PREPARE)

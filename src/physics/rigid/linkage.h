@@ -15,6 +15,7 @@ typedef struct Row {
     double low, high;    // bounds on the impulse; both 0 for a row that does nothing now
     double diagonal;     // the speed that its own unit impulse gives it
     bool free;           // its impulse is not held at a bound
+    bool apart; // it is solved alone, before the block, since it meets its bounds too often to factor
     const struct Link *link;
 } Row;
 
