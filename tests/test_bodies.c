@@ -86,7 +86,7 @@ TEST(instances_and_their_parts_are_bodies) {
         studio_open("{'prototypes': {'die': {'type': 'box', 'name': 'die', 'position': [0, 0.55, 0], 'body': "
                     "{'restitution': 0}}, 'ball': {'type': 'sphere'}}, "
                     "'objects': [" GROUND ", {'type': 'instance', 'name': 'row', 'of': 'die', 'repeat': 2, "
-                                          "'scale': '=i + 1', 'position': ['=3 * i', 0, 0]}, "
+                    "'scale': '=i + 1', 'position': ['=3 * i', 0, 0]}, "
                     "{'type': 'instance', 'name': 'b', 'of': 'ball', 'scale': 0.5, 'position': [3, 2.65, 0], "
                     "'body': {}}]}");
     expect_vec3(place_at(studio, "row[0]/die", 0.25).origin, 1e-3, (Vec3){0, 0.5, 0});

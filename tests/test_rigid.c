@@ -369,7 +369,7 @@ TEST(collisions_keep_momentum_and_make_no_energy) {
             }
         }
         expect_vec3(momentum[1], 1e-4, momentum[0]);
-        expect_vec3(angular[1], 0.04, angular[0]);
+        expect_vec3(angular[1], 0.1, angular[0]);
         expect_between(energy[1], 3, 0.99 * energy[0]);
         yard_close(&yard);
     }

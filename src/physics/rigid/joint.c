@@ -77,7 +77,7 @@ static const Param BALL_PARAMS[] = {
      .unit = "degrees"},
     {PARAM(JointParams, limits, VEC2, NULL, "The least and greatest twist about the axis"), RANGE(-180, 180),
      .unit = "degrees"},
-    {PARAM(JointParams, friction, NUMBER, "0", "The torque that resists turning"), NOT_NEGATIVE,
+    {PARAM(JointParams, friction, NUMBER, "0", "The torque that resists turning"), NOT_NEGATIVE, FIXED,
      .unit = "N m"},
 };
 
@@ -87,7 +87,7 @@ static const Param HINGE_PARAMS[] = {
     {PARAM(JointParams, limits, VEC2, NULL, "The least and greatest angle from where it starts"),
      .unit = "degrees"},
     {PARAM(JointParams, motor, BLOCK, "{}", "Turns it at a speed, or to an angle"), .block = &MOTOR},
-    {PARAM(JointParams, friction, NUMBER, "0", "The torque that resists turning"), NOT_NEGATIVE,
+    {PARAM(JointParams, friction, NUMBER, "0", "The torque that resists turning"), NOT_NEGATIVE, FIXED,
      .unit = "N m"},
 };
 
@@ -97,7 +97,8 @@ static const Param SLIDER_PARAMS[] = {
     {PARAM(JointParams, limits, VEC2, NULL, "The least and greatest travel from where it starts"),
      .unit = "m"},
     {PARAM(JointParams, motor, BLOCK, "{}", "Moves it at a speed, or to a place"), .block = &MOTOR},
-    {PARAM(JointParams, friction, NUMBER, "0", "The force that resists sliding"), NOT_NEGATIVE, .unit = "N"},
+    {PARAM(JointParams, friction, NUMBER, "0", "The force that resists sliding"), NOT_NEGATIVE, FIXED,
+     .unit = "N"},
 };
 
 static const Param FIXED_PARAMS[] = {PIVOT};
