@@ -101,6 +101,14 @@ TEST(each_instance_finds_its_own_target) {
     studio_close(studio);
 }
 
+TEST(a_simulator_takes_the_material_of_its_shape) {
+    Studio *studio =
+        studio_open("{'materials': {'a': {}, 'b': {}}, 'simulators': [{'type': 'soft_body', 'name': 's', "
+                    "'shape': {'type': 'group', 'children': [{'type': 'box', 'material': 'b'}]}}]}");
+    assert_int_equal(studio->scene.nodes.items[studio_node(studio, "s")].material, 1);
+    studio_close(studio);
+}
+
 TEST(riders_sit_on_a_surface_along_its_normal) {
     Studio *studio = studio_open(
         "{'timeline': {'fps': 1, 'duration': 2}, 'objects': ["
@@ -249,6 +257,7 @@ int main(void) {
         cmocka_unit_test(followers_keep_their_offset_and_their_size),
         cmocka_unit_test(what_follows_a_body_is_posed_after_it_even_on_a_restricted_stage),
         cmocka_unit_test(each_instance_finds_its_own_target),
+        cmocka_unit_test(a_simulator_takes_the_material_of_its_shape),
         cmocka_unit_test(riders_sit_on_a_surface_along_its_normal),
         cmocka_unit_test(riders_float_on_the_waves),
         cmocka_unit_test(scattering_is_even_by_area_and_moves_with_the_surface),

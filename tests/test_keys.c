@@ -298,6 +298,8 @@ TEST(mistakes_in_keys_and_paths_say_how_to_mend_them) {
         {"'position': {'path': [[0, 0, 0], [1, 0, 0]], 'end': 1, 'speed': 1}", "speed: sets when it arrives"},
         {"'position': {'path': [[0, 0, 0], [1, 0, 0]], 'bank': 1}", "add \"orient\": true"},
         {"'position': {'path': [[0, 0, 0], ['=t', 0, 0]]}", "path[1][0]: cannot change with time"},
+        {"'position': {'pth': []}", "did you mean \"path\"?"},
+        {"'position': {'type': 'natural', 'points': []}", "goes in a block: {\"path\""},
         {"'pivot': {'path': [[0, 0, 0], [1, 0, 0]], 'orient': true}", "orient: only the \"position\""},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)

@@ -4,6 +4,7 @@
 #include "scene/layout.h"
 #include "value/journey.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { MOST_GROUND_NODES = 2000 };
@@ -117,6 +118,20 @@ static void resolve_holder(Layout *layout, const Holder *holder) {
                       "the camera cannot focus on itself; name an object");
 }
 
+// A simulator that has no material of its own takes the first that its "shape" has.
+static void borrow_material(Scene *scene, int simulator) {
+    Node *nodes = scene->nodes.items;
+    const Entity *entity = nodes[simulator].entity;
+    const Param *param = entity->sound ? param_find(entity->type, "shape") : NULL;
+    if (!param || param->kind != PARAM_NODE)
+        return;
+    const int shape =
+        scene_linked(scene, simulator, *(const NodeRef *)((const char *)entity->own.values + param->offset));
+    for (int i = shape; shape != NO_NODE && i < nodes[shape].end; i++)
+        if (nodes[simulator].material == scene->default_material && nodes[i].family == FAMILY_OBJECT)
+            nodes[simulator].material = nodes[i].material;
+}
+
 static void check_camera(Layout *layout, const Entity *camera) {
     if (camera->sound && journey_orienting(&camera->common, offsetof(CameraCommon, position)) &&
         json_member(camera->source, "look_at"))
@@ -185,7 +200,8 @@ typedef struct Visit {
 // The visits run from a node round to one that depends on it.
 static void report_loop(Layout *layout, const Visit *visits, size_t count) {
     const Node *nodes = layout->scene->nodes.items;
-    size_t first = count;
+    assert(visits && count);
+    size_t first = 0;
     bool parents = true;
     for (size_t i = count; i-- > 0;) {
         const Node *node = &nodes[visits[i].node];
@@ -193,9 +209,9 @@ static void report_loop(Layout *layout, const Visit *visits, size_t count) {
         if (visits[i].next > 1 || (parents && node->family != FAMILY_JOINT && node->entity->parent))
             first = i;
     }
-    const Node *start = &nodes[visits[first % count].node];
+    const Node *start = &nodes[visits[first].node];
     const List references = start->entity->references;
-    const size_t slot = visits[first % count].next - 2;
+    const size_t slot = visits[first].next - 2;
     Text loop = {0};
     for (size_t i = 0; i <= count; i++) {
         const char *name = nodes[visits[(first + i) % count].node].name;
@@ -277,6 +293,9 @@ void layout_link(Layout *layout) {
         resolve_holder(layout, &layout->holders.items[i]);
     for (size_t i = 0; i < layout->scene->entities[FAMILY_CAMERA].count; i++)
         check_camera(layout, &layout->scene->entities[FAMILY_CAMERA].items[i]);
+    for (int i = 0; i < layout->scene->drawn_count; i++)
+        if (layout->scene->nodes.items[i].family == FAMILY_SIMULATOR)
+            borrow_material(layout->scene, i);
     check_cuts(layout);
     order_nodes(layout);
 }

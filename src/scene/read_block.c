@@ -1,6 +1,8 @@
 // Blocks of keys, with and without a "type".
 #include "scene/reader.h"
 
+#include "value/keys.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -41,6 +43,10 @@ static bool report_unknown_key(Reader *reader, const Json *member, const Section
                                bool typed) {
     if (reader->report->overflowed) // advice would be thrown away
         return report_add(reader->report, member, "unknown key");
+    if (sections[count - 1].type == &POINT_TYPE &&
+        param_find(SCENE_FAMILIES[FAMILY_LIGHT]->common, member->string))
+        return report_add(reader->report, member,
+                          "this is a key of lights; move a point light into \"lights\"");
     const char *holder = find_holder(sections, count, member->string);
     if (holder)
         return report_add(reader->report, member, "unknown key here; move it into \"%s\": {...}", holder);
@@ -51,6 +57,8 @@ static bool report_unknown_key(Reader *reader, const Json *member, const Section
     if (typed)
         choices_offer(&choices, "type");
     guess_offer(&choices.guess, "repeat");
+    if (sections->type == &KEYS_TYPE)
+        guess_offer(&choices.guess, "path");
     Text lead = {0};
     text_printf(&lead, "\"%s\" takes", sections[count - 1].type->name);
     choices_report(&choices, reader, member, lead.bytes, "unknown key");

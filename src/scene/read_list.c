@@ -136,6 +136,9 @@ static bool read_items(Reader *reader, const Param *param, const Items *items, T
             *(int *)(target->values + offset + lead + (size_t)k * stride) = NO_ENTITY;
         sound &= item->repeat.item ? read_copies(reader, param->item, item, target, offset, stride)
                                    : read_param(reader, param->item, item->json, target, offset + lead);
+        if (!lead && item->name && json_member(item->json, "name"))
+            sound = report_add(reader->report, json_member(item->json, "name"),
+                               "its key already names it; remove this");
         if (lead)
             memcpy(target->values + offset, &item->name, lead);
         else if (item->name && *(int *)(target->values + offset) != NO_ENTITY)

@@ -12,12 +12,14 @@ bool takes_quaternion(const Param *param) {
 
 bool read_quaternion(Reader *reader, const Json *json, bool of_unit_length, double *values) {
     static const Param COMPONENT = {.kind = PARAM_NUMBER};
-    Target target = {.values = (char *)values, .fixed = true};
+    double q[KEY_WIDTH] = {0};
+    Target target = {.values = (char *)q, .fixed = true};
     bool sound = true;
     size_t index = 0;
     JSON_FOR_EACH (item, json)
         sound &= read_numbers(reader, &COMPONENT, item, &target, sizeof(double) * index++);
-    const Quat turn = {values[0], values[1], values[2], values[3]};
+    memcpy(values, q, sizeof q);
+    const Quat turn = {q[0], q[1], q[2], q[3]};
     const double length = sqrt(quat_dot(turn, turn));
     if (sound && of_unit_length && fabs(length - 1) > 0.5)
         return report_add(reader->report, json,
@@ -164,6 +166,8 @@ static bool read_journey(Reader *reader, const Param *param, const Json *json, T
 }
 
 bool read_motion(Reader *reader, const Param *param, const Json *json, Track *track) {
+    if (json_member(json, "points"))
+        return report_add(reader->report, json, "a curve to travel along goes in a block: {\"path\": {...}}");
     return json_member(json, "path") ? read_journey(reader, param, json, track)
                                      : read_keys(reader, param, json, track);
 }

@@ -149,7 +149,7 @@ static void add_forms(const Param *param, bool fixed, Text *text) {
                      param->flags & PARAM_BY_NAME ? "{\"type\": \"string\"}" : "{\"type\": \"string\"}, ");
         if (!(param->flags & PARAM_BY_NAME))
             add_reference(param->family, NULL, text);
-        if (param->family->list_type) {
+        if (param->family && param->family->list_type) {
             text_add(text, ", ");
             add_forms(&param->family->list_type->params[0], fixed, text);
         }
