@@ -92,7 +92,7 @@ TEST(the_exact_box_agrees_with_its_mesh) {
     for (int i = 0; i < 2000; i++) {
         const Vec3 from = random_in_cube(&random, 1.5), to = random_in_cube(&random, 1.5);
         const Sweep sweep = {from, to, 0.25, 1, i % 2 * 0.2};
-        Touch exact, general;
+        Touch exact = {0}, general = {0};
         assert_true(collider_nearest(&box, from, 0.25, INFINITY, &exact) &&
                     collider_nearest(&mesh, from, 0.25, INFINITY, &general));
         expect_near(exact.distance, general.distance, 1e-6);

@@ -228,7 +228,8 @@ TEST(a_ball_is_drawn_as_its_age_says) {
 TEST(a_trail_lies_along_the_path_and_outlasts_its_particle) {
     Studio *studio = particles(
         NO_OBJECTS, "'bursts': [{'t': 0.01, 'count': 1}], 'life': 0.5, 'velocity': [1, 0, 0], 'trail': 0.2");
-    for (double time = 0.02; time < 0.7; time += 0.0513) { // NOLINT(cert-flp30-c)
+    for (int i = 0; i < 14; i++) {
+        const double time = 0.02 + 0.0513 * i;
         const Mesh *trail = &simulated_geometry(studio, "p", time)->mesh;
         expect_near(trail->positions[0].x, scalar_min(time - 0.01, 0.5), 1e-5);
         expect_near(trail->positions[trail->vertex_count - 1].x, scalar_max(time - 0.21, 0), 1e-5);

@@ -5,6 +5,7 @@
 
 #include "base/table.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { BLOCK = 8, NODES = BLOCK + 2, CELLS = BLOCK + 1, LONGEST_STRETCH = 32, WIDEST_BALL = 16 };
@@ -63,6 +64,7 @@ static void list_ball(Meshing *meshing, Table *numbers, uint32_t ball) {
                     ARRAY_PUSH(meshing->blocks,
                                (Block){{BLOCK * at[0] - 1, BLOCK * at[1] - 1, BLOCK * at[2] - 1}});
                 }
+                assert(meshing->blocks.items);
                 ARRAY_PUSH(meshing->blocks.items[*number].balls, ball);
             }
         }

@@ -3,6 +3,7 @@
 #include "math/quat.h"
 #include "shot/bodies.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { MOST_PIECES = 2000000, UPDATES_BETWEEN_REBUILDS = 64 };
@@ -122,6 +123,7 @@ static void classify(const Piece *piece, Collider *collider) {
         collider->shell = piece->wants_shell ? shell : NULL;
         own = bounds_around(vec3_all(0), collider->half_size);
     } else {
+        assert(piece->shell);
         collider->half_size = piece->shell->box;
         collider->kind = collider->half_size.x > 0 ? COLLIDER_BOX : COLLIDER_MESH;
     }

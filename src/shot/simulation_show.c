@@ -37,8 +37,8 @@ static Moment moment_of(const Simulation *simulation, const Runner *runner, Aren
 }
 
 void simulation_draw(Simulation *simulation, Shapes *shapes, const Affine *world_from_camera) {
-    const bool moved = memcmp(&simulation->world_from_camera, world_from_camera, sizeof(Affine)) !=
-                       0; // NOLINT: bits suffice
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits only spare the work
+    const bool moved = memcmp(&simulation->world_from_camera, world_from_camera, sizeof(Affine)) != 0;
     simulation->shapes = shapes;
     simulation->world_from_camera = *world_from_camera;
     for (size_t i = 0; i < simulation->runners.count; i++) {

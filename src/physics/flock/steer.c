@@ -54,7 +54,7 @@ static Company look_around(const Steering *steering, Float3 position, Float3 hea
     for (int r = 0; r < run_count; r++)
         total += runs[r].end - runs[r].first;
     // Those in sight are listed without a branch, since it is a toss-up for each.
-    uint32_t seen[MOST_HEEDED + NEIGHBOUR_RUNS + 1], count = 0;
+    uint32_t seen[MOST_HEEDED + NEIGHBOUR_RUNS + 1] = {0}, count = 0;
     for (int r = 0; r < run_count; r++) {
         for (uint32_t k = runs[r].first; k < runs[r].end; k += total / MOST_HEEDED + 1) {
             const Float3 other = grid->points.items[k],
