@@ -281,11 +281,12 @@ static bool measure_group(Shapes *shapes, int group, Report *report) {
         }
     }
     free(sizes);
-    return sound && (size > 0 ||
-                     report_add(report, json_follow(nodes[group].entity->source, "deformers"),
-                                "they take their size from what is in this %s at time 0, and that has none; "
-                                "give it a bounded shape, and animate its own \"scale\" to grow it",
-                                nodes[group].entity->type->name));
+    return sound &&
+           (size > 0 ||
+            report_add(report, json_follow(nodes[group].entity->source, "deformers"),
+                       "they take their size from what is in this %s at time 0, and that has none; give it a "
+                       "bounded shape with a size then, and hide it with \"visible\" if need be",
+                       nodes[group].entity->type->name));
 }
 
 bool deformation_measure(Shapes *shapes, Shape *shape, Report *report) {
