@@ -5,9 +5,9 @@
 #include "accel/bvh.h"
 #include "math/lanes.h"
 
-#define FOR_ROWS(first)                                                                                      \
-    _Pragma("GCC unroll 2") for (int first = 0; (first) < BVH_WIDTH;                                         \
-                                 (first) += ROW_WIDTH) // NOLINT(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FOR_ROWS(first) _Pragma("GCC unroll 2") for (int first = 0; (first) < BVH_WIDTH; (first) += ROW_WIDTH)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #if LANES >= 8
 enum { ROW_WIDTH = 8 };

@@ -175,7 +175,7 @@ static void carry(const Samples *first, Slice *slice, Arena *memory) {
         gather_sets(&twice, offsetof(Geometry, mesh.positions), 0, memory);
     geometry->mesh.normals = gather_sets(&twice, offsetof(Geometry, mesh.normals), 0, memory);
     geometry->stretches = gather_sets(&twice, offsetof(Geometry, stretches), 0, memory);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; positions && i < count; i++)
         positions[count + i] = vec3_to_float(vec3_add_scaled(
             vec3_from_float(positions[i]), vec3_from_float(geometry->velocities[i]), first->exposure));
     slice->part.step_count = 1;

@@ -4,6 +4,8 @@
 #include "shot/figure.h"
 #include "shot/tracks.h"
 
+#include <assert.h>
+
 enum { STEPS = 2, ABSENT = -1 };
 
 // Where one thing is in each moment's arrays.
@@ -133,6 +135,7 @@ static CopyTracks follow_by_ids(const Geometry *const at[STEPS + 1], const Ids i
         for (int step = 0; step <= STEPS; step++) {
             const int source = nearest(copy, step);
             Affine *pose = &poses[i * (STEPS + 1) + (size_t)step];
+            assert(at[source]->copy_states); // or it would not be on the roll
             known[step] = &at[source]->copy_states[copy->index[source]];
             *pose = at[source]->copies.items[copy->index[source]];
             pose->origin = vec3_add_scaled(pose->origin, vec3_from_float(known[step]->velocity),
