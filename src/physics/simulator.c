@@ -1,6 +1,7 @@
 #include "physics/simulator.h"
 
 #include "physics/elastic/simulators.h"
+#include "physics/liquid/simulators.h"
 #include "shade/material.h"
 
 static const Param SIMULATOR_PARAMS[] = {
@@ -24,6 +25,6 @@ static const ParamType SIMULATOR_COMMON = {"simulator", "Something that physics 
 
 #define PARAMS_OF(name) &SIMULATOR_##name.params,
 static const ParamType *const SIMULATOR_TYPES[] = {POINT_SIMULATORS(PARAMS_OF) ELASTIC_SIMULATORS(PARAMS_OF)
-                                                       NULL};
+                                                       LIQUID_SIMULATORS(PARAMS_OF) NULL};
 
 const ParamFamily SIMULATOR_FAMILY = {"simulator", SIMULATOR_TYPES, .common = &SIMULATOR_COMMON};

@@ -109,7 +109,8 @@ typedef struct SimulatorType {
     size_t (*memory)(const void *simulator);
     // Optional: where it is likely to go, for a camera that places itself. By default, where it starts.
     Bounds (*extent)(const void *simulator);
-    bool feels_pairs; // it calls forces_add_pairs
+    const char *material; // JSON of what it is made of unless the scene says otherwise; may be NULL
+    bool feels_pairs;     // it calls forces_add_pairs
 } SimulatorType;
 
 // Whether a coordinate or speed has left all reason, or is NaN.

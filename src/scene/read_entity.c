@@ -1,5 +1,6 @@
 // Entities: defined in place, or in a map and referred to by name.
 #include "math/color.h"
+#include "physics/simulator.h"
 #include "scene/model.h"
 #include "scene/reader.h"
 
@@ -67,12 +68,13 @@ static bool read_relations(Reader *reader, Entity *entity) {
 // What its type is made of unless it is told. Each is read once, when it is first needed.
 static int read_usual_material(Reader *reader, const Entity *entity, Family family) {
     const ShapeType *shape = family == FAMILY_OBJECT && entity->type ? format_shape(entity->type) : NULL;
-    if (!shape || !shape->material || json_member(entity->source, "material"))
+    const SimulatorType *simulator = family == FAMILY_SIMULATOR ? (const SimulatorType *)entity->type : NULL;
+    const char *usual = shape ? shape->material : simulator ? simulator->material : NULL;
+    if (!usual || json_member(entity->source, "material"))
         return NO_ENTITY;
-    const Param param = {
-        .kind = PARAM_ENTITY, .family = SCENE_FAMILIES[FAMILY_MATERIAL], .initial = shape->material};
+    const Param param = {.kind = PARAM_ENTITY, .family = SCENE_FAMILIES[FAMILY_MATERIAL], .initial = usual};
     int material;
-    read_default_as(reader, shape, &param, &(Target){.values = (char *)&material}, 0);
+    read_default_as(reader, entity->type, &param, &(Target){.values = (char *)&material}, 0);
     return material;
 }
 

@@ -1,0 +1,286 @@
+// Position-based fluids (Macklin and Mueller, 2013), in many substeps of one iteration each, which is far
+// stiffer than as many iterations of one step (Macklin and others, 2019). The neighbours are listed once for
+// a step. What give remains acts as a speed of sound, and the substeps are chosen to keep it high enough.
+#include "physics/liquid/pbf.h"
+
+enum { MOST_SUBSTEPS = 64, MOST_VISCOUS_ROUNDS = 32 };
+// A substep moves a particle by GAIN times its excess of density times the kernel's gradient. With more, the
+// Jacobi iteration overshoots. Sound then goes SOUND_STRIDE spacings in a substep.
+static const float GAIN = 1.3F, SOUND_STRIDE = 0.88F, MOST_EXCESS = 0.12F, REPULSION = 0.08F;
+// Compression that lasts meets this much less resistance. That damps sound, and leaves the flow alone.
+static const float YIELD = 0.4F;
+// The mean loss of volume to aim for, and the least speed of sound as a multiple of the flow's.
+static const double COMPRESSION = 0.012, LEAST_SOUND = 3;
+// Per second: how fast a particle takes on its neighbours' velocity even with no viscosity.
+static const double CALMING = 12;
+// From the kernels' moments: the viscosity of a unit of blending, and the tension of a unit of cohesion.
+static const double BLEND_VISCOSITY = 0.113, COHESION_TENSION = 0.868;
+
+typedef struct Pass Pass;
+// Takes up a particle's sum, and returns its part of the pass's own total.
+typedef float Visit(const Pass *pass, size_t i, Point4 sum);
+
+struct Pass {
+    const Step *step;
+    Liquid *liquid;
+    Pbf *pbf;
+    PbfSum sum;
+    float length, gain, fading, factor;
+    bool last;
+};
+
+static inline __attribute__((always_inline)) void visit_task(const Pass *pass, size_t task, Visit *visit) {
+    static PbfAddUp *const VERSIONS[] = ISA_VERSIONS(pbf_add_up);
+    const size_t end = liquid_task_end(task, pass->liquid->drops.count);
+    double total = 0;
+    for (size_t start = task * DROPS_PER_TASK; start < end; start += PBF_GROUP) {
+        Point4 sums[PBF_GROUP];
+        VERSIONS[pass->pbf->isa](&pass->sum, pass->pbf, start / PBF_GROUP, sums);
+        for (size_t i = start; i < start + PBF_GROUP && i < end; i++)
+            total += visit(pass, i, sums[i - start]);
+    }
+    pass->pbf->sums.items[task] = total;
+}
+
+#define TASK_OF(visit)                                                                                       \
+    static void visit##_task(void *context, size_t task, int worker) {                                       \
+        (void)worker;                                                                                        \
+        visit_task(context, task, visit);                                                                    \
+    }
+
+static double run(Pass *pass, PoolTask *task, PbfSum sum) {
+    const size_t tasks = liquid_tasks(pass->liquid->drops.count);
+    pass->sum = sum;
+    pool_for(tasks > 4 ? pass->step->tick->pool : NULL, tasks, task, pass);
+    double total = 0;
+    for (size_t i = 0; i < tasks; i++)
+        total += pass->pbf->sums.items[i];
+    return total;
+}
+
+// At rest a wall counts as a sheet of particles half a spacing behind it. It has no pressure of its own to
+// push with, so it is made twice as steep; a force that was not its gradient would keep the liquid simmering.
+static inline float wall_nearness(const Wall *wall) {
+    return float_clamp(1 - wall->distance, 0, 0.6F);
+}
+
+static inline float wall_density(const Wall *wall) {
+    const float near = wall_nearness(wall);
+    return 8 * PI_F / PBF_REST_SUM * near * near * near * near * (0.25F - 0.2F * near);
+}
+
+static inline float wall_steepness(const Wall *wall) {
+    const float near = wall_nearness(wall);
+    return 8 * PI_F / PBF_REST_SUM * near * near * near * (1 - near);
+}
+
+static inline void predict(const Pass *pass, size_t i) {
+    Liquid *liquid = pass->liquid;
+    Drop *drop = &liquid->drops.items[i];
+    drop->velocity = f3_add_scaled(drop->velocity, liquid->accelerations.items[i], pass->length);
+    const Float3 move = f3_scale(drop->velocity, pass->length);
+    pass->pbf->moved.items[i].xyz = drop->position = f3_add(drop->position, move);
+    walls_follow(liquid->walls[i], liquid->wall_counts.items[i], move);
+}
+
+static inline float weigh(const Pass *pass, size_t i, Point4 sum) {
+    Drop *drop = &pass->liquid->drops.items[i];
+    float solid = 0;
+    for (int k = 0; k < pass->liquid->wall_counts.items[i]; k++) {
+        Wall *wall = &pass->liquid->walls[i][k];
+        wall->distance -= f3_dot(wall->normal, wall->velocity) * pass->length;
+        solid += wall_density(wall) * (1 - 1.1F * solid); // sheets overlap in a corner
+    }
+    drop->crowding = 1 / PBF_REST_SUM + sum.w + solid;
+    const float excess = float_clamp(drop->crowding - 1, 0, MOST_EXCESS);
+    drop->strain += pass->fading * (excess - drop->strain);
+    drop->strain = drop->strain > 1e-12F ? drop->strain : 0;
+    const float multiplier = pass->gain * float_max(excess - YIELD * drop->strain, 0);
+    pass->pbf->pressed.items[i] = (Point4){drop->position, multiplier};
+    return multiplier;
+}
+TASK_OF(weigh)
+
+static inline float press(const Pass *pass, size_t i, Point4 sum) {
+    Drop *drop = &pass->liquid->drops.items[i];
+    Wall *walls = pass->liquid->walls[i];
+    const int count = pass->liquid->wall_counts.items[i];
+    const float rate = 1 / pass->length;
+    for (Wall *wall = walls; wall < walls + count; wall++) {
+        const Float3 push = f3_scale(wall->normal, pass->pbf->pressed.items[i].w * wall_steepness(wall));
+        sum.xyz = f3_add(sum.xyz, push);
+        wall->blow = f3_add_scaled(wall->blow, push, rate);
+    }
+    drop->position = f3_add(drop->position, sum.xyz);
+    drop->velocity = f3_add_scaled(drop->velocity, sum.xyz, rate);
+    if (count) {
+        walls_follow(walls, count, sum.xyz);
+        walls_hold(walls, count, &drop->position, &drop->velocity);
+    }
+    if (pass->last) {
+        pass->pbf->moved.items[i].xyz = drop->position;
+        pass->pbf->velocities.items[i].xyz = drop->velocity;
+    } else {
+        predict(pass, i);
+    }
+    return 0;
+}
+TASK_OF(press)
+
+// Liquid clings to walls as much as its true viscosity asks.
+static inline float blend(const Pass *pass, size_t i, Point4 sum) {
+    Drop *drop = &pass->liquid->drops.items[i];
+    drop->velocity = f3_add_scaled(drop->velocity, sum.xyz, pass->factor);
+    for (int k = 0; k < pass->liquid->wall_counts.items[i]; k++) {
+        Wall *wall = &pass->liquid->walls[i][k];
+        const Float3 drag =
+            f3_scale(f3_sub(wall->velocity, drop->velocity), 2 * pass->gain * wall_density(wall));
+        drop->velocity = f3_add(drop->velocity, drag);
+        wall->blow = f3_add(wall->blow, drag);
+    }
+    pass->pbf->swirls.items[i].xyz = drop->velocity;
+    return 0;
+}
+TASK_OF(blend)
+
+static inline float cohere(const Pass *pass, size_t i, Point4 sum) {
+    Float3 *acceleration = &pass->liquid->accelerations.items[i];
+    *acceleration = f3_add_scaled(*acceleration, sum.xyz, pass->factor);
+    return 0;
+}
+TASK_OF(cohere)
+
+static inline float note_curl(const Pass *pass, size_t i, Point4 sum) {
+    pass->pbf->swirls.items[i] = (Point4){sum.xyz, sqrtf(f3_squared(sum.xyz))};
+    return 0;
+}
+TASK_OF(note_curl)
+
+static inline float confine(const Pass *pass, size_t i, Point4 sum) {
+    Drop *drop = &pass->liquid->drops.items[i];
+    const Vec3 force =
+        vec3_cross(vec3_from_float(f3_normalize(sum.xyz)), vec3_from_float(pass->pbf->swirls.items[i].xyz));
+    drop->velocity = f3_add_scaled(drop->velocity, vec3_to_float(force), pass->factor);
+    return 0;
+}
+TASK_OF(confine)
+
+static void list_task(void *context, size_t task, int worker) {
+    (void)worker;
+    static PbfList *const VERSIONS[] = ISA_VERSIONS(pbf_list);
+    const Pass *pass = context;
+    const size_t count = pass->liquid->drops.count;
+    VERSIONS[pass->pbf->isa](pass->pbf, &pass->liquid->bins, task * DROPS_PER_TASK,
+                             liquid_task_end(task, count), (uint32_t)count);
+}
+
+static void prepare(Pass *pass) {
+    Pbf *pbf = pass->pbf;
+    const size_t count = pass->liquid->drops.count, padded = count + PBF_GROUP;
+    ARRAY_RESERVE(pbf->groups, padded / PBF_GROUP);
+    ARRAY_RESERVE(pbf->sums, liquid_tasks(count));
+    Point4 *arrays[] = {ARRAY_RESERVE(pbf->moved, padded), ARRAY_RESERVE(pbf->pressed, padded),
+                        ARRAY_RESERVE(pbf->velocities, padded), ARRAY_RESERVE(pbf->swirls, padded)};
+    for (int axis = 0; axis < 3; axis++)
+        ARRAY_RESERVE(pbf->middles[axis], padded);
+    for (size_t i = 0; i < padded; i++) {
+        const Drop *drop = i < count ? &pass->liquid->drops.items[i] : &(Drop){{1e7F, 0, 0}};
+        const Float3 middle = f3_add_scaled(drop->position, drop->velocity, pass->step->length / 2);
+        for (int axis = 0; axis < 3; axis++)
+            pbf->middles[axis].items[i] = f3_axis(middle, axis);
+        for (size_t k = 0; k < COUNT_OF(arrays); k++)
+            arrays[k][i] = (Point4){k < 2 ? drop->position : drop->velocity};
+    }
+    pool_for(pass->step->tick->pool, liquid_tasks(count), list_task, pass);
+}
+
+static void keep_density(Pass *pass) {
+    const Step *step = pass->step;
+    Liquid *liquid = pass->liquid;
+    const double gravity = scalar_max(liquid->gravity, 1e-3),
+                 pressure = scalar_max(liquid->pressure, 2 * gravity);
+    const double sound = scalar_max(sqrt(pressure / ((1 - YIELD) * COMPRESSION)),
+                                    LEAST_SOUND * scalar_min(step->speed, 1 / step->length));
+    // A light body would be thrown back harder than it came.
+    double softness = 1;
+    for (size_t i = 0; i < liquid->contacts.count; i++)
+        softness = scalar_max(softness, 0.2 * liquid->contacts.items[i].load);
+    const double strides = sound * step->length / SOUND_STRIDE;
+    const int substeps = (int)scalar_clamp(ceil(strides * sqrt(softness)), 1, MOST_SUBSTEPS);
+    const double strength = scalar_min(strides * strides / (substeps * substeps), 1 / softness);
+    pass->length = step->length / (float)substeps;
+    pass->gain = (float)(GAIN * strength);
+    // About the time in which sound crosses the depth that gives this pressure.
+    pass->fading =
+        (float)scalar_min(pass->length / scalar_clamp(1.3 * pressure / gravity / sound, 0.002, 0.1), 0.5);
+
+    for (size_t i = 0; i < liquid->drops.count; i++)
+        predict(pass, i);
+    double multipliers = 0;
+    for (int i = 1; i <= substeps; i++) {
+        pass->last = i == substeps;
+        multipliers += run(pass, weigh_task, (PbfSum){PBF_DENSITY, pass->pbf->moved.items});
+        run(pass, press_task,
+            (PbfSum){PBF_PRESSURE, pass->pbf->pressed.items, .factor = REPULSION * (float)strength});
+        liquid_push_bodies(step, scalar_lerp(step->start, step->end, (double)i / substeps), false);
+    }
+    // The kernel's sum grows by 0.77 of the loss in volume.
+    const double mean =
+        0.77 * multipliers / substeps / (double)liquid->drops.count / (pass->length * pass->length);
+    liquid->pressure +=
+        (mean - liquid->pressure) * scalar_min(step->length / (mean > liquid->pressure ? 0.1 : 0.5), 1);
+}
+
+static void thicken(Pass *pass) {
+    Pbf *pbf = pass->pbf;
+    const double spacing = pass->liquid->space.spacing;
+    const double own =
+        pass->step->params->viscosity / (spacing * spacing * BLEND_VISCOSITY) * pass->step->length;
+    const double total = scalar_max(own, CALMING * pass->step->length);
+    const int rounds = (int)scalar_clamp(ceil(total), 1, MOST_VISCOUS_ROUNDS);
+    pass->factor = (float)scalar_min(total / rounds, 1);
+    pass->gain = (float)scalar_min(own / rounds, 1);
+    for (int i = 0; i < rounds; i++) {
+        run(pass, blend_task, (PbfSum){PBF_FLOW, pbf->moved.items, pbf->velocities.items});
+        const __typeof__(pbf->swirls) blended = pbf->swirls;
+        pbf->swirls = pbf->velocities;
+        pbf->velocities = blended;
+    }
+}
+
+void pbf_step(const Step *step) {
+    Liquid *liquid = step->liquid;
+    Error error;
+    if (!liquid->pbf) {
+        liquid->pbf = memory_zeroed(1, sizeof(Pbf));
+        if (!cpu_choose_isa(&liquid->pbf->isa, &error))
+            liquid->pbf->isa = ISA_BASELINE;
+    }
+    Pbf *pbf = liquid->pbf;
+    Pass pass = {step, liquid, pbf};
+    prepare(&pass);
+    const double tension = liquid_tension(step->params);
+    pass.factor = (float)(tension / COHESION_TENSION / liquid->mass);
+    if (tension > 0)
+        run(&pass, cohere_task, (PbfSum){PBF_COHESION, pbf->moved.items});
+    keep_density(&pass);
+    thicken(&pass);
+    pass.factor =
+        (float)scalar_min((isnan(step->params->vorticity) ? 1 : step->params->vorticity) * step->length, 0.5);
+    if (pass.factor > 0) {
+        run(&pass, note_curl_task, (PbfSum){PBF_CURL, pbf->moved.items, pbf->velocities.items});
+        run(&pass, confine_task, (PbfSum){PBF_SLOPE, pbf->moved.items, pbf->swirls.items});
+    }
+}
+
+void pbf_free(Pbf *pbf) {
+    if (!pbf)
+        return;
+    void *arrays[] = {pbf->groups.items,     pbf->middles[0].items,
+                      pbf->middles[1].items, pbf->middles[2].items,
+                      pbf->moved.items,      pbf->pressed.items,
+                      pbf->velocities.items, pbf->swirls.items,
+                      pbf->sums.items,       pbf};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+}

@@ -1,0 +1,49 @@
+// The sums over neighbours of position-based fluids. The kernel is (1 - r / 2)^3 over its sum at rest.
+#pragma once
+
+#include "base/cpu.h"
+#include "physics/liquid/liquid.h"
+
+// Particles go in groups, whose lists of neighbours are interleaved so that each has a lane.
+enum { PBF_GROUP = 16, PBF_MOST_NEIGHBOURS = 64 };
+#define PBF_REST_SUM 2.0707F
+
+typedef struct Point4 {
+    Float3 xyz;
+    float w;
+} Point4;
+
+typedef struct PbfGroup {
+    uint32_t neighbours[PBF_MOST_NEIGHBOURS][PBF_GROUP]; // short lists end in a particle that is far away
+    int longest;
+} PbfGroup;
+
+// Its arrays run on past the particles, with ones that are far away.
+typedef struct Pbf {
+    ARRAY(PbfGroup) groups;
+    ARRAY(float) middles[3]; // where each is halfway through the step, by axis
+    ARRAY(Point4) moved, pressed, velocities, swirls;
+    ARRAY(double) sums;
+    Isa isa;
+} Pbf;
+
+typedef enum {
+    PBF_DENSITY,  // of `points`: w = the neighbours' density
+    PBF_PRESSURE, // xyz = the move that the multipliers in `points` give, with `factor` of repulsion
+    PBF_FLOW,     // xyz = the weighted mean of the differences in `values`
+    PBF_COHESION, // xyz = the pull of neighbours that are more than a spacing away
+    PBF_CURL,     // xyz = the curl of `values`
+    PBF_SLOPE,    // xyz = the gradient of the w of `values`
+} PbfSumKind;
+
+typedef struct PbfSum {
+    PbfSumKind kind;
+    const Point4 *points, *values;
+    float factor;
+} PbfSum;
+
+typedef void PbfAddUp(const PbfSum *sum, const Pbf *pbf, size_t group, Point4 results[PBF_GROUP]);
+// Lists the neighbours of the groups from one particle to another.
+typedef void PbfList(Pbf *pbf, const Bins *bins, size_t first, size_t end, uint32_t far);
+ISA_DECLARE(PbfAddUp, pbf_add_up);
+ISA_DECLARE(PbfList, pbf_list);

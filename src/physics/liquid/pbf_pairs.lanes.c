@@ -1,0 +1,120 @@
+#include "physics/liquid/pbf.h"
+
+#include "math/lanes_vec.h"
+
+// Particles nearer than this push apart whatever the density, so that they don't pair up at the surface.
+static const float ELBOW_ROOM = 0.9F;
+
+static int list_one(const Pbf *pbf, const BinRun *runs, int run_count, uint32_t own, int32_t *found) {
+    const float *x = pbf->middles[0].items, *y = pbf->middles[1].items, *z = pbf->middles[2].items;
+    const Floats3 center = v3_splat((Float3){x[own], y[own], z[own]});
+    unsigned count = 0;
+    for (const BinRun *run = runs; run < runs + run_count; run++)
+        for (uint32_t at = run->first; at < run->end && count < PBF_MOST_NEIGHBOURS; at += LANES) {
+            const Floats3 gap = v3_sub((Floats3){vload(x + at), vload(y + at), vload(z + at)}, center);
+            const Ints numbers = vlane_numbers() + (int32_t)at;
+            const unsigned bits = vbits((v3_dot(gap, gap) < PBF_CELL * PBF_CELL) &
+                                        (numbers < (int32_t)run->end) & (numbers != (int32_t)own));
+            vpack_int(found + count, bits, numbers);
+            count += vcount_bits(bits);
+        }
+    return count < PBF_MOST_NEIGHBOURS ? (int)count : PBF_MOST_NEIGHBOURS;
+}
+
+void LANES_NAME(pbf_list)(Pbf *pbf, const Bins *bins, size_t first, size_t end, uint32_t far) {
+    BinRun runs[9];
+    int run_count = 0;
+    CellKey last = UINT64_MAX;
+    for (size_t start = first; start < end; start += PBF_GROUP) {
+        PbfGroup *group = &pbf->groups.items[start / PBF_GROUP];
+        int counts[PBF_GROUP] = {0}, longest = 0;
+        for (size_t i = start; i < start + PBF_GROUP && i < end; i++) {
+            const CellKey key = bins->cells.keys.items[bins->homes.items[bins->order.items[i]]];
+            if (key != last)
+                run_count = bins_around(bins, last = key, runs);
+            int32_t found[PBF_MOST_NEIGHBOURS + LANES];
+            const int count = counts[i - start] = list_one(pbf, runs, run_count, (uint32_t)i, found);
+            for (int k = 0; k < count; k++)
+                group->neighbours[k][i - start] = (uint32_t)found[k];
+            longest = count > longest ? count : longest;
+        }
+        for (int lane = 0; lane < PBF_GROUP; lane++)
+            for (int k = counts[lane]; k < longest; k++)
+                group->neighbours[k][lane] = far;
+        group->longest = longest;
+    }
+}
+
+LANES_INLINE Floats4 fetch(const Point4 *points, const uint32_t *numbers) {
+    Records records;
+    FOR_LANES (lane)
+        records.at[lane] = points + numbers[lane];
+    return vread(&records, 0);
+}
+
+LANES_INLINE Floats4 add_up(const PbfSum *sum, PbfSumKind kind, const PbfGroup *group, size_t start,
+                            int lane) {
+    uint32_t numbers[LANES];
+    FOR_LANES (i)
+        numbers[i] = (uint32_t)start + (uint32_t)(lane + i);
+    const bool has_values = kind == PBF_FLOW || kind == PBF_CURL || kind == PBF_SLOPE;
+    const Floats4 own = fetch(sum->points, numbers),
+                  own_value = has_values ? fetch(sum->values, numbers) : own;
+    Floats4 total = {0};
+    for (int k = 0; k < group->longest; k++) {
+        const Floats4 other = fetch(sum->points, group->neighbours[k] + lane);
+        const Floats4 value = has_values ? fetch(sum->values, group->neighbours[k] + lane) : other;
+        const Floats3 away = v3_sub(own.xyz, other.xyz), difference = v3_sub(value.xyz, own_value.xyz);
+        const Floats distance = vsqrt(v3_dot(away, away) + 1e-12F),
+                     near = vmax(1 - 0.5F * distance, vsplat(0));
+        const Floats steepness = near * near * (1.5F / PBF_REST_SUM); // of the kernel
+        switch (kind) {
+        case PBF_DENSITY:
+            total.w += near * near * near;
+            break;
+        case PBF_PRESSURE:
+            total.xyz = v3_add_scaled(
+                total.xyz, away,
+                ((own.w + other.w) * steepness + sum->factor * vmax(ELBOW_ROOM - distance, vsplat(0))) /
+                    distance);
+            break;
+        case PBF_FLOW:
+            total.xyz = v3_add_scaled(total.xyz, difference, near * near * near * (1 / PBF_REST_SUM));
+            break;
+        case PBF_COHESION:
+            total.xyz = v3_add_scaled(total.xyz, away,
+                                      vmin((1 - distance) * (PBF_CELL - distance), vsplat(0)) / distance);
+            break;
+        case PBF_CURL:
+            total.xyz = v3_add_scaled(total.xyz, v3_cross(difference, away), steepness / distance);
+            break;
+        case PBF_SLOPE:
+            total.xyz = v3_add_scaled(total.xyz, away, (own_value.w - value.w) * steepness / distance);
+            break;
+        }
+    }
+    total.w *= 1 / PBF_REST_SUM;
+    return total;
+}
+
+void LANES_NAME(pbf_add_up)(const PbfSum *sum, const Pbf *pbf, size_t group, Point4 results[PBF_GROUP]) {
+    for (int lane = 0; lane < PBF_GROUP; lane += LANES) {
+        Floats4 total = {0};
+#define CASE(kind)                                                                                           \
+    case kind:                                                                                               \
+        total = add_up(sum, kind, &pbf->groups.items[group], group * PBF_GROUP, lane);                       \
+        break;
+        switch (sum->kind) {
+            CASE(PBF_DENSITY)
+            CASE(PBF_PRESSURE)
+            CASE(PBF_FLOW)
+            CASE(PBF_COHESION)
+            CASE(PBF_CURL)
+            CASE(PBF_SLOPE)
+        }
+        void *targets[LANES];
+        FOR_LANES (i)
+            targets[i] = &results[lane + i];
+        vwrite(targets, 0, total.xyz, total.w);
+    }
+}

@@ -1,0 +1,244 @@
+#include "physics/liquid/walls.h"
+
+#include "base/hash.h"
+#include "physics/grid/cell_map.h"
+
+#include <stdatomic.h>
+
+enum { MEMO_PLANES = 3, MEMO_PROBES = 8, EMPTY = 0, BEING_WRITTEN = 1 };
+// The fine lattice's nearest point is on the same side of a wall as any particle that keeps its clearance.
+// The coarse one only tells where there is nothing near.
+static const double FINE_VOXEL = 0.5, COARSE_VOXEL = 2;
+
+typedef struct Planes {
+    int count;
+    struct {
+        Float3 normal;
+        float distance; // from the point that was asked about
+    } items[MEMO_PLANES];
+} Planes;
+
+typedef struct MemoEntry {
+    _Atomic uint64_t key;
+    Planes planes;
+} MemoEntry;
+
+TankSides tank_sides(const Tank *tank, const Space *space, double share, bool open) {
+    TankSides found = {0};
+    if (!tank->place)
+        return found;
+    const Affine frame = passage_at(&tank->place->frame, share);
+    for (int side = 0; side < 6; side++) {
+        const Vec3 inward = vec3_from_float(f3_along(side / 2, side % 2 ? -1 : 1));
+        const Vec3 normal = affine_normal(&frame, inward),
+                   corner = affine_point(&frame, side % 2 ? tank->box.max : tank->box.min);
+        if (tank->open[side] == open)
+            found.sides[found.count++] =
+                (Wall){vec3_to_float(normal),
+                       (float)(vec3_dot(normal, vec3_sub(space->origin, corner)) / space->spacing),
+                       .collider = TANK_WALL};
+    }
+    return found;
+}
+
+bool tank_excludes(const TankSides *sides, Float3 point, float margin) {
+    for (const Wall *side = sides->sides; side < sides->sides + sides->count; side++)
+        if (side->distance + f3_dot(side->normal, point) < margin)
+            return true;
+    return false;
+}
+
+void wall_memo_prepare(WallMemo *memo, size_t particles) {
+    if (2 * memo->used < memo->capacity)
+        return;
+    // Past its greatest size it forgets, since the liquid has moved on.
+    memo->capacity =
+        !memo->capacity ? 4096 : memo->capacity * (memo->capacity < 4 * particles + 50000 ? 2 : 1);
+    free(memo->entries);
+    memo->entries = memory_aligned_zeroed(memo->capacity, sizeof(MemoEntry));
+    memo->used = 0;
+}
+
+void wall_memo_free(WallMemo *memo) {
+    free(memo->entries);
+}
+
+// A collider in its own frame, where queries need not work out its pose.
+typedef struct Placed {
+    Collider still;
+    const Collider *collider;
+    Affine frame;
+    bool remembered;
+    uint64_t name;
+} Placed;
+
+// Each further plane is the nearest surface once the point has backed away from those before it.
+static Planes probe(const Placed *placed, const Surroundings *around, Vec3 point, double reach, int most,
+                    Vec3 *velocity) {
+    const double spacing = around->space.spacing;
+    Planes planes = {0};
+    Touch touch;
+    for (Vec3 at = point; planes.count < most; reach -= 0.05) {
+        if (!collider_nearest(&placed->still, at, around->share, reach * spacing, &touch))
+            break;
+        const double distance = vec3_dot(touch.normal, vec3_sub(point, touch.point)) / spacing;
+        if (planes.count && distance < 0) // it has backed into the far side of a narrow gap
+            break;
+        *velocity = planes.count ? *velocity : touch.velocity;
+        planes.items[planes.count].normal = vec3_to_float(touch.normal);
+        planes.items[planes.count++].distance = (float)distance;
+        at = vec3_add_scaled(at, touch.normal, reach * spacing - touch.distance);
+    }
+    return planes;
+}
+
+// The planes round the middle of the voxel, with their distances from the point.
+static Planes recall(const Placed *placed, const Surroundings *around, Vec3 point, bool fine) {
+    const double voxel = fine ? FINE_VOXEL : COARSE_VOXEL, size = voxel * around->space.spacing;
+    const Vec3 index = {floor(point.x / size), floor(point.y / size), floor(point.z / size)};
+    const Vec3 middle = vec3_scale(vec3_add(index, vec3_all(0.5)), size);
+    const int x = (int)index.x, y = (int)index.y, z = (int)index.z;
+    // Eight neighbours lie together in memory.
+    const uint64_t corner = (uint64_t)((x & 1) | (y & 1) << 1 | (z & 1) << 2);
+    const uint64_t key =
+        (hash_mix(placed->name + fine + 2 * cell_key(x & ~1, y & ~1, z & ~1)) << 3 | corner) | (uint64_t)1
+                                                                                                   << 63;
+    WallMemo *memo = around->memo;
+    MemoEntry *entry = NULL;
+    uint64_t seen = BEING_WRITTEN;
+    for (uint64_t i = 0; i < MEMO_PROBES && seen != key && seen != EMPTY; i++) {
+        entry = &memo->entries[(key + 9 * i) & (memo->capacity - 1)];
+        seen = atomic_load_explicit(&entry->key, memory_order_acquire);
+    }
+    Vec3 unused = {0};
+    Planes planes = seen == key ? entry->planes
+                                : probe(placed, around, middle, WALL_REACH + (fine ? 0 : voxel),
+                                        fine ? MEMO_PLANES : 1, &unused);
+    if (seen == EMPTY && atomic_compare_exchange_strong(&entry->key, &seen, BEING_WRITTEN)) {
+        entry->planes = planes;
+        atomic_store_explicit(&entry->key, key, memory_order_release);
+        memo->used++;
+    }
+    const Float3 offset = space_vector(&around->space, vec3_sub(point, middle));
+    for (int k = 0; k < planes.count; k++)
+        planes.items[k].distance += f3_dot(planes.items[k].normal, offset);
+    return planes;
+}
+
+static Placed place(const Collider *collider, const Surroundings *around) {
+    Placed placed = {*collider, collider, passage_at(&collider->frame, around->share)};
+    placed.still.frame = (Passage){affine_identity(), affine_identity()};
+    const Shell *shell = collider->shell;
+    placed.remembered = around->memo && collider->kind == COLLIDER_MESH && !shell->earlier &&
+                        vec3_largest(vec3_max(vec3_abs(shell->bounds.min), vec3_abs(shell->bounds.max))) <
+                            0.25 * CELL_REACH * around->space.spacing;
+    placed.name = placed.remembered ? hash_combine((uintptr_t)shell, shell->revision) : 0;
+    return placed;
+}
+
+int walls_add(Wall walls[MOST_WALLS], int count, const Wall *wall) {
+    int rival = count < MOST_WALLS ? count : 0;
+    for (int k = 0; k < count; k++) {
+        if (walls_are_alike(&walls[k], wall)) {
+            rival = k;
+            break;
+        }
+        rival = count == MOST_WALLS && walls[k].distance > walls[rival].distance ? k : rival;
+    }
+    if (rival == count || wall->distance < walls[rival].distance)
+        walls[rival] = *wall;
+    return count + (rival == count);
+}
+
+static Vec3 passage_velocity(const Passage *passage, Vec3 local, double tick_length) {
+    return vec3_scale(vec3_sub(affine_point(&passage->after, local), affine_point(&passage->before, local)),
+                      1 / tick_length);
+}
+
+static int add_collider(const Placed *placed, const Surroundings *around, Float3 point, Wall *walls,
+                        int count) {
+    const Vec3 world = space_to_world(&around->space, point), offset = vec3_sub(world, placed->frame.origin);
+    const Collider *collider = placed->collider;
+    if (!boxes_meet(&collider->bounds,
+                    &(Bounds){vec3_sub(world, vec3_all(WALL_REACH * around->space.spacing)),
+                              vec3_add(world, vec3_all(WALL_REACH * around->space.spacing))}))
+        return count;
+    const Vec3 local = {vec3_dot(placed->frame.x, offset), vec3_dot(placed->frame.y, offset),
+                        vec3_dot(placed->frame.z, offset)};
+    if (placed->remembered && !recall(placed, around, local, false).count)
+        return count;
+    Vec3 velocity = {0};
+    const Planes planes = placed->remembered
+                              ? recall(placed, around, local, true)
+                              : probe(placed, around, local, WALL_REACH,
+                                      collider->kind == COLLIDER_MESH ? MEMO_PLANES : 1, &velocity);
+    if (planes.count && (collider->frame.moves || !placed->remembered))
+        velocity = vec3_add(affine_vector(&placed->frame, velocity),
+                            passage_velocity(&collider->frame, local, around->tick_length));
+    for (int k = 0; k < planes.count; k++) {
+        const Wall wall = {
+            vec3_to_float(affine_vector(&placed->frame, vec3_from_float(planes.items[k].normal))),
+            planes.items[k].distance, space_vector(&around->space, velocity),
+            (int32_t)(collider - around->colliders->items)};
+        count = walls_add(walls, count, &wall);
+    }
+    return count;
+}
+
+static int add_tank(const Surroundings *around, const Affine *tank_from_world, Float3 point, Wall *walls) {
+    int count = 0;
+    for (const Wall *side = around->sides.sides; side < around->sides.sides + around->sides.count; side++) {
+        const float distance = side->distance + f3_dot(side->normal, point);
+        if (distance >= WALL_REACH)
+            continue;
+        Wall wall = {side->normal, distance, .collider = TANK_WALL};
+        if (tank_from_world) {
+            const Vec3 local = affine_point(tank_from_world, space_to_world(&around->space, point));
+            wall.velocity = space_vector(
+                &around->space, passage_velocity(&around->tank->place->frame, local, around->tick_length));
+        }
+        count = walls_add(walls, count, &wall);
+    }
+    return count;
+}
+
+void walls_find(const Surroundings *around, const Float3 *points, size_t count, ColliderList *near,
+                Wall (*walls)[MOST_WALLS], uint8_t *counts) {
+    Affine tank_from_world;
+    bool tank_moves = around->sides.count && around->tank->place->frame.moves;
+    if (tank_moves) {
+        const Affine frame = passage_at(&around->tank->place->frame, around->share);
+        tank_moves = affine_invert(&frame, &tank_from_world);
+    }
+    Bounds box = bounds_empty();
+    for (size_t i = 0; i < count; i++) {
+        counts[i] = (uint8_t)add_tank(around, tank_moves ? &tank_from_world : NULL, points[i], walls[i]);
+        if (around->colliders->count)
+            box = bounds_include(box, space_to_world(&around->space, points[i]));
+    }
+    colliders_near(around->colliders, box_widen(box, WALL_REACH * around->space.spacing), near);
+    for (size_t k = 0; k < near->count; k++) {
+        const Placed placed = place(near->items[k], around);
+        for (size_t i = 0; i < count; i++)
+            counts[i] = (uint8_t)add_collider(&placed, around, points[i], walls[i], counts[i]);
+    }
+}
+
+void walls_hold(Wall *walls, int count, Float3 *position, Float3 *velocity) {
+    // In a wedge, one wall pushes it into another. In a gap too narrow for it, half pushes leave it midway.
+    for (int round = 0; round < (count > 1 ? 3 : 1); round++)
+        for (Wall *wall = walls; wall < walls + count; wall++) {
+            float depth = WALL_CLEARANCE - wall->distance;
+            if (depth <= 0)
+                continue;
+            for (const Wall *other = walls; other < walls + count; other++)
+                if (f3_dot(other->normal, wall->normal) < -0.8F)
+                    depth = float_min(depth, float_max((other->distance - wall->distance) / 2, 0));
+            const Float3 move = f3_scale(wall->normal, depth);
+            *position = f3_add(*position, move);
+            walls_follow(walls, count, move);
+            const float closing = float_max(f3_dot(wall->normal, f3_sub(wall->velocity, *velocity)), 0);
+            *velocity = f3_add_scaled(*velocity, wall->normal, closing);
+            wall->blow = f3_add_scaled(wall->blow, wall->normal, closing);
+        }
+}

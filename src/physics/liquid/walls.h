@@ -1,0 +1,96 @@
+// Colliders as a particle of liquid sees them: a few planes near it, found at the start of a step. A plane
+// has only a front, so a wall holds however thin it is.
+//
+// Like all that the liquid stores, walls are measured in spacings from its origin, and in seconds.
+#pragma once
+
+#include "physics/collider.h"
+#include "physics/liquid/float3.h"
+
+enum { MOST_WALLS = 4, TANK_WALL = -1 };
+// Farther walls are left out. A particle's centre keeps the clearance, a little under half a spacing so that
+// liquid at rest is borne by its pressure.
+#define WALL_REACH 2.0F
+#define WALL_CLEARANCE 0.45F
+
+typedef struct Space {
+    Vec3 origin;
+    double spacing;
+} Space;
+
+static inline Vec3 space_to_world(const Space *space, Float3 point) {
+    return vec3_add_scaled(space->origin, vec3_from_float(point), space->spacing);
+}
+
+static inline Float3 space_vector(const Space *space, Vec3 vector) {
+    return vec3_to_float(vec3_scale(vector, 1 / space->spacing));
+}
+
+static inline Float3 space_point(const Space *space, Vec3 point) {
+    return space_vector(space, vec3_sub(point, space->origin));
+}
+
+typedef struct Wall {
+    Float3 normal;
+    float distance;
+    Float3 velocity;
+    int32_t collider; // its position among all, or TANK_WALL
+    Float3 blow;      // the velocity that it has given the particle, and not yet felt itself
+} Wall;
+
+// The `domain`, in the simulator's frame.
+typedef struct Tank {
+    const Prop *place; // NULL if there is none
+    Bounds box;
+    bool open[6]; // the lower and upper sides along x, then y, then z
+} Tank;
+
+// Its six sides at a moment, with their distances from the origin.
+typedef struct TankSides {
+    Wall sides[6];
+    int count;
+} TankSides;
+
+TankSides tank_sides(const Tank *tank, const Space *space, double share, bool open);
+// Whether the point is behind any.
+bool tank_excludes(const TankSides *sides, Float3 point, float margin);
+
+// Remembers the planes round the points of a fine lattice in each mesh's own frame. An entry depends on the
+// mesh alone, so threads share them and they are no part of the state. Zero is empty.
+typedef struct WallMemo {
+    struct MemoEntry *entries;
+    size_t capacity;
+    _Atomic size_t used;
+} WallMemo;
+
+// Call between steps.
+void wall_memo_prepare(WallMemo *memo, size_t particles);
+void wall_memo_free(WallMemo *memo);
+
+// What is solid at one moment of a tick.
+typedef struct Surroundings {
+    Space space;
+    const Colliders *colliders;
+    const Tank *tank;
+    TankSides sides; // the closed ones
+    double share, tick_length;
+    WallMemo *memo; // without it, each answer is worked out exactly
+} Surroundings;
+
+// For points that lie near each other. `near` is scratch.
+void walls_find(const Surroundings *around, const Float3 *points, size_t count, ColliderList *near,
+                Wall (*walls)[MOST_WALLS], uint8_t *counts);
+// Adds a wall to a list, unless a nearer one faces much the same way or the list is full of nearer ones.
+int walls_add(Wall walls[MOST_WALLS], int count, const Wall *wall);
+
+static inline bool walls_are_alike(const Wall *a, const Wall *b) {
+    return f3_dot(a->normal, b->normal) > 0.8F;
+}
+
+// Moves a point to the front of its walls, whose distances must be its own, and stops it closing on them.
+void walls_hold(Wall *walls, int count, Float3 *position, Float3 *velocity);
+
+static inline void walls_follow(Wall *walls, int count, Float3 move) {
+    for (int k = 0; k < count; k++)
+        walls[k].distance += f3_dot(walls[k].normal, move);
+}
