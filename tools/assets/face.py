@@ -4,7 +4,9 @@
 The cage is rings round the mouth, from the throat, over the lips, to the back of the head. Run this to remake it.
 """
 import math
-import pathlib
+from collections.abc import Sequence
+
+from common import ASSETS
 
 SIDES, HALF_WIDTH, MOUTH_PITCH = 24, 0.16, math.radians(27)
 SKIN, LIPS, THROAT = (1, 1, 1), (0.9, 0.45, 0.45), (0.2, 0.03, 0.04)
@@ -14,17 +16,17 @@ RINGS += [(0.24, 0.03, LIPS), (0.32, 0.004, SKIN)]
 RINGS += [(away, 0, SKIN) for away in (0.55, 0.85, 1.15, 1.45, 1.75, 2.05, 2.35, 2.7, 3.1, 3.6, 4.4)]
 
 
-def bump(distance, width):
+def bump(distance: float, width: float) -> float:
     return math.exp(-((distance / width) ** 2))
 
 
-def vertex(away, height, turn, expression):
+def vertex(away: float, height: float, turn: float, expression: str) -> tuple[float, ...]:
     """The face is a plane, with the mouth at its origin, that is wrapped round a ball."""
     x, y = HALF_WIDTH * math.cosh(away) * math.cos(turn), HALF_WIDTH * math.sinh(away) * math.sin(turn)
     near, corner = bump(math.hypot(x, y), 0.3), (x / HALF_WIDTH) ** 2 * bump(math.hypot(x, y), 0.2)
     cheek = bump(math.hypot(abs(x) - 0.27, y - 0.11), 0.13)
     height += 0.03 * cheek
-    drop = 0
+    drop = 0.0
     if expression == "smile":
         x, y = x * (1 + 0.4 * near), y + 0.12 * corner + 0.02 * near * (math.sin(turn) - 1)
         height += 0.08 * cheek
@@ -44,15 +46,16 @@ def vertex(away, height, turn, expression):
 
 
 for name in ("neutral", "smile", "frown", "open", "pucker"):
-    lines = ["# Made by make_face.py"]
+    lines = ["# Made by tools/assets/face.py"]
     for away, height, color in RINGS:
         for side in range(SIDES):
             point = vertex(away, height, 2 * math.pi * side / SIDES, name)
-            lines.append("v " + " ".join(f"{round(value, 3):g}" for value in point + (color if name == "neutral" else ())))
-    faces = [range(SIDES), range(SIDES * len(RINGS) - 1, SIDES * (len(RINGS) - 1) - 1, -1)]
+            values = point + color if name == "neutral" else point
+            lines.append("v " + " ".join(f"{round(value, 3):g}" for value in values))
+    faces: list[Sequence[int]] = [range(SIDES), range(SIDES * len(RINGS) - 1, SIDES * (len(RINGS) - 1) - 1, -1)]
     for start in range(0, SIDES * (len(RINGS) - 1), SIDES):
         for side in range(SIDES):
             here, ahead = start + side, start + (side + 1) % SIDES
             faces.append((here, here + SIDES, ahead + SIDES, ahead))
     lines += ["f " + " ".join(str(corner + 1) for corner in face) for face in faces]
-    (pathlib.Path(__file__).parent / f"{name}.obj").write_text("\n".join(lines) + "\n")
+    (ASSETS / "face" / f"{name}.obj").write_text("\n".join(lines) + "\n")

@@ -1,26 +1,28 @@
 #!/usr/bin/env python3
-"""Draws cat.png and owl.png, the two pictures of scenes/morph.json, beside this file."""
+"""Draws cat.png and owl.png, the two pictures of scenes/morph.json."""
 
-import struct
-import zlib
+from collections.abc import Callable
 from math import hypot
-from pathlib import Path
+
+from common import ASSETS, png
 
 WIDTH, HEIGHT = 640, 360
 
+# About the signed distance from an edge. x is measured from the middle, and mirrored.
+Shape = Callable[[float, float], float]
 
-# A shape gives about the signed distance from its edge. x is measured from the middle, and mirrored.
-def ellipse(cx, cy, rx, ry):
+
+def ellipse(cx: float, cy: float, rx: float, ry: float) -> Shape:
     return lambda x, y: (hypot((x - cx) / rx, (y - cy) / ry) - 1) * min(rx, ry)
 
 
-def polygon(*points):
+def polygon(*points: tuple[float, float]) -> Shape:
     edges = list(zip(points, points[1:] + points[:1]))
     return lambda x, y: max(((x - a) * (d - b) - (y - b) * (c - a)) / hypot(c - a, d - b) for (a, b), (c, d) in edges)
 
 
-def stroke(a, b, c, d, radius):
-    def distance(x, y):
+def stroke(a: float, b: float, c: float, d: float, radius: float) -> Shape:
+    def distance(x: float, y: float) -> float:
         along = min(max(((x - a) * (c - a) + (y - b) * (d - b)) / ((c - a) ** 2 + (d - b) ** 2), 0), 1)
         return hypot(x - a - along * (c - a), y - b - along * (d - b)) - radius
 
@@ -51,8 +53,8 @@ OWL = "34406b", [
 ]
 
 
-def draw(name, background, shapes):
-    rows = bytearray()
+def draw(name: str, background: str, shapes: list[tuple[str, Shape]]) -> None:
+    rows = []
     for y in range(HEIGHT):
         half = []
         for x in range(WIDTH // 2):
@@ -62,10 +64,8 @@ def draw(name, background, shapes):
                 if cover > 0:
                     color = bytes(round(old + (new - old) * cover) for old, new in zip(color, bytes.fromhex(paint)))
             half.append(color)
-        rows += b"\0" + b"".join(half[::-1] + half)
-    chunks = [b"IHDR" + struct.pack(">IIBBBBB", WIDTH, HEIGHT, 8, 2, 0, 0, 0), b"IDAT" + zlib.compress(rows, 9), b"IEND"]
-    body = b"".join(struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
-    Path(__file__).with_name(name).write_bytes(b"\x89PNG\r\n\x1a\n" + body)
+        rows.append(b"".join(half[::-1] + half))
+    (ASSETS / name).write_bytes(png(WIDTH, 3, rows))
 
 
 draw("cat.png", *CAT)
