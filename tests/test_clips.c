@@ -186,8 +186,8 @@ TEST(retargeted_limbs_point_as_their_sources_do) {
                   "sed 's/Left/Gauche/; s/Right/Droite/' jacks.bvh >french.bvh"));
     static const char *const MOTIONS[] = {
         "'jacks.bvh'", "'lying.bvh'",
-        "'french.bvh', 'map': {'GaucheWrist': 'LeftHand', 'DroiteWrist': 'RightHand', 'GaucheAnkle': "
-        "'LeftFoot', 'DroiteAnkle': 'RightFoot'}"};
+        ("'french.bvh', 'map': {'GaucheWrist': 'LeftHand', 'DroiteWrist': 'RightHand', 'GaucheAnkle': "
+         "'LeftFoot', 'DroiteAnkle': 'RightFoot'}")};
     for (size_t i = 0; i < COUNT_OF(MOTIONS); i++) {
         Studio *studio = studio_open("{'objects': [{'type': 'model', 'file': 'puppet.glb', 'motion': %s}, "
                                      "{'type': 'skeleton', 'file': 'jacks.bvh'}]}",

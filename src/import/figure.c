@@ -39,7 +39,7 @@ static Words split_words(const char *name) {
     for (const char *mark; (mark = strpbrk(name, ":|"));)
         name = mark + 1;
     Words words = {" ", SIDE_NONE};
-    char word[MODEL_LONGEST_NAME + 1];
+    char word[MODEL_LONGEST_NAME + 1] = "";
     size_t length = 0;
     for (const unsigned char *at = (const unsigned char *)name;
          *at && at < (const unsigned char *)name + MODEL_LONGEST_NAME; at++) {

@@ -99,7 +99,7 @@ bool mesh_source_check(const MeshSource *source, Complaint *complaint) {
     if (!source->file && is_placed(source))
         return param_complain(complaint, source->placing.up ? "up" : "fit",
                               "this is for a \"file\"; use \"rotation\" and \"scale\"");
-    if (mesh_source_is_timed(source)) {
+    if (source->file && source->file->is_sequence) {
         const FileSequence *sequence = &source->file->sequence;
         return source->start < 0 || (source->start >= sequence->first && source->start <= sequence->last) ||
                param_complain(complaint, "start", "is %d, but the files run from %d to %d", source->start,

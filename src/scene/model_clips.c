@@ -149,7 +149,7 @@ static bool cue_layer(Cueing *cueing, const Json *json, const Layer *layer, int 
         ARRAY_PUSH(cueing->cues, (Cue){index});
     const Vec3 up = quat_rotate(quat_conjugate(cueing->object->root.rotation), (Vec3){0, 1, 0});
     for (size_t i = first; i < end; i++) {
-        const Clip *clip = from == asset && !layer->map.count
+        const Clip *clip = !layer->motion || (from == asset && !layer->map.count)
                                ? &from->model.clips.items[i]
                                : borrow(reader, json, asset, layer, &from->model.clips.items[i]);
         if (!clip)
@@ -174,7 +174,7 @@ bool model_cue_clips(Reader *reader, const Json *source, ModelObject *object) {
                      : refuse_keys(reader, source, TIMING_KEYS,
                                    list ? "move this key into one of the \"clips\""
                                         : "the model has no clips; remove this key, or add a \"motion\"");
-    const Json *json = cJSON_IsArray(list) ? list->child : NULL;
+    const Json *json = list && cJSON_IsArray(list) ? list->child : NULL;
     const bool one_each = json && json_length(list) == object->clips.count; // not so after a "repeat"
     for (size_t i = 0; i < object->clips.count; i++, json = one_each ? json->next : json)
         sound &= cue_layer(&cueing, one_each ? json : list, (const Layer *)object->clips.items + i, (int)i);

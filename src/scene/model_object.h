@@ -95,7 +95,7 @@ bool model_is_timed(const void *values);
 void model_play(const void *values, double time, JointPose *poses, double *weights);
 
 // model_materials.c. The entity of one of the file's materials, or NO_ENTITY after a mistake.
-int model_material_entity(Reader *reader, const Json *source, Asset *asset, int material);
+int model_material_entity(Reader *reader, const Json *source, Asset *asset, int index);
 
 // Reads JSON that we wrote as if it stood at `source`, and frees the text. A number as the value of a "file"
 // stands for that picture of the asset. NO_ENTITY after a mistake.

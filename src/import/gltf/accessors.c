@@ -69,9 +69,9 @@ static void apply_sparse(Gltf *gltf, const cJSON *sparse, Accessor *accessor) {
     uint32_t *indices = gltf_indices(gltf, &places, accessor->count);
     if (indices && gltf_spend(gltf, accessor->json, accessor->count, size)) {
         uint8_t *dense = arena_alloc(&gltf->scratch, accessor->count, size);
-        for (size_t i = 0; accessor->stride && i < accessor->count; i++)
+        for (size_t i = 0; accessor->start && i < accessor->count; i++)
             memcpy(dense + i * size, accessor->start + i * accessor->stride, size);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; values.start && i < count; i++)
             memcpy(dense + indices[i] * size, values.start + i * size, size);
         accessor->start = dense;
         accessor->stride = size;

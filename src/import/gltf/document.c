@@ -136,10 +136,9 @@ void gltf_numbers(Gltf *gltf, const cJSON *object, const char *key, double *numb
         gltf_fail(gltf, array, NULL, "has %d numbers, but needs %zu", cJSON_GetArraySize(array), count);
         return;
     }
-    GLTF_FOR_EACH(item, array) {
-        *numbers = number_value(gltf, item, *numbers);
-        numbers++;
-    }
+    size_t i = 0;
+    for (const cJSON *item = array ? array->child : NULL; item && i < count; item = item->next, i++)
+        numbers[i] = number_value(gltf, item, numbers[i]);
 }
 
 Vec3 gltf_vec3(Gltf *gltf, const cJSON *object, const char *key, Vec3 fallback) {
