@@ -204,6 +204,8 @@ void truss_set_rest(Truss *truss, const Vec3 *positions, Vec3 warp) {
         for (size_t i = 0; i < BATCH * batch_count(truss, batches); i++) {
             Row *rows = batches->rows + i / BATCH * batches->row_count;
             const size_t slot = i % BATCH;
+            if ((size_t)rows[0].points[slot] >= truss->point_count) // a spare
+                continue;
             Vec3 edges[3] = {0};
             double rest[SOLID_ROTATION] = {0};
             for (int k = 1; k < batches->points; k++)

@@ -93,8 +93,8 @@ typedef struct Truss {
     TrussProject *project;
 } Truss;
 
-// Batches are filled up with spare points, numbered from `first_spare`. Arrays of positions and slots must
-// reach that far, and hold zeros there.
+// Batches are filled up with spare points, numbered from `first_spare`. The arrays of a tick's positions
+// and slots must reach that far, and hold zeros there.
 size_t truss_spare_count(size_t point_count);
 // Releases the draft. The truss still needs a rest shape.
 Truss truss_build(TrussDraft *draft, size_t point_count, size_t first_spare, Isa isa);
