@@ -103,7 +103,7 @@ static bool prepare_hair(Elastic *elastic, const Tick *tick, Error *error) {
     elastic->moduli = (Moduli){.stretch = (float)(1e5 * weight),
                                .bend = (float)(params->stiffness * weight * length * length),
                                .lengthening = (float)(params->length / length)};
-    elastic->air_width = 2 * params->radius * (double)hair->strand_count / (double)hair->guide_count;
+    elastic->air_width = 2 * params->radius;
     elastic->drag = params->drag;
     elastic->skin.clearance = 0.2 * params->length / params->segments;
     elastic->skin.radius = scalar_min(0.25 * hair->spacing, 2 * elastic->skin.clearance);
@@ -119,9 +119,8 @@ static void grow(Hair *hair, const Setup *setup) {
     Elastic *elastic = &hair->elastic;
     const uint32_t each = (uint32_t)hair->points_per_guide;
     const double segment = params->length / params->segments, bow = 1 / (segment * segment * segment);
-    // A guide weighs as much as the strands that it stands for.
-    const double mass = params->density * PI * params->radius * params->radius * segment *
-                        (double)hair->strand_count / (double)hair->guide_count;
+    // A guide weighs as one strand, so that `count` changes only the look.
+    const double mass = params->density * PI * params->radius * params->radius * segment;
     elastic_allocate(elastic, hair->guide_count * each, 0);
     TrussDraft draft = {0};
     for (uint32_t i = 0; i < elastic->count; i++) {
