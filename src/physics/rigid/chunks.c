@@ -2,6 +2,8 @@
 // hull. The chunk with the deepest hollow is cut again and again, each time by the best of a few planes.
 #include "physics/rigid/chunks.h"
 
+#include <assert.h>
+
 enum { SAMPLE_TRIANGLES = 120, ROUGH_VERTICES = 48 };
 // As shares of the mesh's diagonal.
 static const double SHALLOW = 0.005, ROUNDING = 2e-6, SHEET = 0.002;
@@ -121,6 +123,7 @@ static bool split(const Cutter *cutter, const Shards *shards, size_t stride, Vec
 // Tries the plane of the deepest shard, planes across it, and those that halve the bounds.
 static bool cut(Cutter *cutter, const Chunk *chunk, Shards halves[2]) {
     static const Vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    assert(chunk->shards.items);
     const Shard *deepest = &chunk->shards.items[chunk->deepest];
     list_corners(&chunk->shards, &cutter->points);
     const Vec3 center = bounds_center(polytope_point_bounds(&cutter->points));
@@ -142,6 +145,7 @@ static bool cut(Cutter *cutter, const Chunk *chunk, Shards halves[2]) {
 }
 
 static void add_hull(const Cutter *cutter, const Shards *shards, int most, Chunks *chunks) {
+    assert(shards->items && shards->count);
     PointList points = {0};
     list_corners(shards, &points);
     // Every chunk has some thickness, behind its surface.

@@ -133,4 +133,4 @@ static const ParamType *const TYPES[] = {
     NULL,
 };
 
-const ParamFamily BODY_JOINT_FAMILY = {"joint", TYPES};
+const ParamFamily BODY_JOINT_FAMILY = {"body_joint", TYPES};

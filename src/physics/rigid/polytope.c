@@ -35,7 +35,7 @@ bool polytope_walls(const PointList *points, Walls *walls) {
         ARRAY_PUSH(*walls, (Wall){normal, vec3_dot(normal, first), area, {c[0], c[1], c[2]}});
     }
     free(triangles.items);
-    return true;
+    return walls->count && walls->items;
 }
 
 static double height_above(const Wall *wall, Float3 point) {
