@@ -86,6 +86,7 @@ static void add_object(const Stage *stage, int node, bool points, Text *text) {
         add_point(text, ", ", bounds.max);
         text_add(text, "]");
     }
+    text_printf(text, ", \"id\": %d", node + 1);
     if (!stage->visible[node].camera && !stage->visible[node].shadow)
         text_add(text, ", \"visible\": false");
     simulation_inspect_object(stage->simulation, node, text);

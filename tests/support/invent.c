@@ -2,6 +2,7 @@
 
 #include "shade/texture.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { DEEPEST = 3, SMALL_COUNT = 6 };
@@ -142,11 +143,17 @@ void invent_value(Inventor *inventor, const Param *param) {
     }
 }
 
+static bool is_given(const Inventor *inventor, const Param *param) {
+    char key[64];
+    snprintf(key, sizeof key, "'%s':", param->name);
+    return inventor->given && strstr(inventor->given, key);
+}
+
 void invent_keys(Inventor *inventor, const ParamType *type, const Param *skipped) {
     for (const Param *param = type->params; param != type->params + type->count; param++) {
         const bool needed = param->flags & PARAM_REQUIRED || sets_detail(param) ||
                             (is(param, "children") && inventor->depth < DEEPEST);
-        if (param == skipped || !invent_can(param) ||
+        if (param == skipped || is_given(inventor, param) || !invent_can(param) ||
             !(needed || (inventor->depth < DEEPEST && chance(inventor, inventor->eagerness))))
             continue;
         text_printf(&inventor->json, "'%s': ", param->name);

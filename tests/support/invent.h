@@ -10,6 +10,7 @@ typedef struct Inventor {
     double eagerness; // the chance that an optional key is given
     bool plain;       // no keys, expressions, textures or extreme values
     int depth;
+    const char *given; // members that the caller adds, whose keys are left out; may be NULL
     Text json;
 } Inventor;
 
