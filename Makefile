@@ -11,7 +11,7 @@ CFLAGS ?= -O2 -g
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
-LIBRARIES = libcjson libpng stb
+LIBRARIES = libcjson libpng stb libxxhash libzstd
 # Contraction into fused multiply-adds would make results depend on the instruction set.
 LANGUAGE = -std=c17 -D_GNU_SOURCE -Isrc -ffp-contract=off -fno-math-errno -pthread \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES) OpenEXR))
@@ -36,7 +36,7 @@ BENCHES = $(patsubst %.c,$(BUILD)/%,$(wildcard tools/bench/bench_*.c))
 SANITIZE = BUILD=build/sanitize PROGRAM=build/sanitize/animrender \
 	CFLAGS='-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
-.PHONY: all demo test test-programs bench bench-programs fuzz lint format reference clean libraries
+.PHONY: all demo test test-programs bench bench-programs fuzz lint format reference gallery clean libraries
 .SECONDARY:
 
 all: $(PROGRAM)
@@ -68,6 +68,11 @@ $(BUILD)/%.avx2.o: %.c $(BUILD)/flags
 	$(call compile,$(FLAGS_avx2))
 $(BUILD)/%.avx512.o: %.c $(BUILD)/flags
 	$(call compile,$(FLAGS_avx512))
+
+# Caches and checkpoints are copies of memory, so they are marked with the code that wrote them.
+CODE = $(sort $(SOURCES) $(wildcard src/*/*.h src/*/*/*.h))
+$(BUILD)/src/base/version.o: src/base/version.c $(CODE) $(BUILD)/flags
+	$(call compile,-DSOURCES_CHECKSUM="\"$$(cat $(CODE) | cksum)\"")
 
 $(TESTS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs cmocka)
@@ -125,6 +130,8 @@ lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	tools/check-layers
 	shellcheck .ci/run $(shell grep -rl '^\#!/bin/sh' tools)
+	flake8 --max-line-length 120 tools/assets
+	mypy --strict --cache-dir build/mypy tools/assets
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(TIDY)
 	$(foreach isa,$(ISAS),clang-tidy --quiet src/accel/traverse.lanes.c -- $(TIDY) $(FLAGS_$(isa)) &&) true
 
@@ -133,6 +140,9 @@ format:
 
 reference: $(PROGRAM)
 	./$(PROGRAM) describe --markdown > docs/reference.md
+
+gallery: $(PROGRAM)
+	tools/gallery
 
 clean:
 	rm -rf build $(PROGRAM)

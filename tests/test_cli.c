@@ -73,8 +73,22 @@ TEST(mistakes_in_the_command_give_status_2_and_advice) {
         {"s.json --frames 99999999999999999999-", "the timeline has frames 0 to 11"},
         {"s.json -o one.png", "12 frames would overwrite one file"},
         {"s.json -o %d_%d.png", "room for one frame number"},
-        {"s.json -o v1.2", ".pfm, or with / for a folder"},
-        {"s.json -o film.mp4", "ffmpeg"},
+        {"s.json -o v1.2", "or with / for a folder"},
+        {"s.json -o '#_##.png'", "room for one frame number"},
+        {"s.json -o film.avi", ".mov or .gif for a video"},
+        {"s.json -o film.mp4 --shard 1/2", "animrender encode"},
+        {"s.json --shard 0/8", "write 1/8 to 8/8"},
+        {"s.json --shard 3", "like 3/8"},
+        {"s.json --time-limit -1", "render.time_limit"},
+        {"s.json --checkpoint soon", "a number of seconds"},
+        {"s.json --progress xml", "choose bar, lines or json"},
+        {"bake s.json", "--cache cache/"},
+        {"encode", "name the frames"},
+        {"encode nothing/", "render some first"},
+        {"init s.json", "exists already"},
+        {"submit s.json --qos=low", "write --sbatch --qos=VALUE"},
+        {"submit s.json --sbatch qos", "no option of sbatch"},
+        {"submit - <s.json", "save it in a file"},
         {"s.json -o -", "frames go to files"},
         {"s.json --set render.spp", "write a key path and a value"},
         {"s.json --set render.sp=1", "--set render.sp=1: render.sp: unknown key; did you mean \"spp\"?"},
@@ -107,7 +121,7 @@ TEST(check_gives_its_verdict_on_standard_error) {
     assert_false(exists("never"));
     expect_outcome(shell_run("cat bad.json | \"$ANIMRENDER\" check -"), 2, "<stdin>:2:15: ");
     scratch_write("still.json", "{\"camera\": {\"fov\": {\"keys\": [{\"t\": 1, \"value\": 9}]}}}");
-    expect_outcome(program_run("check still.json"), 0, "it has keys but no \"timeline\"");
+    expect_outcome(program_run("check still.json"), 0, "it is animated but has no \"timeline\"");
 }
 
 TEST(outputs_are_folders_patterns_or_one_file) {
@@ -118,6 +132,7 @@ TEST(outputs_are_folders_patterns_or_one_file) {
         {"-o out/plain", "out/plain/frame_0011.png", "\x89PNG"},
         {"-o out/old.d", "out/old.d/frame_0011.png", "\x89PNG"},
         {"-o out/50%%_%03d.JPG", "out/50%_011.JPG", "\xff\xd8"},
+        {"-o 'out/take#2/###.exr'", "out/take#2/011.exr", "v/1"},
         {"--output=out/%d/a.hdr", "out/11/a.hdr", "#?RADIANCE"},
         {"-o 'out/a still.pfm'", "out/a still.pfm", "PF\n12 8\n"},
     };
@@ -127,12 +142,12 @@ TEST(outputs_are_folders_patterns_or_one_file) {
         assert_memory_equal(expect_success(shell_run("cat '%s'", CASES[i][1])).out, CASES[i][2],
                             strlen(CASES[i][2]));
     }
-    assert_string_equal(shell_run("find out output -type f | wc -l").out, "8\n");
+    assert_string_equal(shell_run("find out output -type f | wc -l").out, "9\n");
 }
 
 TEST(a_frame_alone_equals_that_frame_in_a_sequence) {
     expect_success(program_run("s.json -o all/%%d.pfm --threads 3"));
-    assert_int_equal(scratch_count("all"), 12);
+    assert_string_equal(shell_run("ls all | wc -l").out, "12\n");
     expect_success(
         shell_run("ANIMRENDER_ISA=baseline \"$ANIMRENDER\" s.json -o alone.pfm --frames 7 --threads 1"));
     expect_success(program_run("s.json -o seeded.pfm --frames 7 --seed 1"));
@@ -143,6 +158,7 @@ TEST(a_frame_alone_equals_that_frame_in_a_sequence) {
 TEST(frames_come_in_order_and_once) {
     static const char *const CASES[][2] = {{"9-10,1, 5,1", "1,5,9,10,"},
                                            {"1-9:4", "1,5,9,"},
+                                           {"1-10x3", "1,4,7,10,"},
                                            {"10-", "10,11,"},
                                            {"2-:5", "2,7,"},
                                            {"3-4:99999999999999999999", "3,"}};
@@ -252,7 +268,8 @@ TEST(a_log_gets_a_line_for_each_frame) {
     assert_null(strpbrk(log, "\r\033"));
     assert_ptr_equal(strstr(log, "frame 4 (1 of 2)   50%  0:"), log);
     expect_contains(log, " s  log/frame_0004.png\nframe 9 (2 of 2)  100%  0:00 left  ");
-    assert_string_equal(strrchr(log, ' '), " log/frame_0009.png\n");
+    expect_contains(log,
+                    " log/frame_0009.png\nfor a video: animrender encode log/ --frames 4,9 -o log.mp4\n");
     assert_string_equal(expect_success(program_run("s.json --frames 4 -o log/ --quiet")).err, "");
 }
 

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/cpu.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/signals.h"
 
@@ -35,20 +36,6 @@ static int spawn(const char *const arguments[], int output, pid_t *child) {
     return cause;
 }
 
-// A signal that is held stays pending even if it is to be ignored, as under nohup.
-static bool asked_to_stop(void) {
-    static const int STOPS[] = {STOP_SIGNALS};
-    sigset_t pending;
-    sigpending(&pending);
-    for (size_t i = 0; i < COUNT_OF(STOPS); i++) {
-        struct sigaction action;
-        if (sigismember(&pending, STOPS[i]) && sigaction(STOPS[i], NULL, &action) == 0 &&
-            action.sa_handler != SIG_IGN)
-            return true;
-    }
-    return false;
-}
-
 // Waits briefly for output, and says whether any came. At its end, the stream is set to be skipped.
 static bool collect(struct pollfd *stream, Text *output) {
     char bytes[4096];
@@ -67,7 +54,7 @@ static bool await(pid_t child, int pipe_end, double seconds, Text *output, int *
     const double start = cpu_seconds();
     struct pollfd stream = {pipe_end, POLLIN};
     while (waitpid(child, status, WNOHANG) == 0) {
-        if (asked_to_stop() || (seconds > 0 && cpu_seconds() - start > seconds)) {
+        if (signals_pending() || (seconds > 0 && cpu_seconds() - start > seconds)) {
             kill(child, SIGKILL);
             while (waitpid(child, status, 0) < 0 && errno == EINTR) {
             }
@@ -115,7 +102,7 @@ ProcessEnd process_run(const char *const arguments[], double seconds, Text *outp
         text_printf(&message, "%s is not installed", arguments[0]);
     else if (cause)
         text_printf(&message, "cannot start %s: %s", arguments[0], strerror(cause));
-    else if (!finished && asked_to_stop())
+    else if (!finished && signals_pending())
         text_printf(&message, "%s was interrupted", arguments[0]);
     else if (!finished)
         text_printf(&message, "%s did not finish in %g s", arguments[0], seconds);
@@ -138,6 +125,7 @@ bool workspace_open(Workspace *workspace, Error *error) {
         text_printf(&path, "%s/animrender-XXXXXX", absolute);
     if (absolute && mkdtemp(path.bytes)) {
         workspace->folder = arena_string(&workspace->paths, path.bytes);
+        workspace->digest_of_reads = file_digest_reads(NULL);
     } else {
         error_format(
             error, ERROR_RUNNING,
@@ -169,5 +157,6 @@ void workspace_close(Workspace *workspace) {
     nftw(workspace->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     arena_free(&workspace->paths);
     workspace->folder = NULL;
+    file_digest_reads(workspace->digest_of_reads);
     signals_release(&workspace->previous_mask);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <signal.h>
+#include <stdint.h>
 
 typedef enum { PROCESS_SUCCEEDED, PROCESS_MISSING, PROCESS_FAILED } ProcessEnd;
 
@@ -18,6 +19,7 @@ typedef struct Workspace {
     const char *folder;
     Arena paths;
     sigset_t previous_mask;
+    uint64_t *digest_of_reads; // is set aside, since what other programs write may hold a date or a path
 } Workspace;
 
 bool workspace_open(Workspace *workspace, Error *error);

@@ -1,6 +1,6 @@
 #include "base/signals.h"
-#include "cli/options.h"
-#include "cli/progress.h"
+#include "base/version.h"
+#include "cli/job.h"
 #include "scene/describe.h"
 #include "scene/schema.h"
 #include "shot/inspect.h"
@@ -12,14 +12,31 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char VERSION[] = "0.1.0";
+// How the message for exhausted memory starts and ends, prepared while there is memory to do it with.
+static Text memory_lead;
+static const char *memory_ending = "";
 
 static void out_of_memory(size_t bytes) {
     fprintf(stderr,
-            "animrender: out of memory when asking for %zu more bytes; use a smaller scene or picture, or "
-            "allow more memory\n",
-            bytes);
+            "%sout of memory when asking for %zu more bytes; use a smaller scene or picture, or allow more "
+            "memory%s\n",
+            memory_lead.length ? memory_lead.bytes : "animrender: ", bytes, memory_ending);
     _exit(ERROR_RUNNING);
+}
+
+static void prepare_memory_message(const Options *options) {
+    Text lead = {0};
+    text_printf(&lead, "animrender: %s%s", options->subject ? options->subject : "",
+                options->subject ? ": " : "");
+    if (options->progress != PROGRESS_JSON) {
+        memory_lead = lead;
+        return;
+    }
+    text_add(&memory_lead, "{\"event\": \"error\", \"message\": ");
+    text_add_quoted(&memory_lead, lead.bytes);
+    memory_lead.bytes[--memory_lead.length] = '\0'; // the string goes on
+    memory_ending = "\"}";
+    text_free(&lead);
 }
 
 // As the first process of a container, the program would ignore a signal that it has no handler for.
@@ -45,35 +62,6 @@ static bool print_data(const Text *text, Error *error) {
     return error_running(error, "cannot write to standard output: %s", strerror(errno));
 }
 
-// A command that works on a scene. Its mistakes go to `report`, and other failures to `error`.
-typedef struct Job {
-    const Options *options;
-    Scene scene;
-    Stage stage;
-    Frames frames;
-    Report report;
-    Pool *pool;
-    Error *error;
-} Job;
-
-static bool render(Job *job) {
-    const Options *options = job->options;
-    Destination destination = {0};
-    Progress progress = progress_start(options->quiet);
-    Shot shot = {.stage = &job->stage,
-                 .frames = &job->frames,
-                 .destination = &destination,
-                 .pool = job->pool,
-                 .progress = progress_update,
-                 .context = &progress};
-    bool done = cpu_choose_isa(&shot.isa, job->error) &&
-                destination_parse(&destination, options->output, job->frames.count, job->error);
-    done = done && shot_render(&shot, &job->report);
-    progress_clear(&progress);
-    destination_free(&destination);
-    return done;
-}
-
 // Poses every frame, which finds the mistakes that only show at some time, and prints it if asked.
 static bool walk_frames(Job *job, bool print) {
     Text line = {0};
@@ -94,11 +82,28 @@ static bool walk_frames(Job *job, bool print) {
 static void print_report(Job *job) {
     Text text = {0};
     report_print(&job->report, &job->scene.document, &text);
-    fputs(text_string(&text), stderr);
+    progress_say(job->progress, job->report.count ? "error" : "warning", text_string(&text));
     text_free(&text);
 }
 
-static bool run_job(Job *job) {
+static const char *scene_name(const Job *job) {
+    return job->scene.document.sources.items[0].name;
+}
+
+static bool check(Job *job, Text *answer) {
+    job->stage.live = false;
+    if (!walk_frames(job, false))
+        return false;
+    progress_note(job->progress, "%s: no mistakes in %zu frame%s", scene_name(job), job->frames.count,
+                  job->frames.count == 1 ? "" : "s");
+    if (job->stage.simulation)
+        progress_note(job->progress, "%s: its simulation needs about %.0f MB of memory", scene_name(job),
+                      ceil((double)simulation_memory(job->stage.simulation) / 1e6));
+    job->stage.live = job->stage.simulation != NULL;
+    return !job->options->estimate || job_estimate(job, answer);
+}
+
+static bool open_job(Job *job) {
     const Options *options = job->options;
     if (!scene_load(&job->scene, options->subject, options->overrides.items, options->overrides.count,
                     &job->report) ||
@@ -106,67 +111,94 @@ static bool run_job(Job *job) {
         !stage_open(&job->stage, &job->scene, &job->report))
         return false;
     print_report(job);
+    job->frames_in_all_shards = job->frames.count;
+    frames_take_shard(&job->frames, options->shard);
     job->pool = job->stage.shapes.pool =
         pool_create(options->threads ? options->threads : cpu_thread_count());
-    if (job->stage.simulation)
-        simulation_attach(job->stage.simulation, job->pool, NULL, NULL);
-    job->stage.live &= options->command != COMMAND_CHECK;
-    const char *name = job->scene.document.sources.items[0].name;
-    if (job->scene.lacks_timeline && !options->quiet)
-        fprintf(stderr, "%s: note: it has keys but no \"timeline\", so it is one still\n", name);
-    if (options->command == COMMAND_RENDER)
-        return render(job);
-    if (!walk_frames(job, options->command == COMMAND_INSPECT))
+    simulation_attach(job->stage.simulation, job->pool, NULL, NULL);
+    if (job->scene.lacks_timeline)
+        progress_note(job->progress, "%s: note: it is animated but has no \"timeline\", so it is one still",
+                      scene_name(job));
+    if (!job->frames.count)
+        progress_note(job->progress, "note: there are more shards than frames, and this one has none");
+    job->load_seconds = cpu_seconds() - job->progress->start;
+    return !options->cache || options->command == COMMAND_SUBMIT ||
+           cache_open(&job->cache, options->cache, &job->stage, options->command == COMMAND_BAKE, job->error);
+}
+
+static bool run_job(Job *job, Text *answer) {
+    const Command command = job->options->command;
+    if (!open_job(job))
         return false;
-    if (options->command == COMMAND_CHECK && !options->quiet)
-        fprintf(stderr, "%s: no mistakes in %zu frame%s\n", name, job->frames.count,
-                job->frames.count == 1 ? "" : "s");
-    return true;
+    return command == COMMAND_RENDER   ? job_render(job)
+           : command == COMMAND_BAKE   ? job_bake(job)
+           : command == COMMAND_SUBMIT ? job_submit(job, answer)
+           : command == COMMAND_CHECK  ? check(job, answer)
+                                       : walk_frames(job, true);
 }
 
 // Returns the kind of the mistakes that it printed.
-static ErrorKind run_on_scene(const Options *options, Error *error) {
-    Job job = {.options = options, .error = error};
-    run_job(&job);
+static ErrorKind run_on_scene(const Options *options, Progress *progress, Text *answer, Error *error) {
+    Job job = {.options = options, .progress = progress, .error = error};
+    if (!run_job(&job, answer))
+        text_clear(answer);
     print_report(&job);
     const ErrorKind kind = job.report.kind;
 
     report_free(&job.report);
     free(job.frames.items);
     stage_close(&job.stage);
+    cache_free(&job.cache);
     scene_free(&job.scene);
     pool_destroy(job.pool);
     return kind;
 }
 
-static ErrorKind run(const Options *options, Error *error) {
-    Text text = {0};
+static ErrorKind run(const Options *options, Progress *progress, Error *error) {
+    Text answer = {0};
+    ErrorKind mistakes = ERROR_NONE;
     switch (options->command) {
     case COMMAND_RENDER:
     case COMMAND_CHECK:
     case COMMAND_INSPECT:
-        return run_on_scene(options, error);
+    case COMMAND_BAKE:
+    case COMMAND_SUBMIT:
+        mistakes = run_on_scene(options, progress, &answer, error);
+        break;
+    case COMMAND_ENCODE:
+        run_encode(options, progress, error);
+        break;
+    case COMMAND_INIT:
+        run_init(options, progress, error);
+        break;
     case COMMAND_DESCRIBE:
         if (options->markdown)
-            describe_markdown(&text);
+            describe_markdown(&answer);
         else if (options->subject)
-            describe_topic(options->subject, &text, error);
+            describe_topic(options->subject, &answer, error);
         else
-            describe_index(&text);
+            describe_index(&answer);
         break;
     case COMMAND_SCHEMA:
-        schema_write(&text);
+        schema_write(&answer);
+        break;
+    case COMMAND_MANUAL:
+        usage_manual(&answer);
+        break;
+    case COMMAND_COMPLETION:
+        usage_completion(&answer);
         break;
     case COMMAND_HELP:
-        options_help(&text);
+        usage_help(&answer);
         break;
     case COMMAND_VERSION:
-        text_printf(&text, "animrender %s (%s)\n", VERSION, cpu_isa_name(cpu_best_isa()));
+        text_printf(&answer, "animrender " VERSION " (%s)\n", cpu_isa_name(cpu_best_isa()));
         break;
     }
-    print_data(&text, error);
-    text_free(&text);
-    return ERROR_NONE;
+    if (answer.length)
+        print_data(&answer, error);
+    text_free(&answer);
+    return mistakes;
 }
 
 int main(int count, char **arguments) {
@@ -175,10 +207,14 @@ int main(int count, char **arguments) {
 
     Options options = {0};
     Error error = {0};
-    ErrorKind status = options_parse(&options, count, arguments, &error) ? run(&options, &error) : ERROR_NONE;
+    const bool understood = options_parse(&options, count, arguments, &error);
+    Progress progress = progress_start(options.progress, options.quiet);
+    prepare_memory_message(&options);
+    const ErrorKind mistakes = understood ? run(&options, &progress, &error) : ERROR_NONE;
     options_free(&options);
     if (error.kind == ERROR_NONE)
-        return (int)status;
-    fprintf(stderr, "animrender: %s\n", error.message);
+        return (int)mistakes;
+    error_prefix(&error, "animrender: ");
+    progress_say(&progress, "error", error.message);
     return (int)error.kind;
 }

@@ -2,29 +2,34 @@
 #pragma once
 
 #include "base/arena.h"
+#include "cli/usage.h"
 #include "scene/override.h"
+#include "shot/frames.h"
 
-typedef enum {
-    COMMAND_RENDER,
-    COMMAND_CHECK,
-    COMMAND_INSPECT,
-    COMMAND_DESCRIBE,
-    COMMAND_SCHEMA,
-    COMMAND_HELP,
-    COMMAND_VERSION
-} Command;
+enum { OPTIONS_MAX_TASKS = 1000 }; // the size of a job array, unless Slurm is told otherwise
+
+typedef enum { PROGRESS_AUTOMATIC, PROGRESS_BAR, PROGRESS_LINES, PROGRESS_JSON } ProgressStyle;
+
+typedef ARRAY(const char *) Words;
 
 typedef struct Options {
     Command command;
-    const char *subject; // the scene's path, or what to describe
-    const char *output, *frames;
-    int threads; // 0 for all that there are
-    bool quiet, points, markdown;
+    const char *subject;                                 // the scene's path, the frames, or what to describe
+    const char *output, *frames, *sheet, *cache, *video; // NULL unless given
+    Shard shard;
+    int threads, tasks; // 0 unless given
+    double checkpoint_seconds;
+    ProgressStyle progress;
+    bool resume, quiet, stats, estimate, points, markdown, dry_run;
     ARRAY(Override) overrides;
+    Words scene_flags; // those that made the overrides, each as one word
+    Words sbatch;
     Arena strings;
 } Options;
 
 // Fills in zeroed options, which must be freed even if this fails.
 bool options_parse(Options *options, int count, char *const *arguments, Error *error);
 void options_free(Options *options);
-void options_help(Text *text);
+
+// Appends a space, and the word so that a shell reads it back as it is.
+void options_quote(Text *text, const char *word);

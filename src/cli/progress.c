@@ -5,16 +5,19 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static const double REDRAW_SECONDS = 0.1;
+static const double REDRAW_SECONDS = 0.1, JSON_SECONDS = 1;
 
-Progress progress_start(bool quiet) {
+Progress progress_start(ProgressStyle style, bool quiet) {
     const char *terminal_type = getenv("TERM");
+    const bool terminal = isatty(STDERR_FILENO) && !(terminal_type && strcmp(terminal_type, "dumb") == 0);
     const double now = cpu_seconds();
-    return (Progress){.quiet = quiet,
-                      .terminal =
-                          isatty(STDERR_FILENO) && !(terminal_type && strcmp(terminal_type, "dumb") == 0),
+    return (Progress){.style = style != PROGRESS_AUTOMATIC ? style
+                               : terminal                  ? PROGRESS_BAR
+                                                           : PROGRESS_LINES,
+                      .quiet = quiet,
                       .start = now,
-                      .frame_start = now};
+                      .work_start = now,
+                      .last_drawn = style == PROGRESS_JSON ? now : 0};
 }
 
 void progress_clear(Progress *progress) {
@@ -23,7 +26,39 @@ void progress_clear(Progress *progress) {
     progress->bar_shown = false;
 }
 
-static void add_duration(Text *text, double seconds) {
+void progress_say(Progress *progress, const char *event, const char *lines) {
+    Text line = {0}, text = {0};
+    while (*lines) {
+        const size_t length = strcspn(lines, "\n");
+        text_clear(&line);
+        text_append(&line, lines, length);
+        lines += length + (lines[length] == '\n');
+        if (progress->style != PROGRESS_JSON) {
+            text_printf(&text, "%s\n", line.bytes);
+            continue;
+        }
+        text_printf(&text, "{\"event\": \"%s\", \"message\": ", event);
+        text_add_quoted(&text, line.bytes);
+        text_add(&text, "}\n");
+    }
+    progress_clear(progress);
+    fputs(text_string(&text), stderr);
+    text_free(&line);
+    text_free(&text);
+}
+
+void progress_note(Progress *progress, const char *format, ...) {
+    Text line = {0};
+    va_list values;
+    va_start(values, format);
+    text_vprintf(&line, format, values);
+    va_end(values);
+    if (!progress->quiet)
+        progress_say(progress, "note", line.bytes);
+    text_free(&line);
+}
+
+void progress_add_duration(Text *text, double seconds) {
     long whole = lround(scalar_min(seconds, 1e12));
     if (whole >= 3600)
         text_printf(text, "%ld:%02ld:%02ld", whole / 3600, whole / 60 % 60, whole % 60);
@@ -35,14 +70,22 @@ static double share_done(const ShotStatus *status) {
     return ((double)status->finished + status->frame_done) / (double)status->total;
 }
 
-static void add_summary(Text *line, const ShotStatus *status, double elapsed) {
-    const double done = share_done(status);
+// NaN until some work has been done. Frames that were kept took no time, and say nothing of the rest.
+static double seconds_left(const Progress *progress, const ShotStatus *status, double now) {
+    const double worked = (double)(status->finished - status->kept) + status->frame_done;
+    const double left = (double)(status->total - status->finished) - status->frame_done;
+    return worked > 0 ? (now - progress->work_start) * scalar_max(left, 0) / worked : NAN;
+}
+
+static void add_summary(Text *line, const ShotStatus *status, double left) {
     text_printf(line, "frame %d (%zu of %zu)  %3.0f%%", status->frame, status->finished + !status->path,
-                status->total, floor(100 * done));
-    if (!(done > 0))
+                status->total, floor(100 * share_done(status)));
+    if (status->event == SHOT_SIMULATING)
+        text_printf(line, "  simulating %.2f s", status->simulated_time);
+    if (isnan(left))
         return;
     text_add(line, "  ");
-    add_duration(line, elapsed * (1 - done) / done);
+    progress_add_duration(line, left);
     text_add(line, " left");
 }
 
@@ -61,34 +104,77 @@ static void add_bar(Text *line, double done) {
     text_add(line, "]");
 }
 
-void progress_update(void *context, const ShotStatus *status) {
-    Progress *progress = context;
-    if (status->path && status->dropped_samples) {
-        progress_clear(progress);
-        fprintf(stderr,
-                "warning: frame %d: %zu samples were not finite and were dropped; look for extreme sizes or "
-                "brightness\n",
-                status->frame, status->dropped_samples);
-    }
-    if (progress->quiet)
+static void add_json(Text *line, const ShotStatus *status, double elapsed, double left) {
+    text_printf(line, "{\"event\": \"%s\", \"frame\": %d, \"finished\": %zu, \"total\": %zu, \"done\": %.4f",
+                status->path ? "frame" : "progress", status->frame, status->finished, status->total,
+                share_done(status));
+    text_printf(line, ", \"elapsed\": %.3f, \"left\": ", elapsed);
+    text_add_number(line, round(left * 10) / 10);
+    if (!status->path) {
+        text_printf(line, ", \"stage\": \"%s\"}\n", status->event == SHOT_SIMULATING ? "simulate" : "render");
         return;
-    const double now = cpu_seconds();
+    }
+    text_printf(line, ", \"kept\": %s, \"resumed\": %s, \"seconds\": %.3f, \"path\": ",
+                status->event == SHOT_KEPT ? "true" : "false", status->resumed ? "true" : "false",
+                status->seconds);
+    text_add_quoted(line, status->path);
+    text_add(line, "}\n");
+}
+
+static void warn(Progress *progress, const ShotStatus *status) {
     Text line = {0};
-    if (status->finished == status->total && progress->terminal) {
+    if (status->event == SHOT_WARNING)
+        text_printf(&line, "warning: frame %d has no checkpoint: %s", status->frame, status->warning);
+    else if (status->path && status->dropped_samples)
+        text_printf(
+            &line,
+            "warning: frame %d: %zu samples were not finite and were dropped; look for extreme sizes or "
+            "brightness",
+            status->frame, status->dropped_samples);
+    if (line.length)
+        progress_say(progress, "warning", line.bytes);
+    text_free(&line);
+}
+
+static void draw_bar(Progress *progress, const ShotStatus *status, double now) {
+    Text line = {0};
+    if (status->finished == status->total) {
         progress_clear(progress);
-        add_duration(&line, now - progress->start);
+        progress_add_duration(&line, now - progress->start);
         fprintf(stderr, "%zu frame%s in %s, ending with %s\n", status->total, status->total == 1 ? "" : "s",
                 line.bytes, status->path);
-    } else if (progress->terminal && now - progress->last_drawn >= REDRAW_SECONDS) {
-        add_summary(&line, status, now - progress->start);
+    } else if (now - progress->last_drawn >= REDRAW_SECONDS) {
+        add_summary(&line, status, seconds_left(progress, status, now));
         add_bar(&line, share_done(status));
         fprintf(stderr, "\r%s\033[K", line.bytes);
         progress->bar_shown = true;
         progress->last_drawn = now;
-    } else if (!progress->terminal && status->path) {
-        add_summary(&line, status, now - progress->start);
-        fprintf(stderr, "%s  %.2f s  %s\n", line.bytes, now - progress->frame_start, status->path);
-        progress->frame_start = now;
     }
+    text_free(&line);
+}
+
+void progress_update(void *context, const ShotStatus *status) {
+    Progress *progress = context;
+    warn(progress, status);
+    // JSON is only ever asked for, so it outranks --quiet.
+    if (status->event == SHOT_WARNING || (progress->quiet && progress->style != PROGRESS_JSON))
+        return;
+    const double now = cpu_seconds();
+    if (status->event == SHOT_KEPT && status->kept == status->finished)
+        progress->work_start = now;
+    Text line = {0};
+    if (progress->style == PROGRESS_BAR) {
+        draw_bar(progress, status, now);
+    } else if (progress->style == PROGRESS_JSON &&
+               (status->path || now - progress->last_drawn >= JSON_SECONDS)) {
+        add_json(&line, status, now - progress->start, seconds_left(progress, status, now));
+        progress->last_drawn = now;
+    } else if (status->event == SHOT_WRITTEN) {
+        add_summary(&line, status, seconds_left(progress, status, now));
+        text_printf(&line, "  %.2f s%s  %s\n", status->seconds, status->resumed ? " from a checkpoint" : "",
+                    status->path);
+    }
+    if (line.length)
+        fputs(line.bytes, stderr);
     text_free(&line);
 }

@@ -146,13 +146,42 @@ static bool encode(const Image *image, const ImageEncoding *encoding, Pool *pool
     return error_input(error, "unknown image format");
 }
 
+// The EXR encoder has placed the line itself.
+static void add_stamp(const ImageEncoding *encoding, Text *file) {
+    Text line = {0};
+    stamp_print(encoding->stamp, &line);
+    if (encoding->format == IMAGE_PNG)
+        stamp_insert_png(file, line.bytes);
+    else if (encoding->format == IMAGE_JPEG)
+        stamp_insert_jpeg(file, line.bytes);
+    else if (encoding->format == IMAGE_HDR)
+        stamp_insert_hdr(file, line.bytes);
+    stamp_seal(file);
+    text_free(&line);
+}
+
+bool image_encode(const Image *image, const ImageEncoding *encoding, const char *path, Pool *pool, Text *file,
+                  Error *error) {
+    if (!encode(image, encoding, pool, file, error)) {
+        error_prefix(error, "cannot write \"%s\": ", path);
+        return false;
+    }
+    if (encoding->stamp && encoding->format != IMAGE_PFM)
+        add_stamp(encoding, file);
+    return true;
+}
+
+bool image_store(const Text *file, const ImageEncoding *encoding, const char *path, Error *error) {
+    const bool apart = encoding->stamp && encoding->stamp->apart && encoding->format == IMAGE_PFM;
+    return file_write(path, file->bytes, file->length, error) &&
+           (!apart || stamp_write_apart(encoding->stamp, file, path, error));
+}
+
 bool image_write(const Image *image, const ImageEncoding *encoding, const char *path, Pool *pool,
                  Error *error) {
     Text file = {0};
-    bool encoded = encode(image, encoding, pool, &file, error);
-    if (!encoded)
-        error_prefix(error, "cannot write \"%s\": ", path);
-    bool written = encoded && file_write(path, file.bytes, file.length, error);
+    const bool written =
+        image_encode(image, encoding, path, pool, &file, error) && image_store(&file, encoding, path, error);
     text_free(&file);
     return written;
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "image/image.h"
+#include "image/stamp.h"
 #include "image/tonemap.h"
 
 // The side is JPEG's own limit. The count keeps the byte offsets of every encoder within an int.
@@ -33,6 +34,7 @@ typedef struct ImageEncoding {
     int left, top, frame_width, frame_height;
     const ImageChannel *extras; // for EXR alone, with names unlike each other, R, G, B and A
     size_t extra_count;
+    const Stamp *stamp; // may be NULL
 } ImageEncoding;
 
 // By the extension, in any letter case.
@@ -43,3 +45,7 @@ bool image_format_has_alpha(ImageFormat format);
 // The folder must exist. The pool may be NULL.
 bool image_write(const Image *image, const ImageEncoding *encoding, const char *path, Pool *pool,
                  Error *error);
+// Its two steps. The first touches no file, and any thread may take it. `path` is for its messages.
+bool image_encode(const Image *image, const ImageEncoding *encoding, const char *path, Pool *pool, Text *file,
+                  Error *error);
+bool image_store(const Text *file, const ImageEncoding *encoding, const char *path, Error *error);

@@ -72,6 +72,12 @@ static exr_result_t write_header(Writer *writer) {
                                  channel->exact || encoding->exr_float ? EXR_PIXEL_FLOAT : EXR_PIXEL_HALF,
                                  EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
     }
+    if (!result && encoding->stamp) {
+        Text line = {0};
+        stamp_print(encoding->stamp, &line);
+        result = exr_attr_set_string(writer->context, part, "comments", line.bytes);
+        text_free(&line);
+    }
     return result ? result : exr_write_header(writer->context);
 }
 

@@ -1,6 +1,7 @@
 // The scene that stands for a model file given alone: framed, lit, and playing its clip or else turning.
 #include "base/file.h"
 #include "math/color.h"
+#include "scene/fingerprint.h"
 #include "scene/model.h"
 #include "scene/model_object.h"
 
@@ -101,7 +102,7 @@ static void add_figure(Text *json, const Asset *asset) {
 }
 
 Json *model_as_scene(Scene *scene, const char *path, Error *error) {
-    Asset *asset = MODEL_FILE.load(path, error);
+    Asset *asset = fingerprint_load(&MODEL_FILE, path, &scene->unnamed_files, error);
     if (!asset)
         return NULL;
     ARRAY_PUSH(scene->files, (LoadedFile){&MODEL_FILE, asset});

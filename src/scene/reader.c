@@ -2,6 +2,7 @@
 #include "scene/reader.h"
 
 #include "base/file.h"
+#include "scene/fingerprint.h"
 #include "value/keys.h"
 #include "value/spot.h"
 
@@ -145,7 +146,8 @@ static bool read_file(Reader *reader, const FileKind *kind, const Json *json, co
     int *index = table_slot(&reader->files, key.bytes, key.length);
     if (*index == TABLE_ABSENT) {
         Error error;
-        LoadedFile file = {kind, kind->load(path.bytes, &error), NULL};
+        LoadedFile file = {kind};
+        file.content = fingerprint_load(kind, path.bytes, &file.digest, &error);
         file.problem = file.content ? NULL : arena_string(&scene->arena, error.message);
         *index = (int)scene->files.count;
         ARRAY_PUSH(scene->files, file);
@@ -153,6 +155,7 @@ static bool read_file(Reader *reader, const FileKind *kind, const Json *json, co
     text_free(&path);
     text_free(&key);
     const LoadedFile *file = &scene->files.items[*index];
+    fingerprint_note(scene, json, file->digest);
     *content = file->content;
     return file->content || report_add(reader->report, json, "%s", file->problem);
 }
@@ -234,6 +237,8 @@ static bool read_kind(Reader *reader, const Param *param, const Json *json, Targ
     case PARAM_ENTITY:
         return read_entity(reader, param, json, field);
     case PARAM_LIST:
+        if (cJSON_IsObject(json))
+            fingerprint_note_order(reader->scene, json);
         return read_list(reader, param, json, target, offset);
     case PARAM_MAP:
         return !param->family || define_entities(reader, param->family, json);

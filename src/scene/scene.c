@@ -1,5 +1,6 @@
 #include "scene/scene.h"
 
+#include "base/file.h"
 #include "import/model_read.h"
 #include "render/camera.h"
 #include "scene/hierarchy.h"
@@ -129,6 +130,7 @@ bool scene_load(Scene *scene, const char *path, const Override *overrides, size_
     Reader reader = {
         .scene = scene, .report = report, .fps = &root->timeline.fps, .timeline = &root->timeline};
     Target target = {.values = (char *)root, .size = sizeof *root};
+    file_digest_reads(&scene->unnamed_files);
     script_open(&reader, json_member(scene->document.root, "vars"));
     read_block(&reader, &SCENE_TYPE, scene->document.root, &target, 0);
     script_check_vars(&reader, declared_vars);
@@ -138,6 +140,7 @@ bool scene_load(Scene *scene, const char *path, const Override *overrides, size_
     scene->references = references_finish(&reader, &reader.top_references);
     scene->root = target_finish(&reader, &target);
     read_default(&reader, &DEFAULT_MATERIAL, &(Target){.values = (char *)&scene->default_material}, 0);
+    file_digest_reads(NULL);
     count_frames(scene, reader.last_key_time, report);
     const bool exhausted = reader.exhausted;
     reader_free(&reader);
@@ -161,6 +164,8 @@ void scene_free(Scene *scene) {
             scene->files.items[i].kind->release(scene->files.items[i].content);
     free(scene->defaults.items);
     free(scene->files.items);
+    free(scene->meanings.items);
+    table_free(&scene->meaning_of);
     free(scene->nodes.items);
     free(scene->order);
     free(scene->links.items);

@@ -72,6 +72,7 @@ typedef struct LoadedFile {
     const FileKind *kind;
     void *content; // NULL if it failed to load
     const char *problem;
+    uint64_t digest;
 } LoadedFile;
 
 typedef struct Scene {
@@ -95,6 +96,11 @@ typedef struct Scene {
     Document document;
     ARRAY(Json *) defaults; // the trees that defaults were read from
     ARRAY(LoadedFile) files;
+    // For its fingerprints: what some JSON nodes mean beyond their text, and the files that none of them
+    // names.
+    ARRAY(uint64_t) meanings;
+    Table meaning_of;
+    uint64_t unnamed_files;
     Arena arena;
 } Scene;
 

@@ -1,5 +1,6 @@
 // Vars and expressions. Each expression is compiled once, and bound anew for each copy of a repeat.
 #include "base/hash.h"
+#include "scene/fingerprint.h"
 #include "scene/reader.h"
 
 #include <string.h>
@@ -157,6 +158,8 @@ static const Compiled *compile(Reader *reader, const Json *json, const char *tex
         const size_t length = end - (size_t)(text - whole);
         const int occurrence = ++*table_slot(&script->texts, text, length);
         compiled.seed = hash_combine(hash_bytes(text, length), (uint64_t)occurrence);
+        if (strstr(text, "random"))
+            fingerprint_note(reader->scene, json, compiled.seed);
     }
     ARRAY_PUSH(script->compiled, compiled);
     return &script->compiled.items[script->compiled.count - 1];

@@ -56,11 +56,22 @@ static Vec3 squeeze(Pass pass, Vec3 value, int frame_width) {
 }
 
 // JPEG would spoil the data and HDR has no sign, so they are accompanied by PNG and PFM files.
+static bool has_floats_beside(ImageFormat format) {
+    return format == IMAGE_PFM || format == IMAGE_HDR;
+}
+
+const char *layers_path(Pass pass, ImageFormat format, const char *picture, Text *path) {
+    text_clear(path);
+    text_printf(path, "%.*s%s.%s", (int)(strlen(picture) - strlen(path_extension(picture))), picture,
+                NAMES[pass], has_floats_beside(format) ? "pfm" : "png");
+    return path->bytes;
+}
+
 static bool write_beside(Pass pass, const Image *values, const ImageEncoding *picture, const char *path,
                          Pool *pool, Error *error) {
-    const bool floats = picture->format == IMAGE_PFM || picture->format == IMAGE_HDR;
+    const bool floats = has_floats_beside(picture->format);
     const ImageEncoding encoding = {floats ? IMAGE_PFM : IMAGE_PNG, .tonemap = TONEMAP_NONE, .bit_depth = 16,
-                                    .raw = pass != PASS_ALBEDO};
+                                    .raw = pass != PASS_ALBEDO, .stamp = picture->stamp};
     Image image = image_create(values->width, values->height);
     for (size_t i = 0; i < (size_t)image.width * (size_t)image.height; i++) {
         const Vec3 value =
@@ -68,9 +79,8 @@ static bool write_beside(Pass pass, const Image *values, const ImageEncoding *pi
         image.pixels[i] = vec3_to_float(floats ? value : squeeze(pass, value, picture->frame_width));
     }
     Text name = {0};
-    text_printf(&name, "%.*s%s.%s", (int)(strlen(path) - strlen(path_extension(path))), path, NAMES[pass],
-                floats ? "pfm" : "png");
-    const bool written = image_write(&image, &encoding, name.bytes, pool, error);
+    const bool written =
+        image_write(&image, &encoding, layers_path(pass, picture->format, path, &name), pool, error);
     text_free(&name);
     image_free(&image);
     return written;

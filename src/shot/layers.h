@@ -16,3 +16,5 @@ bool layers_draw_motion(Passes *passes, int frames_on, Capture *capture, Stage *
 // and the picture is written last.
 bool layers_write(const Passes *passes, const Image *image, const ImageEncoding *encoding, const char *path,
                   Pool *pool, Error *error);
+// Replaces the text with the name of such a file, and returns it.
+const char *layers_path(Pass pass, ImageFormat format, const char *picture, Text *path);

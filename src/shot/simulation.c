@@ -1,4 +1,5 @@
 // Moves the simulation to a time, by ticking forward from where it is or from a checkpoint.
+#include "base/cpu.h"
 #include "physics/settings.h"
 #include "shot/bodies.h"
 #include "shot/simulation_state.h"
@@ -97,6 +98,14 @@ void simulation_attach(Simulation *simulation, Pool *pool, SimulationProgress *p
     simulation->progress_context = context;
 }
 
+void simulation_use_store(Simulation *simulation, SimulationStore store) {
+    simulation->store = store;
+}
+
+SimulationTally simulation_tally(const Simulation *simulation) {
+    return simulation ? simulation->tally : (SimulationTally){0};
+}
+
 // The latest at or before the tick, or NULL.
 static Checkpoint *find_checkpoint(Simulation *simulation, int64_t tick) {
     Checkpoint *best = NULL;
@@ -134,6 +143,17 @@ static void leave_checkpoint(Simulation *simulation) {
 // To a tick at or before the target, and as near to it as can be had without simulating.
 static bool approach(Simulation *simulation, int64_t target, Report *report) {
     Checkpoint *checkpoint = find_checkpoint(simulation, target);
+    const int64_t present = simulation->tick <= target ? simulation->tick : 0;
+    simulation->watched |= simulation->tick > target;
+    Archive stored = {.restoring = true};
+    if (simulation->tick >= 0 && simulation->store.fetch &&
+        simulation->store.fetch(simulation->store.context,
+                                checkpoint && checkpoint->tick > present ? checkpoint->tick : present, target,
+                                &stored)) {
+        const bool restored = simulation_archive(simulation, &stored, report);
+        free(stored.bytes.items);
+        return restored;
+    }
     if (simulation->tick < 0 || (simulation->tick > target && !checkpoint)) {
         simulation_end(simulation);
         if (!simulation_start(simulation, report))
@@ -156,6 +176,10 @@ static bool run_to(Simulation *simulation, int64_t target, Report *report) {
             leave_checkpoint(simulation);
         if (!simulation_tick(simulation, report))
             return false;
+        simulation->tally.ticks++;
+        if (simulation->store.offer &&
+            !simulation->store.offer(simulation->store.context, simulation->tick, report))
+            return false;
         if (simulation->progress)
             simulation->progress(simulation->progress_context,
                                  simulation_tick_time(simulation, simulation->tick),
@@ -164,17 +188,26 @@ static bool run_to(Simulation *simulation, int64_t target, Report *report) {
     return true;
 }
 
+static double in_ticks(const Simulation *simulation, double time) {
+    return scalar_clamp(time / simulation->step + (double)simulation->preroll, 0, 1e18);
+}
+
+int64_t simulation_tick_at(const Simulation *simulation, double time) {
+    return (int64_t)ceil(in_ticks(simulation, time) - ON_THE_TICK);
+}
+
 bool simulation_seek(Simulation *simulation, double time, Report *report) {
-    const double position = scalar_clamp(time / simulation->step + (double)simulation->preroll, 0, 1e18);
-    const double target = ceil(position - ON_THE_TICK);
+    const double position = in_ticks(simulation, time), target = (double)simulation_tick_at(simulation, time);
+    const double start = cpu_seconds();
     for (size_t i = 0; i < simulation->runners.count; i++)
         simulation->runners.items[i].drawn &= time == simulation->time;
     simulation->time = time;
     simulation->share = target - position < ON_THE_TICK ? 1 : 1 - (target - position);
-    if (run_to(simulation, (int64_t)target, report))
-        return true;
-    simulation->tick = -1;
-    return false;
+    const bool arrived = run_to(simulation, (int64_t)target, report);
+    if (!arrived)
+        simulation->tick = -1;
+    simulation->tally.seconds += cpu_seconds() - start;
+    return arrived;
 }
 
 Bounds simulation_extent(const Simulation *simulation) {

@@ -17,6 +17,27 @@ void simulation_close(Simulation *simulation);
 typedef void SimulationProgress(void *context, double time, double target);
 void simulation_attach(Simulation *simulation, Pool *pool, SimulationProgress *progress, void *context);
 
+// States that are kept outside the process. Zero keeps none.
+typedef struct SimulationStore {
+    // Fills in the bytes of the latest state that it has of a tick past `after` and not past `target`.
+    bool (*fetch)(void *context, int64_t after, int64_t target, Archive *archive);
+    // Called after each tick. It may save the state, with simulation_archive.
+    bool (*offer)(void *context, int64_t tick, Report *report);
+    void *context;
+} SimulationStore;
+
+void simulation_use_store(Simulation *simulation, SimulationStore store);
+// The tick whose state shows a time.
+int64_t simulation_tick_at(const Simulation *simulation, double time);
+
+typedef struct SimulationTally {
+    size_t ticks;   // that have been run
+    double seconds; // spent in seeking
+} SimulationTally;
+
+// Accepts NULL.
+SimulationTally simulation_tally(const Simulation *simulation);
+
 // The result depends on the time alone. Going back a few frames is cheap; further, it starts again.
 bool simulation_seek(Simulation *simulation, double time, Report *report);
 

@@ -28,6 +28,8 @@ struct Simulation {
     Pool *pool;
     SimulationProgress *progress;
     void *progress_context;
+    SimulationStore store;
+    SimulationTally tally;
 
     Stage stage;
     Stage camera_stage; // opened only if a simulator asks about the picture
@@ -42,7 +44,7 @@ struct Simulation {
     double time, share; // of the last seek
     Affine world_from_camera;
     Shapes *shapes; // of the stage that shows it
-    bool watched;   // something has been drawn, so a shutter or a neighbouring frame may ask for the past
+    bool watched;   // a shutter or a neighbouring frame may ask for the past
     Checkpoint checkpoints[MOST_CHECKPOINTS];
     size_t checkpoint_count;
     Bounds extent;
