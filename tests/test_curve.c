@@ -137,6 +137,8 @@ TEST(natural_and_b_splines_have_continuous_curvature) {
 
 TEST(open_curves_reach_their_ends) {
     for (const ParamType *const *type = CURVE_FAMILY.types; *type; type++) {
+        if (!param_find(*type, "points"))
+            continue;
         Curve curve = make((*type)->name, (CurveValues){LIST(WANDER), .degree = 3});
         expect_vec3(curve_at(&curve, 0).position, 0, WANDER[0]);
         expect_vec3(curve_at(&curve, 1).position, 0, WANDER[6]);

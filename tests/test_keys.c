@@ -251,6 +251,24 @@ TEST(paths_are_travelled_by_arc_length_at_any_pace) {
     }
 }
 
+TEST(a_path_may_itself_move) {
+    Studio *studio =
+        studio_open("{'objects': [{'type': 'point', 'position': {'end': 1, 'orient': true, "
+                    "'path': {'type': 'circle', 'radius': '=1 + t', 'center': [0, '=2 * t', 0]}}}]}");
+    for (int i = 7; i >= 0; i--) {
+        const double time = i / 7.0, angle = 2 * PI * time;
+        const Affine place = place_at(studio, time);
+        expect_vec3(place.origin, 1e-7, (Vec3){(1 + time) * cos(angle), 2 * time, -(1 + time) * sin(angle)});
+        expect_vec3(place.z, 1e-7, (Vec3){-sin(angle), 0, -cos(angle)});
+    }
+    studio_close(studio);
+    studio = studio_open(
+        "{'objects': [{'type': 'point', 'position': {'end': 1, 'path': "
+        "{'type': 'cardinal', 'tension': 1, 'points': [[0, 0, 0], [1, 0, 0], [1, '=2 * t', 0]]}}}]}");
+    expect_vec3(place_at(studio, 0.75).origin, 1e-7, (Vec3){1, 0.75 * 2.5 - 1, 0});
+    studio_close(studio);
+}
+
 TEST(a_traveller_faces_along_its_path_and_banks_as_an_aircraft_does) {
     Studio *studio = studio_open("{'objects': [{'type': 'point', 'scale': 2, 'position': {'path': " CIRCLE
                                  ", 'speed': 5, 'orient': true, 'bank': 1}}]}");
@@ -278,6 +296,14 @@ TEST(a_free_traveller_loops_the_loop_and_closes_without_a_jump) {
     studio_close(studio);
 }
 
+TEST(an_expression_of_time_wants_a_timeline) {
+    for (int timed = 0; timed < 2; timed++) {
+        Studio *studio = studio_open("{'objects': [{'type': 'box', 'size': '=1 + %s'}]}", timed ? "t" : "pi");
+        assert_int_equal(studio->scene.lacks_timeline, timed);
+        studio_close(studio);
+    }
+}
+
 TEST(mistakes_in_keys_and_paths_say_how_to_mend_them) {
     static const char *const CASES[][2] = {
         {"'scale': {'keys': [{'t': 2, 'value': 1}, {'t': 1, 'value': 1}]}",
@@ -297,7 +323,6 @@ TEST(mistakes_in_keys_and_paths_say_how_to_mend_them) {
          "end: is 1 s, but must come after"},
         {"'position': {'path': [[0, 0, 0], [1, 0, 0]], 'end': 1, 'speed': 1}", "speed: sets when it arrives"},
         {"'position': {'path': [[0, 0, 0], [1, 0, 0]], 'bank': 1}", "add \"orient\": true"},
-        {"'position': {'path': [[0, 0, 0], ['=t', 0, 0]]}", "path[1][0]: cannot change with time"},
         {"'position': {'pth': []}", "did you mean \"path\"?"},
         {"'position': {'type': 'natural', 'points': []}", "goes in a block: {\"path\""},
         {"'pivot': {'path': [[0, 0, 0], [1, 0, 0]], 'orient': true}", "orient: only the \"position\""},
@@ -318,8 +343,10 @@ int main(void) {
         cmocka_unit_test(angles_give_back_any_quaternion),
         cmocka_unit_test(quaternion_keys_turn_evenly_the_short_way),
         cmocka_unit_test(paths_are_travelled_by_arc_length_at_any_pace),
+        cmocka_unit_test(a_path_may_itself_move),
         cmocka_unit_test(a_traveller_faces_along_its_path_and_banks_as_an_aircraft_does),
         cmocka_unit_test(a_free_traveller_loops_the_loop_and_closes_without_a_jump),
+        cmocka_unit_test(an_expression_of_time_wants_a_timeline),
         cmocka_unit_test(mistakes_in_keys_and_paths_say_how_to_mend_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

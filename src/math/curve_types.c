@@ -165,6 +165,7 @@ static Curve build_bspline(const Source *source) {
         PARAM(CurveValues, tension, NUMBER, "0", "Tightens the bends: 1 is straight, below 0 is slack"),     \
             RANGE(-10, 1)                                                                                    \
     }
+#define CARDINAL_KEYS(vector) CATMULL_ROM_KEYS(vector)
 #define NATURAL_KEYS(vector) POINTS(vector, "The points that it passes through")
 #define BSPLINE_KEYS(vector) SPLINE_KEYS(vector)
 #define NURBS_KEYS(vector)                                                                                   \
@@ -189,16 +190,42 @@ static Curve build_bspline(const Source *source) {
 DEFINE_KIND(POLYLINE, "polyline", check_through, "Straight lines between points", );
 DEFINE_KIND(BEZIER, "bezier", check_bezier, "A chain of Bézier spans", SEGMENTS_KEY);
 DEFINE_KIND(HERMITE, "hermite", check_through, "A cubic through points, with given tangents", SEGMENTS_KEY);
-DEFINE_KIND(CATMULL_ROM, "catmull_rom", check_through,
-            "A cubic through points; with tension, a cardinal spline", SEGMENTS_KEY);
+DEFINE_KIND(CATMULL_ROM, "catmull_rom", check_through, "A cubic through points", SEGMENTS_KEY);
+DEFINE_KIND(CARDINAL, "cardinal", check_through,
+            "The same as catmull_rom, by the name that it has with tension", SEGMENTS_KEY);
 DEFINE_KIND(NATURAL, "natural", check_through, "A cubic through points whose curvature never jumps",
             SEGMENTS_KEY);
 DEFINE_KIND(BSPLINE, "bspline", check_bspline, "A smooth curve that passes near its points", SEGMENTS_KEY);
 DEFINE_KIND(NURBS, "nurbs", check_bspline, "A B-spline with weights, which can be an exact conic",
             SEGMENTS_KEY);
 
+typedef struct Circle {
+    double radius;
+    Vec3 center;
+} Circle;
+
+static const Param CIRCLE_PARAMS[] = {
+    {PARAM(Circle, radius, NUMBER, "1", "Distance from the centre"), NOT_NEGATIVE, .unit = "m"},
+    {PARAM(Circle, center, VEC3, "[0, 0, 0]", "Its middle"), .unit = "m"},
+};
+
+static const ParamType CURVE_CIRCLE = {"circle", "An exact level circle, from +X towards -Z",
+                                       PARAM_TABLE(Circle, CIRCLE_PARAMS)};
+
+// Each quarter is a rational quadratic, whose middle point is a corner of the square round the circle.
+static Curve build_circle(const Circle *circle) {
+    static const double COSINES[] = {1, 1, 0, -1, -1, -1, 0, 1};
+    Curve curve = curve_create(2, 4, true);
+    for (size_t i = 0; i <= 8; i++) {
+        const Vec3 outward = {COSINES[i % 8], 0, COSINES[(i + 2) % 8]};
+        curve.points[i] =
+            (ControlPoint){vec3_add_scaled(circle->center, outward, circle->radius), i % 2 ? sqrt(0.5) : 1};
+    }
+    return curve;
+}
+
 #define LIST_KIND(kind) &CURVE_##kind,
-static const ParamType *const TYPES[] = {CURVE_KINDS(LIST_KIND) NULL};
+static const ParamType *const TYPES[] = {CURVE_KINDS(LIST_KIND) & CURVE_CIRCLE, NULL};
 const ParamFamily CURVE_FAMILY = {.name = "curve", .types = TYPES, .list_type = &CURVE_POLYLINE};
 
 typedef struct Kind {
@@ -212,6 +239,7 @@ static const Kind *find_kind(const ParamType *type) {
         {&CURVE_BEZIER, &FLAT_CURVE_BEZIER, build_bezier},
         {&CURVE_HERMITE, &FLAT_CURVE_HERMITE, build_hermite},
         {&CURVE_CATMULL_ROM, &FLAT_CURVE_CATMULL_ROM, build_catmull_rom},
+        {&CURVE_CARDINAL, &FLAT_CURVE_CARDINAL, build_catmull_rom},
         {&CURVE_NATURAL, &FLAT_CURVE_NATURAL, build_natural},
         {&CURVE_BSPLINE, &FLAT_CURVE_BSPLINE, build_bspline},
         {&CURVE_NURBS, &FLAT_CURVE_NURBS, build_bspline},
@@ -234,6 +262,10 @@ static Vec3 vector_in(List list, size_t index, bool flat) {
 }
 
 bool curve_build(Variant variant, Curve *curve, Complaint *complaint) {
+    if (variant.type == &CURVE_CIRCLE) {
+        *curve = build_circle(variant.values);
+        return true;
+    }
     const CurveValues *values = variant.values;
     const Kind *kind = find_kind(variant.type);
     if (!variant.type->check(values, complaint))

@@ -16,11 +16,12 @@ typedef struct CurveValues {
     bool closed;
 } CurveValues;
 
-// In space. A plain list of points is a polyline.
+// In space, where a level circle is a kind too. A plain list of points is a polyline.
 extern const ParamFamily CURVE_FAMILY;
 
 // The same kinds in the plane, for families of flat outlines to list among their own.
-#define CURVE_KINDS(X) X(POLYLINE) X(BEZIER) X(HERMITE) X(CATMULL_ROM) X(NATURAL) X(BSPLINE) X(NURBS)
+#define CURVE_KINDS(X)                                                                                       \
+    X(POLYLINE) X(BEZIER) X(HERMITE) X(CATMULL_ROM) X(CARDINAL) X(NATURAL) X(BSPLINE) X(NURBS)
 #define DECLARE_FLAT_CURVE(kind) extern const ParamType FLAT_CURVE_##kind;
 CURVE_KINDS(DECLARE_FLAT_CURVE)
 

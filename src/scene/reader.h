@@ -23,6 +23,7 @@ typedef struct Reader {
     const Timeline *timeline; // may be NULL
     const Param *keyed;       // the parameter whose keys are being read
     double last_key_time;
+    bool uses_time;        // an expression does
     size_t names_searched; // for suggestions, which stop when they have cost enough
     Table entity_names;    // by family and name
     Table files;           // by kind and real path

@@ -14,12 +14,13 @@
 
 #include <string.h>
 
-static void count_frames(Scene *scene, double last_key_time, Report *report) {
+static void count_frames(Scene *scene, const Reader *reader, Report *report) {
+    const double last_key_time = reader->last_key_time;
     const Timeline *timeline = &((const SceneRoot *)scene->root.values)->timeline;
     const Json *source = json_member(scene->document.root, "timeline");
     scene->fps = timeline->fps;
     scene->frame_count = 1;
-    scene->lacks_timeline = !source && last_key_time > 0;
+    scene->lacks_timeline = !source && (last_key_time > 0 || reader->uses_time);
     if (!source || !(timeline->fps > 0) || (json_member(source, "duration") && !(timeline->duration > 0)))
         return;
 
@@ -141,7 +142,7 @@ bool scene_load(Scene *scene, const char *path, const Override *overrides, size_
     scene->root = target_finish(&reader, &target);
     read_default(&reader, &DEFAULT_MATERIAL, &(Target){.values = (char *)&scene->default_material}, 0);
     file_digest_reads(NULL);
-    count_frames(scene, reader.last_key_time, report);
+    count_frames(scene, &reader, report);
     const bool exhausted = reader.exhausted;
     reader_free(&reader);
     if (exhausted)

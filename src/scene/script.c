@@ -290,6 +290,7 @@ bool script_bind(Reader *reader, const Json *json, const char *text, Formula *fo
         script->inputs[i] = bind_input(reader, compiled.sources[i], hash_combine(compiled.seed, i));
         *changes |= script->inputs[i].sample != NULL;
     }
+    reader->uses_time |= *changes && !reader->spatial;
     formula->expression = compiled.expression;
     formula->inputs = script->inputs;
     formula->input_count = (int)compiled.count;

@@ -8,7 +8,7 @@
 
 static const Param JOURNEY_PARAMS[] = {
     {PARAM(JourneyValues, path, VARIANT, NULL, "The curve to travel along"), .family = &CURVE_FAMILY,
-     .flags = PARAM_REQUIRED | PARAM_FIXED},
+     .flags = PARAM_REQUIRED},
     {PARAM(JourneyValues, start, NUMBER, NULL, "When it sets out; by default 0"), .flags = PARAM_FIXED,
      .unit = "s"},
     {PARAM(JourneyValues, end, NUMBER, NULL,
@@ -97,13 +97,21 @@ static Vec3 road_tangent(const Road *road, double distance, double width) {
     return vec3_length(chord) > 0 ? vec3_normalize(chord) : (Vec3){0, 0, 1};
 }
 
-Road *road_create(Variant curve, Complaint *complaint) {
+// Without its stations, which only turning needs.
+static Road *road_measure(Variant curve, Complaint *complaint) {
     Road *road = memory_zeroed(1, sizeof *road);
     if (!curve_build(curve, &road->curve, complaint)) {
         free(road);
         return NULL;
     }
     road->ruler = ruler_create(&road->curve);
+    return road;
+}
+
+Road *road_create(Variant curve, Complaint *complaint) {
+    Road *road = road_measure(curve, complaint);
+    if (!road)
+        return NULL;
     const size_t steps =
         (size_t)scalar_min((double)road->curve.span_count * STATIONS_PER_SPAN, MOST_STATIONS);
     road->station_count = steps + 1;
@@ -132,6 +140,31 @@ double road_length(const Road *road) {
     return road->ruler.length;
 }
 
+// A journey as it stands at one time.
+typedef struct Moment {
+    Journey journey;
+    const JourneyValues *values;
+    Road *own_road; // if the curve changes with time
+    Arena scratch;
+} Moment;
+
+static Moment moment_open(const Journey *journey, double time, bool with_stations) {
+    Moment moment = {*journey};
+    moment.values = animated_at(&journey->values, time, &moment.scratch);
+    Complaint unheard; // the scene's checks report a curve that goes wrong
+    if (moment.values->path.values != ((const JourneyValues *)journey->values.values)->path.values)
+        moment.own_road = (with_stations ? road_create : road_measure)(moment.values->path, &unheard);
+    if (moment.own_road)
+        moment.journey.road = moment.own_road;
+    return moment;
+}
+
+static void moment_close(Moment *moment) {
+    if (moment->own_road)
+        road_free(moment->own_road);
+    arena_free(&moment->scratch);
+}
+
 // Goes on growing from lap to lap, so that its rate of change is the speed.
 static double covered(const Journey *journey, const JourneyValues *values, double time) {
     const double length = journey->road->ruler.length;
@@ -153,16 +186,16 @@ static double within_lap(const Journey *journey, const JourneyValues *values, do
 }
 
 void journey_sample(const void *journey, double time, double *result) {
-    const Journey *own = journey;
-    Arena scratch = {0};
-    const JourneyValues *values = animated_at(&own->values, time, &scratch);
+    Moment now = moment_open(journey, time, false);
+    const Journey *own = &now.journey;
+    const JourneyValues *values = now.values;
     const double distance = within_lap(own, values, covered(own, values, time));
     const double beyond = own->road->curve.closed ? 0 : distance - on_road(own->road, distance);
     Vec3 position = road_at(own->road, distance).position;
     if (beyond != 0 && values->ease.type) // it overshoots
         position = vec3_add_scaled(position, road_tangent(own->road, distance, 0), beyond);
     memcpy(result, &position, sizeof position);
-    arena_free(&scratch);
+    moment_close(&now);
 }
 
 const Journey *journey_orienting(const Animated *animated, size_t offset) {
@@ -203,8 +236,9 @@ static Vec3 sideways_acceleration(const Journey *journey, double time, double di
 
 Affine journey_frame(const Journey *journey, double time) {
     const double gravity = 9.81;
-    Arena scratch = {0};
-    const JourneyValues *values = animated_at(&journey->values, time, &scratch);
+    Moment now = moment_open(journey, time, true);
+    const JourneyValues *values = now.values;
+    journey = &now.journey;
     const double distance = within_lap(journey, values, covered(journey, values, time));
     const Vec3 tangent = road_tangent(journey->road, distance, values->smoothing);
     const Vec3 up = isnan(values->up.x) ? (Vec3){0, 1, 0} : vec3_normalize(values->up);
@@ -217,7 +251,7 @@ Affine journey_frame(const Journey *journey, double time) {
         roll -= scalar_atan2(
             values->bank * vec3_dot(sideways_acceleration(journey, time, distance, values->smoothing), left),
             gravity);
-    arena_free(&scratch);
+    moment_close(&now);
     left = quat_rotate(quat_from_axis_angle(tangent, roll), left);
     return (Affine){left, vec3_cross(tangent, left), tangent, {0, 0, 0}};
 }

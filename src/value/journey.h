@@ -27,8 +27,8 @@ void road_free(void *road);
 double road_length(const Road *road);
 
 typedef struct Journey {
-    Animated values; // JourneyValues
-    const Road *road;
+    Animated values;  // JourneyValues
+    const Road *road; // as at time 0
     double start, end;
 } Journey;
 
