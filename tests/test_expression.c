@@ -55,6 +55,10 @@ TEST(operators_and_functions_give_known_values) {
         {"tan(x)", tan(2)},
         {"asin(1 / x) - acos(1 / x)", -PI / 6},
         {"atan(x)", atan(2)},
+        {"sinh(x) + sinh(1e-4)", sinh(2) + sinh(1e-4)},
+        {"cosh(x) * tanh(-x) + tanh(1000)", 1 - sinh(2)},
+        {"floor(log10(1000)) + log2(x + 1)", 3 + log2(3)},
+        {"lerp(1, 3, trunc(-1.5))", -1},
         {"atan2(x, -1)", atan2(2, -1)},
         {"degrees(pi) + radians(90)", 180 + PI / 2},
         {"exp(x) + log(x)", exp(2) + log(2)},
@@ -111,6 +115,9 @@ TEST(a_part_stops_where_it_must_and_is_folded) {
 
 TEST(mistakes_are_located_and_mended) {
     expect_refused("1 + sped_2", "at character 5: unknown name \"sped_2\"; did you mean \"speed_2\"?");
+    expect_refused("x > 0 and x < 1", "write &&");
+    expect_refused("if(x, 1, 2)", "test ? a : b");
+    expect_refused("e^x", "write exp(x)");
     expect_refused("sqr(x)", "did you mean \"sqrt\"?");
     expect_refused("banana", "choose from x, speed_2, pi");
     expect_refused("sin", "write sin(...)");

@@ -136,6 +136,10 @@ static bool fail_unknown(Parser *parser, const char *start, size_t length, bool 
     snprintf(typed, sizeof typed, "%.*s", length < LONGEST_SHOWN ? (int)length : LONGEST_SHOWN, start);
     if (!called && find_function(start, length))
         return fail_at(parser, start, "\"%s\" is a function; write %s(...)", typed, typed);
+    if (called && strcmp(typed, "if") == 0)
+        return fail_at(parser, start, "write a choice as test ? a : b");
+    if (!called && strcmp(typed, "e") == 0)
+        return fail_at(parser, start, "unknown name \"e\"; write exp(x) for its powers");
     Guess guess = {.typed = typed};
     Text all = {0};
     for (size_t i = 0; called && EXPRESSION_FUNCTIONS[i].name; i++)
@@ -213,6 +217,9 @@ static bool find_operator(Parser *parser, const Operator **found) {
             *found = &OPERATORS[i];
     if (!*found && (next == '=' || next == '&' || next == '|'))
         return fail_at(parser, at, "\"%c\" is not an operator; did you mean \"%c%c\"?", next, next, next);
+    const size_t word = expression_name_length(at);
+    if (is_named("and", at, word) || is_named("or", at, word))
+        return fail_at(parser, at, "write && for \"and\", and || for \"or\"");
     if (isalnum((unsigned char)next) || next == '(')
         return fail_at(parser, at, "an operator is missing here; write * to multiply");
     return true;

@@ -50,6 +50,25 @@ static double noise(const double *x, int count) {
         return value;                                                                                        \
     }
 
+// Away from 0 it does not overflow, and near 0 its series keeps the digits that the difference would lose.
+static double hyperbolic_tangent(double x) {
+    return fabs(x) < 1e-3 ? x * (1 - x * x / 3 * (1 - 0.4 * x * x))
+                          : copysign(1 - 2 / (scalar_exp(2 * fabs(x)) + 1), x);
+}
+
+static double hyperbolic_cosine(double x) {
+    return (scalar_exp(x) + scalar_exp(-x)) / 2;
+}
+
+// Exact for powers of the base, so that floor(log10(1000)) is 3.
+static double logarithm(double x, double base) {
+    const double power = scalar_log(x) / scalar_log(base);
+    return fabs(power - round(power)) < 1e-15 * fabs(power) ? round(power) : power;
+}
+
+FIXED_ARITY(call_sinh, hyperbolic_tangent(x[0]) * hyperbolic_cosine(x[0]))
+FIXED_ARITY(call_log2, logarithm(x[0], 2))
+FIXED_ARITY(call_log10, logarithm(x[0], 10))
 FIXED_ARITY(call_atan, scalar_atan2(x[0], 1))
 FIXED_ARITY(call_atan2, scalar_atan2(x[0], x[1]))
 FIXED_ARITY(call_pow, scalar_pow(x[0], x[1]))
@@ -67,11 +86,16 @@ const ExpressionFunction EXPRESSION_FUNCTIONS[] = {
     {"acos", 1, 1, scalar_acos},
     {"atan", 1, 1, NULL, call_atan},
     {"atan2", 2, 2, NULL, call_atan2},
+    {"sinh", 1, 1, NULL, call_sinh},
+    {"cosh", 1, 1, hyperbolic_cosine},
+    {"tanh", 1, 1, hyperbolic_tangent},
     {"radians", 1, 1, scalar_radians},
     {"degrees", 1, 1, scalar_degrees},
     {"sqrt", 1, 1, sqrt},
     {"exp", 1, 1, scalar_exp},
     {"log", 1, 1, scalar_log},
+    {"log2", 1, 1, NULL, call_log2},
+    {"log10", 1, 1, NULL, call_log10},
     {"pow", 2, 2, NULL, call_pow},
     {"hypot", 2, EXPRESSION_MAX_ARGUMENTS, NULL, length},
     {"abs", 1, 1, fabs},
@@ -79,12 +103,14 @@ const ExpressionFunction EXPRESSION_FUNCTIONS[] = {
     {"floor", 1, 1, floor},
     {"ceil", 1, 1, ceil},
     {"round", 1, 1, round},
+    {"trunc", 1, 1, trunc},
     {"fract", 1, 1, fraction},
     {"mod", 2, 2, NULL, call_mod},
     {"min", 2, EXPRESSION_MAX_ARGUMENTS, NULL, least},
     {"max", 2, EXPRESSION_MAX_ARGUMENTS, NULL, greatest},
     {"clamp", 3, 3, NULL, call_clamp},
     {"mix", 3, 3, NULL, call_mix},
+    {"lerp", 3, 3, NULL, call_mix},
     {"step", 2, 2, NULL, call_step},
     {"smoothstep", 3, 3, NULL, call_smoothstep},
     {"noise", 1, 4, NULL, noise},
