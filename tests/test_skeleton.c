@@ -296,6 +296,27 @@ TEST(linear_skins_pinch_and_dual_quaternions_do_not) {
     }
 }
 
+TEST(written_weights_blend_the_joints_and_spread_over_split_edges) {
+#define WEIGHED                                                                                              \
+    "{" CAMERA ", 'objects': [{'type': 'skeleton', 'name': 'arm', 'joints': [{'name': 'root'}, "             \
+    "{'name': 'lift', 'parent': 'root', 'type': 'prismatic', 'axis': [0, 0, 1], 'value': 2}]}, "             \
+    "{'type': 'mesh', 'name': 'skin', 'vertices': [[0, 0, 0], [1, 0, 0], [0.25, 1, 0]], 'faces': [[0, 1, "   \
+    "2]], "                                                                                                  \
+    "'deformers': [{'type': 'skin', 'skeleton': 'arm', 'resolution': %d, 'weights': [{'root': 1}, {'lift': " \
+    "1}%s]}]}]}"
+    for (int resolution = 0; resolution <= 8; resolution += 8) {
+        Studio *studio = studio_open(WEIGHED, resolution, ", {'root': 3, 'lift': 1}");
+        const Mesh *mesh = &studio_geometry(studio, "skin")->mesh;
+        assert_int_equal(mesh->vertex_count > 3, resolution > 0);
+        for (size_t i = 0; i < mesh->vertex_count; i++)
+            expect_near(mesh->positions[i].z, 2 * mesh->rest_positions[i].x, 1e-6);
+        studio_close(studio);
+    }
+    expect_contains(studio_mistakes(WEIGHED, 0, ""), "there are 2 here, and the shape has 3");
+    expect_contains(studio_mistakes(WEIGHED, 0, ", {'lifts': 1}"), "did you mean \"lift\"?");
+    expect_contains(studio_mistakes(WEIGHED, 0, ", {'lift': 0}"), "weights[2]: the vertex follows no joint");
+}
+
 TEST(one_leg_does_not_drag_the_other) {
     Studio *studio = studio_open(
         "{" CAMERA ", 'objects': [{'type': 'skeleton', 'name': 'legs', 'radius': 0, 'joints': ["
@@ -428,6 +449,7 @@ int main(void) {
         cmocka_unit_test(a_goal_has_a_root_a_weight_and_a_rotation),
         cmocka_unit_test(motion_capture_takes_values_and_targets),
         cmocka_unit_test(linear_skins_pinch_and_dual_quaternions_do_not),
+        cmocka_unit_test(written_weights_blend_the_joints_and_spread_over_split_edges),
         cmocka_unit_test(one_leg_does_not_drag_the_other),
         cmocka_unit_test(a_muscle_keeps_its_volume_and_swells_the_skin),
         cmocka_unit_test(a_model_takes_values_methods_weights_and_deformers),

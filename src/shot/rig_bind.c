@@ -178,8 +178,8 @@ static bool check_skin(const Shapes *shapes, int holder, const Skinning *skinnin
                                   skinning->skeleton.name);
         return joints <= SKIN_MAX_JOINTS ||
                param_complain(complaint, "skeleton",
-                              "it has %d joints, past the limit of %d for automatic weights; use fewer",
-                              joints, SKIN_MAX_JOINTS);
+                              "it has %d joints, past the limit of %d for this deformer; use fewer", joints,
+                              SKIN_MAX_JOINTS);
     }
     for (int i = holder; i < scene->nodes.items[holder].end; i++) {
         const Shape *shape = shapes_of_node(shapes, &scene->nodes.items[i]);

@@ -59,8 +59,9 @@ static bool acts(const Step *step) {
 
 static double step_fineness(const Deforming *job, const Step *step) {
     int resolution = ((const Deformer *)step->values)->resolution;
+    const bool weighs = step->rest && !((const Skinning *)step->values)->weights.count;
     if (resolution < 0)
-        resolution = step->rest                                        ? SKIN_RESOLUTION
+        resolution = weighs                                            ? SKIN_RESOLUTION
                      : step->targets && morph_step_projects(job, step) ? PROJECTION_RESOLUTION
                                                                        : 0;
     return resolution * job->deformation->layers.items[step->layer].share;
@@ -273,10 +274,8 @@ static bool apply_step(Deforming *job, Step *step, Sheet *sheet) {
         return step->targets ? morph_step(job, step, sheet)
                              : displace_step(job, step, isfinite(edge) ? edge : 0, sheet);
     }
-    if (step->type == &DEFORMER_SKIN) {
-        skin_step(job, step, sheet);
-        return true;
-    }
+    if (step->type == &DEFORMER_SKIN)
+        return skin_step(job, step, sheet);
     if (step->type == &DEFORMER_BULGE)
         input.spindle = spindle_under(job, layer->node, step->values);
     const void *prepared = step->type->prepare(&input, &job->scratch, &job->complaint);

@@ -115,7 +115,7 @@ bool deformation_apply(Shapes *shapes, Shape *shape, double time, Report *report
 // rig_skin.c
 // Poses the sheet `bound`.
 void binding_apply(Deforming *job);
-void skin_step(Deforming *job, Step *step, Sheet *sheet);
+bool skin_step(Deforming *job, Step *step, Sheet *sheet);
 
 // rig_morph.c
 // Whether a target's vertices do not match the shape's, so that the step needs the fine mesh.

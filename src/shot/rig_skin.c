@@ -1,4 +1,4 @@
-// Hands the joints of the stage to skins: those of files, and those that are weighed automatically.
+// Hands the joints of the stage to skins: those of files, and those of deformers.
 #include "shot/rig_deform.h"
 
 #include "anim/deformers/morph.h"
@@ -103,7 +103,30 @@ void binding_apply(Deforming *job) {
         apply_skin(job, sheet);
 }
 
-void skin_step(Deforming *job, Step *step, Sheet *sheet) {
+static bool weigh(Deforming *job, Step *step, const Skeleton *skeleton, Sheet *sheet) {
+    const Deformation *deformation = job->deformation;
+    const Skinning *skinning = step->values;
+    if (skinning->weights.count) {
+        if (deformation->layers.items[step->layer].node != job->shape->node || deformation->copies.count)
+            return param_complain(
+                &job->complaint, "weights",
+                "these are for the vertices of one mesh; put the deformer on that, or leave them out");
+        if (!step->influences)
+            step->influences = skin_take_weights(skeleton, skinning->weights, &deformation->coarse.rest,
+                                                 sheet == &deformation->fine ? deformation->splitting : NULL,
+                                                 &job->complaint);
+        return step->influences != NULL;
+    }
+    const uint64_t hash = hash_bytes(sheet->positions, sheet->count * sizeof(Float3));
+    if (!step->influences || step->weighed != hash) {
+        free(step->influences);
+        step->influences = skin_weigh(skeleton, step->rest, skinning->softness, sheet);
+        step->weighed = hash;
+    }
+    return true;
+}
+
+bool skin_step(Deforming *job, Step *step, Sheet *sheet) {
     const Shapes *shapes = job->shapes;
     const Skinning *skinning = step->values;
     const int holder = job->deformation->layers.items[step->layer].node;
@@ -113,13 +136,9 @@ void skin_step(Deforming *job, Step *step, Sheet *sheet) {
         rigging_skeleton(format_rigging(entity->type), entity->own.values, &job->scratch);
     Affine layer_from_world;
     if (!affine_invert(&shapes->world_from_node[holder], &layer_from_world))
-        return;
-    const uint64_t hash = hash_bytes(sheet->positions, sheet->count * sizeof(Float3));
-    if (!step->influences || step->weighed != hash) {
-        free(step->influences);
-        step->influences = skin_weigh(&skeleton, step->rest, skinning->softness, sheet);
-        step->weighed = hash;
-    }
+        return true;
+    if (!weigh(job, step, &skeleton, sheet))
+        return false;
     Affine *motions = arena_alloc(&job->scratch, skeleton.count, sizeof *motions);
     for (int i = 0; i < (int)skeleton.count; i++) {
         Affine bone_from_layer;
@@ -133,4 +152,5 @@ void skin_step(Deforming *job, Step *step, Sheet *sheet) {
         .bone_count = skeleton.count, .per_vertex = SKIN_PER_VERTEX, .influences = step->influences};
     skin_sheet(&skin, motions, skinning->method, false, sheet);
     deformer_commit(&skinning->common, sheet);
+    return true;
 }

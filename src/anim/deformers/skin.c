@@ -9,18 +9,27 @@ static const Param PARAMS[] = {
     {PARAM(Skinning, softness, NUMBER, "0",
            "Widens the blend at each joint, which is about as wide as the limb"),
      NOT_NEGATIVE, .flags = PARAM_FIXED, .unit = "m"},
+    {PARAM(Skinning, weights, LIST, NULL,
+           "For each vertex of a mesh, the joints that it follows, as {\"elbow\": 1}; automatic if left out"),
+     .flags = PARAM_FIXED,
+     ITEMS(LIST, .flags = PARAM_NAMED, RANGE(1, SKIN_PER_VERTEX), ITEMS(NUMBER, NOT_NEGATIVE))},
     DEFORMER_PARAMS(NULL),
 };
 
 static bool check(const void *values, Complaint *complaint) {
     const Skinning *skinning = values;
-    const char *unused = skinning->softness > 0 ? "softness" : skinning->common.within ? "within" : NULL;
+    if (skinning->weights.count && skinning->softness > 0)
+        return param_complain(complaint, "softness", "acts on automatic weights; remove it, or \"weights\"");
+    const char *unused = skinning->weights.count   ? "weights"
+                         : skinning->softness > 0  ? "softness"
+                         : skinning->common.within ? "within"
+                                                   : NULL;
     return skinning->skeleton.name || !unused ||
            param_complain(complaint, unused,
                           "a model's own skin has its weights already; remove this, or name a \"skeleton\"");
 }
 
-const DeformerType DEFORMER_SKIN = {{"skin", "Makes it follow a skeleton, with automatic weights",
+const DeformerType DEFORMER_SKIN = {{"skin", "Makes it follow a skeleton, by automatic or given weights",
                                      PARAM_TABLE(Skinning, PARAMS), .check = check}};
 
 // A bone's motion as a stretch, and then a screw (Kavan and others, 2008).
