@@ -106,6 +106,18 @@ TEST(obj_is_split_by_the_materials_of_its_library) {
     expect_refusal(scratch_write("c.obj", "version https://git-lfs.github.com/spec/v1\n"), "git lfs pull");
 }
 
+TEST(a_turning_model_fills_the_picture_and_stays_in_it) {
+    scratch_write("kite.obj", "v 0 2 0\nv 0 -2 0\nv 1 0 0\nv -1 0 0\nv 0 0 1\nv 0 0 -1\nf 1 3 5\nf 2 4 6\n");
+    Studio *studio = studio_open("{'timeline': {'fps': 8, 'duration': 1}, 'objects': [{'type': 'model', "
+                                 "'file': 'kite.obj', 'rotation': [0, '=360 * t', 0]}]}");
+    const Stage *stage = &studio->stage;
+    Affine camera_from_world;
+    assert_true(affine_invert(&stage->world_from_node[stage->camera_node], &camera_from_world));
+    const Vec3 tip = affine_point(&camera_from_world, (Vec3){0, 2, 0});
+    expect_near(tip.y / -tip.z / tan(stage->camera.fov * PI / 360), 0.9, 0.05);
+    studio_close(studio);
+}
+
 TEST(materials_are_replaced_by_name_or_as_a_whole) {
 #define GLOWING(keys)                                                                                        \
     "{'image': {'width': 4, 'height': 2, 'filter': 'box'}, 'render': {'spp': 1, 'max_bounces': 1}, "         \
@@ -235,6 +247,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stl_of_both_kinds_is_welded),
         cmocka_unit_test(obj_is_split_by_the_materials_of_its_library),
+        cmocka_unit_test(a_turning_model_fills_the_picture_and_stays_in_it),
         cmocka_unit_test(materials_are_replaced_by_name_or_as_a_whole),
         cmocka_unit_test(up_and_fit_stand_any_kind_on_the_origin),
         cmocka_unit_test(numbered_meshes_follow_the_frames),

@@ -1,5 +1,6 @@
 #include "shot/survey.h"
 
+#include "scene/model.h"
 #include "shot/simulation.h"
 
 // Frames to look at, spread over the timeline. Building shapes costs far more than moving them.
@@ -12,7 +13,8 @@ static const double NEAREST_SHARE = 0.1;
 
 typedef struct Survey {
     Stage *stage;
-    Bounds *reach; // for each shape: all that it ever covers, in its own space
+    Bounds *reach;   // for each shape: all that it ever covers, in its own space
+    double distance; // from what it looks at, at which the camera would hold all of a model
 } Survey;
 
 static bool sample_timeline(Survey *survey, long most, bool with_shapes, void (*look)(Survey *survey),
@@ -77,6 +79,55 @@ static void note_tolerances(Survey *survey) {
     }
 }
 
+// The vertices that matter are so far apart, and move so little in a few frames, that the margin covers those
+// that are skipped.
+enum { MODEL_SAMPLES = 48, MODEL_MOST_FRAMES = 8 * MODEL_SAMPLES, MODEL_CORNERS = 8192 };
+
+static void note_distance(Survey *survey) {
+    const double margin = 1.12;
+    const Stage *stage = survey->stage;
+    const Affine *view = &stage->world_from_node[stage->camera_node];
+    const double slope = scalar_tan(scalar_radians(stage->camera.fov / 2)) / margin;
+    for (int i = 0; i < stage->scene->drawn_count; i++) {
+        const Shape *shape = shapes_of_node(&stage->shapes, &stage->scene->nodes.items[i]);
+        if (!shape)
+            continue;
+        const Mesh *mesh = &shape->geometry.mesh;
+        if (!mesh->triangle_count || shape->geometry.copies.count)
+            survey->distance = INFINITY;
+        const size_t corners = 3 * mesh->triangle_count;
+        for (size_t k = 0; k < corners; k += corners / MODEL_CORNERS | 1) {
+            const Vec3 offset =
+                vec3_sub(affine_point(&stage->world_from_node[i], mesh_corner(mesh, k / 3, (int)(k % 3))),
+                         stage->camera.look_at);
+            const double half = scalar_max(fabs(vec3_dot(offset, view->x)) / stage_aspect(stage),
+                                           fabs(vec3_dot(offset, view->y)));
+            survey->distance = scalar_max(vec3_dot(offset, view->z) + half / slope, survey->distance);
+        }
+    }
+}
+
+// The box round a figure that moves or turns is mostly air. Where a model is all that there is, the box
+// shrinks about its middle until the camera that frames it just holds the model itself.
+static bool close_in_on_model(Survey *survey, Report *report) {
+    Stage *stage = survey->stage;
+    const Scene *scene = stage->scene;
+    const Node *first = scene->nodes.items; // a camera follows the objects
+    if (first->entity->type != &MODEL_TYPE || first[first->end].family == FAMILY_OBJECT ||
+        stage->simulation || scene->frame_count > MODEL_MOST_FRAMES ||
+        json_member(scene->document.root, "camera") || json_member(scene->document.root, "cameras") ||
+        json_member(scene->document.root, "cuts"))
+        return true;
+    if (!sample_timeline(survey, MODEL_SAMPLES, true, note_distance, report))
+        return false;
+    const double share = survey->distance / vec3_distance(stage->camera.position, stage->camera.look_at);
+    if (share > 0 && share < 1)
+        stage->subject =
+            bounds_around(bounds_center(stage->subject), vec3_scale(bounds_size(stage->subject), share / 2));
+    stage_forget_poses(stage);
+    return true;
+}
+
 bool survey_timeline(Stage *stage, Report *report) {
     const Scene *scene = stage->scene;
     bool framing = false;
@@ -96,6 +147,7 @@ bool survey_timeline(Stage *stage, Report *report) {
     bool sound = sample_timeline(&survey, SHAPE_SAMPLES, true, note_reach, report) &&
                  (!framing || sample_timeline(&survey, poses, false, note_subject, report));
     stage_forget_poses(stage); // the camera has only now learnt its place
+    sound = sound && (!framing || close_in_on_model(&survey, report));
     sound = sound && (!tessellating || sample_timeline(&survey, poses, false, note_tolerances, report));
     free(survey.reach);
     return sound && stage_pose(stage, 0, report);
