@@ -257,7 +257,7 @@ TEST(frames_minimise_rotation) {
 TEST(sections_change_size_and_shape) {
     const char *square = "'type': 'sweep', 'profile': 'rectangle', " STRAIGHT;
     expect_near(swept_volume(FINE, "{%s, 'taper': 0}", square), 2.0 / 3, 1e-6);
-    expect_near(swept_volume(1e-3, "{%s, 'smooth': false, 'sections': [{'at': 0.25, 'size': 2}]}", square),
+    expect_near(swept_volume(1e-3, "{%s, 'smooth': false, 'sections': [{'at': 0.25, 'scale': 2}]}", square),
                 0.5 * 7 / 3 + 6, 1e-5);
     expect_near(
         swept_volume(1e-3, "{%s, 'sections': [{'at': 1, 'profile': {'type': 'rectangle', 'size': [3, 1]}}]}",
@@ -273,7 +273,7 @@ TEST(sections_change_size_and_shape) {
     }
     mesh_free(&mesh);
     expect_between(swept_volume(1e-3,
-                                "{'type': 'sweep', " HOOP ", 'sections': [{'at': 0.5, 'size': 2, 'profile':"
+                                "{'type': 'sweep', " HOOP ", 'sections': [{'at': 0.5, 'scale': 2, 'profile':"
                                 " {'type': 'star', 'radius': 0.1}}]}"),
                    0.19, 0.4);
 }
@@ -288,7 +288,7 @@ TEST(sizes_of_zero_give_nothing) {
         "{'type': 'lathe', 'profile': [[0, 0], [0, 1]]}",
         "{'type': 'sweep', 'profile': {'type': 'rectangle', 'size': 0}}",
         "{'type': 'sweep', 'path': [[1, 1, 1], [1, 1, 1]]}",
-        "{'type': 'sweep', 'sections': [{'at': 0, 'size': 0}]}",
+        "{'type': 'sweep', 'sections': [{'at': 0, 'scale': 0}]}",
     };
     for (size_t i = 0; i < COUNT_OF(OBJECTS); i++)
         assert_true(bounds_is_empty(swept_bounds("%s", OBJECTS[i])));

@@ -2,8 +2,6 @@
 
 #include "import/reading.h"
 
-enum { END_HOLD, END_LOOP };
-
 typedef struct MeshFile {
     Cage cage; // of a sequence, the first that is not empty, by which all are fitted
     bool is_cloud, is_sequence;
@@ -107,7 +105,7 @@ bool mesh_source_check(const MeshSource *source, Complaint *complaint) {
     }
     const char *given = source->start >= 0      ? "start"
                         : !isnan(source->speed) ? "speed"
-                        : source->end >= 0      ? "end"
+                        : source->loop >= 0     ? "loop"
                                                 : NULL;
     return !given ||
            param_complain(complaint, given,
@@ -121,8 +119,8 @@ static long number_at(const MeshSource *source, double frame) {
                  count = sequence->last - sequence->first + 1.0;
     const double place = (source->start < 0 ? 0 : source->start - sequence->first) +
                          trunc(floor(frame + rounding) * speed + copysign(rounding, speed));
-    return sequence->first + (long)(source->end == END_LOOP ? place - count * floor(place / count)
-                                                            : scalar_clamp(place, 0, count - 1));
+    return sequence->first + (long)(source->loop > 0 ? place - count * floor(place / count)
+                                                     : scalar_clamp(place, 0, count - 1));
 }
 
 static Indices copy_indices(const Indices *indices) {

@@ -17,7 +17,7 @@ void cage_free(Cage *cage);
 typedef struct MeshSource {
     const struct MeshFile *file;
     Placing placing;
-    int start, end;
+    int start, loop;
     double speed;
 } MeshSource;
 
@@ -31,8 +31,8 @@ extern const FileKind MESH_FILE, CLOUD_FILE;
                "Files per frame; 1 unless given, and negative to go backwards"),                             \
          RANGE(-1e6, 1e6), .flags = PARAM_FIXED},                                                            \
     {                                                                                                        \
-        PARAM(MeshSource, end, ENUM, NULL, "What follows the last file; hold unless given"),                 \
-            CHOICES("hold", "loop")                                                                          \
+        PARAM(MeshSource, loop, ENUM, NULL, "Whether it starts again; otherwise the last file holds"),       \
+            CHOICES("none", "repeat"), .flags = PARAM_SWITCH                                                 \
     }
 
 bool mesh_source_check(const MeshSource *source, Complaint *complaint);

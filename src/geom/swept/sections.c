@@ -2,14 +2,14 @@
 
 typedef struct SectionValues {
     double at, twist;
-    Vec2 size;
+    Vec2 scale;
     Variant profile;
 } SectionValues;
 
 static const Param PARAMS[] = {
     {PARAM(SectionValues, at, NUMBER, NULL, "Its place, as a share of the path's length"), RANGE(0, 1),
      .flags = PARAM_REQUIRED},
-    {PARAM(SectionValues, size, VEC2, "1", "Multiplies the profile"), RANGE(0, 1e6), .flags = PARAM_UNIFORM},
+    {PARAM(SectionValues, scale, VEC2, "1", "Multiplies the profile"), RANGE(0, 1e6), .flags = PARAM_UNIFORM},
     {PARAM(SectionValues, twist, NUMBER, "0", "Turns the profile"), RANGE(-360000, 360000),
      .unit = "degrees"},
     {PARAM(SectionValues, profile, VARIANT, NULL, "The shape here; that of the section before if left out"),
@@ -94,7 +94,7 @@ static bool add_sections(const SectionKeys *keys, const ProfileUse *use, Section
     for (size_t i = 0; i < keys->sections.count; i++) {
         if (given[i].profile.type && !add_outline(keys, given[i].profile, use, sections, complaint))
             return *complaint->key == 'p' && complaint_within(complaint, "sections[%zu]", i);
-        const Vec3 value = {scalar_max(given[i].size.x, 0), scalar_max(given[i].size.y, 0), given[i].twist};
+        const Vec3 value = {scalar_max(given[i].scale.x, 0), scalar_max(given[i].scale.y, 0), given[i].twist};
         ARRAY_PUSH(sections->list, (Section){scalar_clamp(given[i].at, 0, 1), value,
                                              .outline = sections->outlines.count - 1});
     }
@@ -125,7 +125,7 @@ bool sections_create(const SectionKeys *keys, bool closed, Sections *sections, D
     const SectionValues *given = keys->sections.items;
     double largest = 1;
     for (size_t i = 0; i < keys->sections.count; i++)
-        largest = scalar_max(largest, scalar_max(given[i].size.x, given[i].size.y));
+        largest = scalar_max(largest, scalar_max(given[i].scale.x, given[i].scale.y));
     *sections = (Sections){.twist = keys->twist,
                            .taper = {scalar_max(keys->taper.x, 0), scalar_max(keys->taper.y, 0), 1},
                            .smooth = keys->smooth};
