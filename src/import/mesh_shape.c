@@ -143,8 +143,10 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
         return param_complain(complaint, "faces", "%s", error.message);
     const Cage *cage =
         shape->source.file ? mesh_source_at(&shape->source, input->frame, &own, complaint) : &own;
-    if (!cage || !cage->mesh.triangle_count)
+    if (!cage || !cage->mesh.triangle_count) {
+        cage_free(&own);
         return cage != NULL;
+    }
     if (smoothing_is_asked(&shape->smoothing) || (shape->smooth && !cage->mesh.normals)) {
         bool done = smoothing_apply(&shape->smoothing, NORMALS_DEFAULT_CREASE, shape->smooth, &cage->mesh,
                                     &cage->faces, &geometry->mesh, complaint);

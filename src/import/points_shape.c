@@ -116,8 +116,11 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
                           .vertex_count = points_of(cloud).count};
     const Cage *cage =
         cloud->source.file ? mesh_source_at(&cloud->source, input->frame, &own, complaint) : &own;
-    if (!cage || !cage->mesh.vertex_count)
+    if (!cage || !cage->mesh.vertex_count) {
+        cage_free(&own);
         return cage != NULL;
+    }
+    faces_free(&own.faces);
     geometry->kind = GEOMETRY_POINTS;
     geometry->borrowed = cage != &own;
     geometry->mesh = cage->mesh;
