@@ -194,6 +194,12 @@ TEST(lathes_obey_pappus) {
                 1e-3);
     expect_near(swept_volume(FINE, "{'type': 'lathe', 'profile': [[1, 0], [2, 0], [2, 1], [1, 1], [1, 0]]}"),
                 3 * PI, 3e-3);
+    expect_near(swept_volume(FINE, "{'type': 'lathe', 'profile': [[1, 0], [2, 0], [2, 1], [1, 1]]}"), 3 * PI,
+                3e-3);
+    expect_near(swept_volume(FINE, "{'type': 'lathe', 'profile': [[1, 0], [1.5, 1], [2, 0]]}"), 1.5 * PI,
+                3e-3);
+    expect_near(swept_volume(FINE, "{'type': 'lathe', 'profile': [[1, 0], [2, 1], [1, 2]]}"), 14 * PI / 3,
+                6e-3);
     expect_vec3(swept_bounds("{'type': 'lathe', 'profile': [[1, 0], [1, 1]], 'angle': 90}").min, 0,
                 (Vec3){0, 0, -1});
 }

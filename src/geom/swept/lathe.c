@@ -47,7 +47,20 @@ static bool keep_to_one_side(Outline *outline, Complaint *complaint) {
     return true;
 }
 
-// Closes an open curve by way of the axis. Sets how many points the curve itself has.
+// Joining the axis would lay a line over another, or make both ends needless, so a ring must be what is
+// meant.
+static bool is_ring(const Outline *outline) {
+    const CurveSample *first = outline->points.items, *last = first + outline->points.count - 1;
+    if (outline->points.count < 3)
+        return false;
+    const double innermost = outline_bounds(outline).min.x;
+    return innermost > 0 &&
+           (first->position.y == last->position.y ||
+            (first->position.x == innermost && last->position.x == innermost &&
+             first[1].position.y == first->position.y && last[-1].position.y == last->position.y));
+}
+
+// Closes an open curve, by way of the axis unless it is a ring. Sets how many points the curve itself has.
 static bool outline_of_curve(const Lathe *lathe, const ProfileUse *use, Outline *outline, size_t *own,
                              Complaint *complaint) {
     if (!profile_chain(lathe->profile, use, outline, complaint) || !keep_to_one_side(outline, complaint))
@@ -57,7 +70,8 @@ static bool outline_of_curve(const Lathe *lathe, const ProfileUse *use, Outline 
         return true;
     const Vec3 start = outline->points.items[0].position, end = outline->points.items[*own - 1].position;
     const bool open = vec3_distance(start, end) > 1e-9 * vec3_largest(bounds_size(outline_bounds(outline)));
-    if (open) {
+    const bool by_axis = open && !(lathe->caps && is_ring(outline));
+    if (by_axis) {
         outline_line_to(outline, (Vec3){0, end.y, 0});
         outline_line_to(outline, (Vec3){0, start.y, 0});
     }
@@ -65,7 +79,7 @@ static bool outline_of_curve(const Lathe *lathe, const ProfileUse *use, Outline 
     if (!open || lathe->caps) {
         if (outline_orient(outline, use->detail, complaint))
             return true;
-        if (open && (start.x > 0 || end.x > 0))
+        if (by_axis && (start.x > 0 || end.x > 0))
             error_prefix(&complaint->error,
                          "with its ends joined to the axis (see \"closed\" and \"caps\"), ");
         return false;
