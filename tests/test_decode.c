@@ -109,13 +109,17 @@ static void expect_samples(const Picture *picture, int channels, int bits, bool 
 TEST(png_of_every_depth_and_kind) {
     static const struct {
         int kind, channels, least_bits, most_bits;
-    } kinds[] = {{PNG_COLOR_TYPE_GRAY, 1, 1, 16}, {PNG_COLOR_TYPE_GA, 2, 8, 16}, {PNG_COLOR_TYPE_RGB, 3, 8, 16},
-                 {PNG_COLOR_TYPE_RGBA, 4, 8, 16}, {PNG_COLOR_TYPE_PALETTE, 1, 1, 8}};
+    } kinds[] = {{PNG_COLOR_TYPE_GRAY, 1, 1, 16},
+                 {PNG_COLOR_TYPE_GA, 2, 8, 16},
+                 {PNG_COLOR_TYPE_RGB, 3, 8, 16},
+                 {PNG_COLOR_TYPE_RGBA, 4, 8, 16},
+                 {PNG_COLOR_TYPE_PALETTE, 1, 1, 8}};
     for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
         for (int bits = kinds[i / 2].least_bits; bits <= kinds[i / 2].most_bits; bits *= 2) {
             Text file = png_of(kinds[i / 2].kind, bits, i % 2);
             Picture picture = decoded(&file);
-            expect_samples(&picture, kinds[i / 2].channels, bits, kinds[i / 2].kind == PNG_COLOR_TYPE_PALETTE);
+            expect_samples(&picture, kinds[i / 2].channels, bits,
+                           kinds[i / 2].kind == PNG_COLOR_TYPE_PALETTE);
             if (bits == 4)
                 expect_every_cut_refused(&file);
             picture_free(&picture);
@@ -157,7 +161,8 @@ static void expect_round_trip(ImageFormat format, int width, double within) {
         image.pixels[i] = vec3_to_float(smooth_color(i % width, i / width));
     const char *path = scratch_path("picture");
     Error error;
-    assert_true(image_write(&image, &(ImageEncoding){format, .tonemap = TONEMAP_NONE, .jpeg_quality = 100}, path, NULL, &error));
+    assert_true(image_write(&image, &(ImageEncoding){format, .tonemap = TONEMAP_NONE, .jpeg_quality = 100},
+                            path, NULL, &error));
     Picture *picture = PICTURE_FILE.load(path, &error);
     assert_non_null(picture);
     assert_int_equal(picture->linear, format != IMAGE_JPEG);
@@ -175,6 +180,7 @@ static void expect_round_trip(ImageFormat format, int width, double within) {
 TEST(what_the_renderer_writes_reads_back) {
     expect_round_trip(IMAGE_JPEG, WIDTH, 0.015);
     expect_round_trip(IMAGE_PFM, WIDTH, 1e-7);
+    expect_round_trip(IMAGE_EXR, WIDTH, 1e-3);
     expect_round_trip(IMAGE_HDR, WIDTH, 1.0 / 256);
     expect_round_trip(IMAGE_HDR, 5, 1.0 / 256); // too narrow for runs
 }
@@ -198,18 +204,44 @@ TEST(bad_headers_are_refused_before_decoding) {
     expect_contains(REFUSAL("#?RADIANCE\n\n-Y 1 +X 8\n\2\2\0\10\xff\1"), "run length");
     expect_contains(REFUSAL("\0\0\2\0\0\0\0\0\0\0\0\0\xff\xff\xff\xff\x18\0"), "65535x65535");
     expect_contains(REFUSAL("\xff\xd8\xff\xc0\0\x08\x08\xff\xff\xff\xff\3"), "65535x65535");
-    expect_contains(REFUSAL("\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\1\0\0\0\0\0\1\10\0\0\0\0\x4e\x19\xbc\x04\0\0\0\0IDAT"),
-                    "65536x1");
+    expect_contains(
+        REFUSAL("\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\1\0\0\0\0\0\1\10\0\0\0\0\x4e\x19\xbc\x04\0\0\0\0IDAT"),
+        "65536x1");
     expect_contains(REFUSAL("GIF89a and then some more bytes"), "not a PNG");
 }
 
+// The other tests run with an empty PATH, or each cut file would start oiiotool.
+static char *usual_path;
+
+TEST(other_formats_go_through_oiiotool) {
+    static const char PPM[] = "P6\n2 1\n255\n\xff\x80\0\0\0\x33";
+    expect_contains(REFUSAL(PPM), "openimageio-tools");
+    setenv("PATH", usual_path, 1);
+    Picture picture;
+    Error error;
+    if (picture_decode(PPM, sizeof PPM - 1, "two.ppm", &picture, &error)) {
+        assert_false(picture.linear);
+        expect_pixel(&picture, 0, 0, (double[]){1, 128 / 255.0, 0, 1}, 1e-6);
+        expect_pixel(&picture, 1, 0, (double[]){0, 0, 0.2, 1}, 1e-6);
+        picture_free(&picture);
+        expect_contains(REFUSAL("P6\n2"), "went wrong");
+    } else {
+        expect_contains(error.message, "install oiiotool");
+    }
+    setenv("PATH", "/no/such/folder", 1);
+}
+
 int main(void) {
+    const char *path = getenv("PATH");
+    usual_path = strdup(path ? path : "");
+    setenv("PATH", "/no/such/folder", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(png_of_every_depth_and_kind),
         cmocka_unit_test(tga_and_bmp),
         cmocka_unit_test(what_the_renderer_writes_reads_back),
         cmocka_unit_test(grey_big_endian_pfm_starts_at_the_bottom),
         cmocka_unit_test(bad_headers_are_refused_before_decoding),
+        cmocka_unit_test(other_formats_go_through_oiiotool),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

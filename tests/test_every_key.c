@@ -82,7 +82,6 @@ static const char *const CONTEXTS[][2] = {
     {"repeller.", "'position': [0.3, 0.1, 0.01], "},
     {"particles.", "'rate': 60, 'radius': 0.3, 'speed': 6, 'spread': 180, "},
     {"hair.", "'count': 150, 'radius': 0.03, 'guides': 8, "},
-    {"liquid.spacing", "'fill': [{'type': 'box', 'position': [0, 0.3, 0]}], "},
     {"liquid.", "'fill': [{'type': 'box', 'position': [0, 0.3, 0]}], 'spacing': 0.2, "},
     {"springs.", "'masses': [{'position': [0, 1, 0]}, {'position': [1, 0, 1]}], 'springs': [{'ends': [0, 1], "
                  "'length': 0.5}], "},
@@ -137,7 +136,7 @@ static const char NEEDS_MORE[] =
     " particles.inherit particles.charge particles.children particles.spin springs.tolerance "
     "springs.restitution rope.self_collision hair.self_collision"
     " grass.friction grass.self_collision cloth.self_collision soft_body.pins soft_body.self_collision "
-    "hair.facing liquid.inflows liquid.drains ";
+    "hair.facing liquid.spacing liquid.inflows liquid.drains ";
 
 // The sanitizers get a sample, as they are ten times slower.
 #ifdef __SANITIZE_ADDRESS__

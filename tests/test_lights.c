@@ -251,7 +251,7 @@ TEST(the_three_ways_of_sampling_agree) {
         double means[3];
         for (size_t way = 0; way < 3; way++)
             means[way] =
-                studio_mean("{'image': {'width': 10, 'height': 10, 'background': 0}, 'render': {'spp': 128, "
+                studio_mean("{'image': {'width': 10, 'height': 10, 'background': 0}, 'render': {'spp': 512, "
                             "'max_bounces': 3, 'sampling': '%s'}, 'camera': {'position': [0, 2.5, 4], "
                             "'look_at': [0, 0.6, 0]},"
                             " 'lights': [{'type': 'area', 'position': [-2, 3, 0], 'size': 3, 'intensity': "
