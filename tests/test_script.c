@@ -47,6 +47,17 @@ TEST(repeats_nest_and_name_their_copies) {
     studio_close(studio);
 }
 
+TEST(joints_are_named_under_their_instance) {
+    Studio *studio = studio_open(
+        "{'prototypes': {'figure': {'type': 'skeleton', 'joints': [{'name': 'head', 'offset': [0, 2, 0]}]}}, "
+        "'objects': [{'type': 'instance', 'of': 'figure', 'name': 'extra', 'repeat': 2, 'position': ['=i', "
+        "0, 0]}, "
+        "{'type': 'instance', 'of': 'figure', 'repeat': 2}, {'type': 'box', 'name': 'hat', 'parent': "
+        "'extra[1]/head'}]}");
+    expect_vec3(position_of(studio, "hat"), 0, (Vec3){1, 2, 0});
+    studio_close(studio);
+}
+
 TEST(a_chain_of_joints_is_one_repeat) {
     Studio *studio = studio_open("{'objects': [{'type': 'skeleton', 'name': 's', 'joints': [{'name': "
                                  "'j[0]'}, {'repeat': 5, 'name': 'j[=i + 1]', 'parent': 'j[=i]', 'offset': "
@@ -204,6 +215,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(expressions_reach_components_counts_and_settings),
         cmocka_unit_test(repeats_nest_and_name_their_copies),
+        cmocka_unit_test(joints_are_named_under_their_instance),
         cmocka_unit_test(a_chain_of_joints_is_one_repeat),
         cmocka_unit_test(copies_share_all_that_does_not_use_their_index),
         cmocka_unit_test(keys_can_be_staggered_and_repeated),

@@ -167,7 +167,7 @@ TEST(a_sequence_plays_holds_and_loops) {
     static const struct {
         const char *keys, *numbers;
     } CASES[] = {{"'file': 'c%02d.png'", "345555"},
-                 {"'file': 'c##.png', 'end': 'loop', 'start': 4", "453453"},
+                 {"'file': 'c##.png', 'loop': true, 'start': 4", "453453"},
                  {"'file': 'c##.png', 'speed': -0.5, 'start': 5", "554433"}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         use("'type': 'image', %s", CASES[i].keys);

@@ -166,8 +166,11 @@ static const char *inner_scope(Layout *layout, const Node *node, const Extent *e
     const Entity *entity = node->entity;
     const int prototype =
         entity->type == &INSTANCE_TYPE ? ((const Reuse *)entity->own.values)->of : NO_ENTITY;
-    const bool labelled =
-        prototype != NO_ENTITY || entity->repeated || entity->parts.count || extent->skeleton.count;
+    // The joints of a prototype stand directly under the name of its instance, as in "extra/Head".
+    const bool instanced =
+        node->group != NO_NODE && layout->scene->nodes.items[node->group].entity->type == &INSTANCE_TYPE;
+    const bool labelled = prototype != NO_ENTITY || entity->repeated ||
+                          (!instanced && (entity->parts.count || extent->skeleton.count));
     if (!node->name && (!labelled || !extent->has_names || names_are_full(&layout->names)))
         return scope;
     Text path = {0};

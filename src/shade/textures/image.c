@@ -5,7 +5,6 @@
 typedef enum { MAPPING_UV, MAPPING_PLANAR, MAPPING_CYLINDRICAL, MAPPING_SPHERICAL, MAPPING_BOX } Mapping;
 enum { COLOR_SPACE_AUTO, COLOR_SPACE_SRGB, COLOR_SPACE_LINEAR };
 enum { CHANNEL_AUTO, CHANNEL_RGB, CHANNEL_RED, CHANNEL_GREEN, CHANNEL_BLUE, CHANNEL_ALPHA };
-enum { END_HOLD, END_LOOP };
 
 typedef struct ImageTexture {
     const void *file; // a Footage
@@ -14,7 +13,7 @@ typedef struct ImageTexture {
     double turn;
     int wrap, wrap_v, filter, color_space, channel;
     bool alpha;
-    int start, end;
+    int start, loop;
     double speed;
 } ImageTexture;
 
@@ -47,8 +46,8 @@ static const Param PARAMS[] = {
     {PARAM(ImageTexture, speed, NUMBER, NULL,
            "Pictures per frame; 1 unless given, and negative to go backwards"),
      RANGE(-1e6, 1e6), .flags = PARAM_FIXED},
-    {PARAM(ImageTexture, end, ENUM, NULL, "What follows the last picture; hold unless given"),
-     CHOICES("hold", "loop")},
+    {PARAM(ImageTexture, loop, ENUM, NULL, "Whether it starts again; otherwise the last picture holds"),
+     CHOICES("none", "repeat"), .flags = PARAM_SWITCH},
 };
 
 static bool check_color_space(const ImageTexture *image, const Mipmap *mipmap, Complaint *complaint) {
@@ -70,7 +69,7 @@ static bool check(const void *values, Complaint *complaint) {
                               footage->sequence.first, footage->sequence.last);
     const char *given = image->start >= 0      ? "start"
                         : !isnan(image->speed) ? "speed"
-                        : image->end >= 0      ? "end"
+                        : image->loop >= 0     ? "loop"
                                                : NULL;
     if (given)
         return param_complain(
@@ -93,8 +92,8 @@ static int picture_number(const void *values, int frame) {
                  count = footage->sequence.last - footage->sequence.first + 1.0;
     const double place = (image->start < 0 ? 0 : image->start - footage->sequence.first) +
                          trunc(frame * speed + copysign(rounding, speed));
-    return footage->sequence.first + (int)(image->end == END_LOOP ? place - count * floor(place / count)
-                                                                  : scalar_clamp(place, 0, count - 1));
+    return footage->sequence.first +
+           (int)(image->loop > 0 ? place - count * floor(place / count) : scalar_clamp(place, 0, count - 1));
 }
 
 typedef struct Kept {
