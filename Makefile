@@ -1,6 +1,9 @@
 # make         builds ./animrender and installs nothing
 # make demo    renders a short animation into output/
 # make test    runs the tests, plain and under the sanitizers
+# make install installs under PREFIX (/usr/local), within DESTDIR; make uninstall removes it
+# make deb     builds a Debian package in build/, and make dist an archive of the source
+# make test-kills, test-slurm, test-install try 100 kills, a real cluster and the package
 # make bench   measures ray traversal beside Embree
 # make fuzz    runs each reader under libFuzzer for FUZZ_SECONDS
 # make lint    checks formatting, clang-tidy, shell scripts and layers
@@ -8,6 +11,8 @@
 BUILD ?= build/release
 PROGRAM ?= animrender
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
+VERSION = $(shell sed -n 's/.*define VERSION "\(.*\)"/\1/p' src/base/version.h)
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
@@ -37,6 +42,7 @@ SANITIZE = BUILD=build/sanitize PROGRAM=build/sanitize/animrender \
 	CFLAGS='-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
 .PHONY: all demo test test-programs bench bench-programs fuzz lint format reference gallery clean libraries
+.PHONY: install uninstall deb dist test-kills test-slurm test-install
 .SECONDARY:
 
 all: $(PROGRAM)
@@ -102,6 +108,45 @@ test:
 	@$(SUBMAKE) $(SANITIZE) test-programs
 	@tools/run-tests $(BUILD):$(PROGRAM) build/sanitize:build/sanitize/animrender
 
+test-kills: $(PROGRAM)
+	tools/test-kills $(PROGRAM)
+
+test-slurm: $(PROGRAM)
+	@tools/packages test slurm
+	tools/test-slurm $(PROGRAM)
+
+test-install: deb
+	tools/test-install build/animrender_$(VERSION)_$$(dpkg --print-architecture).deb
+
+SHARE = $(DESTDIR)$(PREFIX)/share
+
+install: $(PROGRAM)
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/man/man1" "$(SHARE)/bash-completion/completions" \
+		"$(SHARE)/animrender" "$(SHARE)/doc/animrender"
+	install -m 755 $(PROGRAM) "$(DESTDIR)$(PREFIX)/bin/animrender"
+	./$(PROGRAM) manual > "$(SHARE)/man/man1/animrender.1"
+	./$(PROGRAM) completion > "$(SHARE)/bash-completion/completions/animrender"
+	./$(PROGRAM) schema > "$(SHARE)/animrender/animrender.schema.json"
+	cp -R scenes "$(SHARE)/animrender/"
+	cp -R README.md docs "$(SHARE)/doc/animrender/"
+	chmod -R u=rwX,go=rX "$(SHARE)/man/man1/animrender.1" "$(SHARE)/bash-completion/completions/animrender" \
+		"$(SHARE)/animrender" "$(SHARE)/doc/animrender"
+
+uninstall:
+	rm -rf "$(DESTDIR)$(PREFIX)/bin/animrender" "$(SHARE)/man/man1/animrender.1" \
+		"$(SHARE)/bash-completion/completions/animrender" "$(SHARE)/animrender" "$(SHARE)/doc/animrender"
+
+deb:
+	@tools/packages build deb
+	rm -rf build/deb
+	@$(SUBMAKE) install DESTDIR=build/deb PREFIX=/usr
+	tools/make-deb build/deb $(VERSION)
+
+# Of the last commit.
+dist:
+	@mkdir -p build
+	git archive --prefix=animrender-$(VERSION)/ -o build/animrender-$(VERSION).tar.gz HEAD
+
 bench-programs: $(PROGRAM) $(BENCHES)
 
 bench:
@@ -129,7 +174,7 @@ TIDY = $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics -Xclang -analyzer-config -
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	tools/check-layers
-	shellcheck .ci/run $(shell grep -rl '^\#!/bin/sh' tools)
+	shellcheck .ci/run tools/local-slurm.sh $(shell grep -rl '^\#!/bin/sh' tools)
 	flake8 --max-line-length 120 tools/assets
 	mypy --strict --cache-dir build/mypy tools/assets
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(TIDY)

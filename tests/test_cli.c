@@ -368,6 +368,7 @@ TEST(the_layer_check_finds_wrong_includes_and_exits) {
 static Outcome run_packages(const char *machine, const char *absent_program, const char *arguments) {
     static const char *const MOCKS[][2] = {
         {"mock/cc", ""},
+        {"mock/ffmpeg", ""},
         {"mock/id", "echo $USER_ID"},
         {"mock/sudo", "printf 'sudo '; \"$@\""},
         {"mock/env", "shift; \"$@\""},

@@ -41,7 +41,7 @@ static bool fail(Report *report, const Error *error) {
 
 static void announce(Run *run, ShotStatus status, ShotEvent event) {
     status.event = event;
-    status.finished = run->tally->rendered + run->tally->kept;
+    status.finished = run->tally->rendered + run->tally->kept + run->outbox.full;
     status.kept = run->tally->kept;
     status.total = run->shot->frames->count;
     run->shot->progress(run->shot->context, &status);
@@ -53,7 +53,7 @@ static void finish_frame(Run *run, ShotStatus status, const char *path, ShotEven
     text_free(&checkpoint);
     ++*(event == SHOT_KEPT ? &run->tally->kept : &run->tally->rendered);
     status.path = path;
-    status.frame_done = 0;
+    status.frame_done = status.frame == run->status.frame ? 0 : run->status.frame_done;
     announce(run, status, event);
 }
 

@@ -186,7 +186,8 @@ static void add_conversion(Encoding *encoding) {
         encoding,
         "-vf scale=flags=accurate_rnd+full_chroma_int+bicubic,format=%s%s,pad=%d:%d,"
         "fillborders=right=%d:bottom=%d:mode=smear,"
-        "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int+bicubic,format=%s",
+        "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int+bicubic,format=%s,"
+        "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv",
         stamp->alpha ? "gbrap" : "gbrp", stamp->alpha && !keeps_alpha ? ",premultiply=inplace=1" : "",
         stamp->width + right, stamp->height + bottom, right, bottom,
         keeps_alpha ? encoding->codec->pixels_with_alpha : encoding->codec->pixels);
