@@ -15,6 +15,7 @@ void geometry_free(Geometry *geometry) {
     free(geometry->lifetimes);
     free(geometry->stretches);
     free(geometry->segments);
+    free(geometry->gas);
     *geometry = (Geometry){0};
 }
 

@@ -56,6 +56,8 @@ typedef struct Geometry {
     // colour, uv and opacity blend along it, and the tangent blends across the joints of a strand.
     uint32_t *segments;
     size_t segment_count;
+
+    struct Gas *gas; // the smoke that a closed mesh holds: see geom/gas.h
 } Geometry;
 
 void geometry_free(Geometry *geometry);

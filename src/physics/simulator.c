@@ -2,6 +2,7 @@
 
 #include "physics/elastic/simulators.h"
 #include "physics/liquid/simulators.h"
+#include "physics/smoke/simulators.h"
 #include "shade/material.h"
 
 static const Param SIMULATOR_PARAMS[] = {
@@ -24,7 +25,7 @@ static const ParamType SIMULATOR_COMMON = {"simulator", "Something that physics 
                                            PARAM_TABLE(SimulatorCommon, SIMULATOR_PARAMS)};
 
 #define PARAMS_OF(name) &SIMULATOR_##name.params,
-static const ParamType *const SIMULATOR_TYPES[] = {POINT_SIMULATORS(PARAMS_OF) ELASTIC_SIMULATORS(PARAMS_OF)
-                                                       LIQUID_SIMULATORS(PARAMS_OF) NULL};
+static const ParamType *const SIMULATOR_TYPES[] = {POINT_SIMULATORS(PARAMS_OF) ELASTIC_SIMULATORS(
+    PARAMS_OF) LIQUID_SIMULATORS(PARAMS_OF) SMOKE_SIMULATORS(PARAMS_OF) NULL};
 
 const ParamFamily SIMULATOR_FAMILY = {"simulator", SIMULATOR_TYPES, .common = &SIMULATOR_COMMON};

@@ -1,4 +1,5 @@
-// Light on its way through fog, cloud and the inside of subsurface materials. Both estimates are unbiased.
+// Light on its way through fog, cloud and the inside of subsurface materials.
+// The estimates are unbiased, but for the length of the steps through simulated smoke.
 #pragma once
 
 #include "math/random.h"
@@ -10,12 +11,14 @@ typedef struct Passage {
     Vec3 origin, direction; // of unit length
     double length;
     Random random;
+    bool sees_flames; // their light is not found by sampling the lights
 } Passage;
 
 typedef struct MediumEvent {
     Vec3 weight;   // multiplies the path's throughput
     Vec3 emission; // gathered on the way, before that weight
-    bool scattered;
+    Vec3 flames;   // the same, from simulated fire
+    bool scattered, smoky;
     bool subsurface; // it is a step of a walk, not a bounce, and sees no light
     double distance, anisotropy;
 } MediumEvent;
@@ -23,3 +26,5 @@ typedef struct MediumEvent {
 // Finds where the path scatters, if it does. `u` is a well-spread number from 0 to 1.
 MediumEvent medium_sample(const Snapshot *snapshot, Passage *passage, Vec3 throughput, double u);
 Vec3 medium_transmittance(const Snapshot *snapshot, Passage *passage);
+// Adds the lights that stand for simulated fire.
+void medium_add_flames(Snapshot *snapshot);

@@ -1,5 +1,6 @@
 #include "shot/shading.h"
 
+#include "render/medium.h"
 #include "render/site.h"
 
 static bool add_textures(TextureSet *textures, Stage *stage, Report *report) {
@@ -136,6 +137,7 @@ static void add_emitter(Snapshot *snapshot, int32_t instance) {
 void shading_finish(Snapshot *snapshot) {
     for (size_t i = 0; snapshot->traits & TRAIT_GLOWS && i < snapshot->appearances.count; i++)
         add_emitter(snapshot, (int32_t)i);
+    medium_add_flames(snapshot);
     light_set_finish(&snapshot->lights);
     inside_find(snapshot, vec3_from_float(snapshot->camera.position), &snapshot->around_camera);
 }
