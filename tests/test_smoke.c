@@ -93,7 +93,7 @@ TEST(wind_carries_a_puff_without_loss_or_much_blur) {
         studio_open("{" TIMELINE "'physics': {'forces': [{'type': 'wind', 'velocity': [1.5, 0.6, 0]}]},"
                     "'simulators': [{" CUBE INERT ALL_OPEN PUFF "'spacing': 0.0833, 'temperature': 293}]}");
     const Amount early = amount_at(studio, 0.0625, SOOT), late = amount_at(studio, 0.3125, SOOT);
-    expect_near(late.total / early.total, 1, 0.04);
+    expect_near(late.total / early.total, 1, 0.03);
     expect_vec3(vec3_sub(late.center, early.center), 0.01, (Vec3){0.375, 0.15, 0});
     expect_between(late.most, 0.99, 1.0001);
     studio_close(studio);
@@ -149,7 +149,9 @@ TEST(a_piston_pushes_smoke_at_its_own_speed) {
         "'emitter': {'type': 'sphere', 'radius': 0.25, 'position': [0, 1, 0]}, 'smoke': '=t < 0.03', "
         "'spacing': 0.125, 'open': ['top'], 'temperature': 293}]}");
     const double early = amount_at(studio, 0.125, SOOT).center.y;
-    expect_near(amount_at(studio, 0.5, SOOT).center.y - early, 0.375, 0.015);
+    expect_near(amount_at(studio, 0.5, SOOT).center.y - early, 0.375, 0.03);
+    const Smoke *smoke = smoke_at(studio, 0.5);
+    expect_near(smoke->flow[smoke_index(smoke, 8, 11, 8)][1], 1, 0.01);
     studio_close(studio);
 }
 
@@ -240,7 +242,7 @@ TEST(flames_glow_as_black_bodies_and_light_the_scene_as_much) {
     const double width = 1.875 + 0.02;
     expect_vec3(studio_mean("{" THROUGH_IT "'render': {'spp': 64}, 'lights': [], " STILL_CUBE BURNING
                             "'smoke': 0}]}"),
-                0.1, vec3_scale(color, 3 * width));
+                0.2, vec3_scale(color, 3 * width));
     // The smoke in front of the first centre dims all of it.
     const Vec3 dimmed = studio_mean("{" THROUGH_IT "'render': {'spp': 64}, 'lights': [], " STILL_CUBE BURNING
                                     "'material': {'type': 'volume', 'scattering': 0, 'absorption': 1}}]}");

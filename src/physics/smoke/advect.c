@@ -1,8 +1,8 @@
-// Carries matter and velocity along the flow, to second order: a step back along it, and half of the error
-// that a step forward again shows (Selle et al., "An Unconditionally Stable MacCormack Method", 2008). The
-// result stays within the values that it was blended from.
-//
-// The first spare array takes the plain step, and the second the result.
+// Carries matter and velocity along the flow, to second order: a plain step and the same step in reverse show
+// the error, and half of it is made up for. Velocity is corrected after the step (Selle et al., "An
+// Unconditionally Stable MacCormack Method", 2008). Matter is corrected before it is stepped again (Dupont
+// and Liu's back and forth error compensation), which costs a pass more but keeps sharp edges from lagging.
+// Results stay within the values that they were blended from.
 #include "physics/smoke/smoke.h"
 
 // In cells, along each axis. It keeps all reads within the fringe.
@@ -104,6 +104,7 @@ static bool is_near_solid(const Smoke *smoke, int32_t block) {
     return near;
 }
 
+// Into the first spare array.
 static void step_matter(const SmokeStep *step, int32_t block, size_t slot) {
     (void)slot;
     Smoke *smoke = step->smoke;
@@ -112,7 +113,7 @@ static void step_matter(const SmokeStep *step, int32_t block, size_t slot) {
     const Channels *matter = smoke->matter, *flow = smoke->flow;
     Channels *plain = smoke->spares[0];
     FOR_CELLS (smoke, whole)
-        plain[at] = matter[at];
+        plain[at] = smoke->spares[1][at] = matter[at];
     if (smoke->blocks[block].state != BLOCK_AWAKE)
         return;
     const bool careful = is_near_solid(smoke, block);
@@ -126,34 +127,50 @@ static void step_matter(const SmokeStep *step, int32_t block, size_t slot) {
     }
 }
 
-static void correct_matter(const SmokeStep *step, int32_t block, size_t slot) {
+// Into the second spare array.
+static void compensate_matter(const SmokeStep *step, int32_t block, size_t slot) {
     (void)slot;
     Smoke *smoke = step->smoke;
     const Tracer tracer = tracer_of(smoke, step->span);
     const CellBox box = smoke_block_cells(smoke, block, false);
     const Channels *matter = smoke->matter, *flow = smoke->flow, *plain = smoke->spares[0];
-    Channels *result = smoke->spares[1];
     const bool careful = is_near_solid(smoke, block);
-    Mask occupied = {0};
     FOR_CELLS (smoke, box) {
-        result[at] = plain[at];
-        if (plain[at][BLOCKED] > 0 || !vany(plain[at] > 0))
+        if (plain[at][BLOCKED] > 0 || !vany(plain[at] + matter[at] > 0))
             continue;
         const Channels here = {(float)x, (float)y, (float)z},
                        way = way_of(&tracer, center_velocity(&tracer, flow + at));
-        const Channels ahead = careful ? trace_clear(&tracer, matter, here, way) : here + way,
-                       behind = careful ? trace_clear(&tracer, matter, here, -way) : here - way;
+        const Channels ahead = careful ? trace_clear(&tracer, matter, here, way) : here + way;
         // What has left through an open side cannot be fetched back.
-        const bool left = vbits((ahead < 1) | (ahead > tracer.last - 1)) & 7;
-        const Channels error = left ? vsplat(0) : matter[at] - blend_matter(&tracer, plain, ahead);
-        const Channels gas = confine(&tracer, matter, behind, plain[at] + error * 0.5F);
+        if (!(vbits((ahead < 1) | (ahead > tracer.last - 1)) & 7))
+            smoke->spares[1][at] += (matter[at] - blend_matter(&tracer, plain, ahead)) * 0.5F;
+    }
+}
+
+// In place of the plain step.
+static void finish_matter(const SmokeStep *step, int32_t block, size_t slot) {
+    (void)slot;
+    Smoke *smoke = step->smoke;
+    const Tracer tracer = tracer_of(smoke, step->span);
+    const CellBox box = smoke_block_cells(smoke, block, false);
+    const Channels *matter = smoke->matter, *flow = smoke->flow, *compensated = smoke->spares[1];
+    Channels *result = smoke->spares[0];
+    const bool careful = is_near_solid(smoke, block);
+    Mask occupied = {0};
+    FOR_CELLS (smoke, box) {
+        if (result[at][BLOCKED] > 0 || !vany(result[at] > 0))
+            continue;
+        const Channels here = {(float)x, (float)y, (float)z},
+                       way = way_of(&tracer, center_velocity(&tracer, flow + at));
+        const Channels behind = careful ? trace_clear(&tracer, matter, here, -way) : here - way;
+        const Channels gas = confine(&tracer, matter, behind, blend_matter(&tracer, compensated, behind));
         result[at] = vkeep(gas > TRACES * 1e-2F, gas);
         occupied |= gas > TRACES;
     }
     smoke->blocks[block].occupied = vany(occupied);
 }
 
-// Also begins the same for the velocity.
+// Also takes the plain step of the velocity.
 static void keep_matter(const SmokeStep *step, int32_t block, size_t slot) {
     (void)slot;
     Smoke *smoke = step->smoke;
@@ -161,12 +178,13 @@ static void keep_matter(const SmokeStep *step, int32_t block, size_t slot) {
     const CellBox whole = smoke_block_cells(smoke, block, true), box = smoke_block_cells(smoke, block, false);
     const Channels *flow = smoke->flow;
     Channels *plain = smoke->spares[0];
-    FOR_CELLS (smoke, whole)
+    FOR_CELLS (smoke, whole) {
+        smoke->matter[at] = plain[at];
         plain[at] = flow[at];
+    }
     if (smoke->blocks[block].state != BLOCK_AWAKE)
         return;
     FOR_CELLS (smoke, box) {
-        smoke->matter[at] = smoke->spares[1][at];
         const Channels here = {(float)x, (float)y, (float)z}, center = center_velocity(&tracer, flow + at);
         Channels result = {0};
 #pragma GCC unroll 3
@@ -219,7 +237,8 @@ void smoke_advect(const SmokeStep *step) {
     Smoke *smoke = step->smoke;
     smoke_for_blocks(step, &smoke->awake, step_matter);
     smoke_for_blocks(step, &smoke->fringe, step_matter);
-    smoke_for_blocks(step, &smoke->awake, correct_matter);
+    smoke_for_blocks(step, &smoke->awake, compensate_matter);
+    smoke_for_blocks(step, &smoke->awake, finish_matter);
     smoke_for_blocks(step, &smoke->awake, keep_matter);
     smoke_for_blocks(step, &smoke->fringe, keep_matter);
     smoke_for_blocks(step, &smoke->awake, correct_flow);
