@@ -83,6 +83,10 @@ static const char *const CONTEXTS[][2] = {
     {"particles.", "'rate': 60, 'radius': 0.3, 'speed': 6, 'spread': 180, "},
     {"hair.", "'count': 150, 'radius': 0.03, 'guides': 8, "},
     {"liquid.", "'fill': [{'type': 'box', 'position': [0, 0.3, 0]}], 'spacing': 0.2, "},
+    {"rope.restitution", "'velocity': [0, -6, 0], "},
+    {"smoke.spacing", "'domain': [[-1, 0, -1], [1, 2, 1]], "},
+    {"smoke.",
+     "'spacing': 0.25, 'domain': [[-1, 0, -1], [1, 2, 1]], 'fuel': 1, 'temperature': 900, 'reach': 0.5, "},
     {"springs.", "'masses': [{'position': [0, 1, 0]}, {'position': [1, 0, 1]}], 'springs': [{'ends': [0, 1], "
                  "'length': 0.5}], "},
 };

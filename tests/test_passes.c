@@ -31,7 +31,7 @@ static Vec3 at(const Passes *passes, Pass pass, int pixel) {
 
 TEST(passes_show_the_first_surface_that_hides_what_is_behind) {
     Studio *studio = studio_open("{" VIEW CAMERA "'fog': {'scattering': 0.1}, 'lights': [{'type': 'area', "
-                                                 "'position': [0, 0, 2], 'direction': [0, 0, 1]}], "
+                                 "'position': [0, 0, 2], 'direction': [0, 0, 1]}], "
                                  "'objects': [{'type': 'quad', 'size': 9, 'position': [0, 0, 1], 'rotation': "
                                  "[90, 0, 0], 'material': {'color': 1, 'opacity': 0.25}}, {" WALL "}]}");
     Passes passes = draw(studio, cpu_best_isa()), baseline = draw(studio, ISA_BASELINE);
@@ -69,7 +69,7 @@ TEST(motion_leads_to_the_next_frame) {
     expect_motion(studio_open("{" VIEW CAMERA "'objects': [{'type': 'box', 'size': ['=6 + 30 * t', 6, 0]}]}"),
                   MIDDLE + 2, 1, 0);
     expect_motion(studio_open("{" VIEW "'camera': {'position': ['=10 * t', 0, 5], 'look_at': ['=10 * t', 0, "
-                                       "0], 'fov': 90, 'shutter': 0.5}, 'objects': [{" WALL "}]}"),
+                              "0], 'fov': 90, 'shutter': 0.5}, 'objects': [{" WALL "}]}"),
                   MIDDLE, -1.5, 0);
     // The sky moves only when the camera turns.
     expect_motion(

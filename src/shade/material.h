@@ -11,7 +11,8 @@
 #define MATERIAL_TYPES(X)                                                                                    \
     X(pbr)                                                                                                   \
     X(diffuse)                                                                                               \
-    X(metal) X(glass) X(water) X(subsurface) X(hair) X(phong) X(blinn_phong) X(volume) X(glow) X(mix)        \
+    X(metal)                                                                                                 \
+    X(glass) X(water) X(subsurface) X(hair) X(phong) X(blinn_phong) X(volume) X(glow) X(mix)                 \
         X(shadow_catcher)
 
 #define MATERIAL_KIND(name) MATERIAL_##name,

@@ -8,8 +8,8 @@
     X(IMAGE)                                                                                                 \
     X(CHECKER)                                                                                               \
     X(NOISE)                                                                                                 \
-    X(TURBULENCE) X(MARBLE) X(WOOD) X(CELLS) X(GRADIENT) X(MANDELBROT) X(RAMP) X(MIX) X(VERTEX_COLOR)        \
-        X(GRID) X(MORPH)
+    X(TURBULENCE)                                                                                            \
+    X(MARBLE) X(WOOD) X(CELLS) X(GRADIENT) X(MANDELBROT) X(RAMP) X(MIX) X(VERTEX_COLOR) X(GRID) X(MORPH)
 
 typedef enum { SPACE_UNSTATED = -1, SPACE_OBJECT, SPACE_WORLD, SPACE_UV } TextureSpace;
 
