@@ -11,6 +11,7 @@ typedef struct LinkSlope {
 void network_free(Network *network) {
     free(network->motes);
     free(network->inverse_masses);
+    free(network->pinned);
     free(network->links);
     free(network->vectors.items);
     free(network->slopes.items);
@@ -30,7 +31,7 @@ static void hold_pins(const void *context, const Mote *motes, Push *pushes) {
     (void)motes;
     const Network *network = context;
     for (size_t i = 0; i < network->count; i++)
-        if (network->inverse_masses[i] == 0)
+        if (network->pinned[i])
             pushes[i] = (Push){0};
 }
 
@@ -82,7 +83,8 @@ typedef struct Solve {
 } Solve;
 
 static double inertia(const Solve *solve, size_t i) {
-    return solve->network->motes[i].mass * (1 + solve->span * solve->outside[i].damping);
+    const double inverse_mass = solve->network->inverse_masses[i];
+    return inverse_mass > 0 ? (1 + solve->span * solve->outside[i].damping) / inverse_mass : 1;
 }
 
 static void multiply(const Solve *solve) {

@@ -10,7 +10,8 @@ typedef struct Link {
 
 typedef struct Network {
     Mote *motes;
-    double *inverse_masses; // 0 for what is pinned, which keeps the velocity that it is given
+    double *inverse_masses; // of a pinned mass: 0, or how readily the body that holds it yields
+    bool *pinned;           // no force but the springs' acts on it
     size_t count;
     Link *links;
     size_t link_count;

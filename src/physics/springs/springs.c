@@ -1,4 +1,5 @@
 // The `springs` simulator: masses and springs as the scene lists them, in double precision.
+#include "base/table.h"
 #include "physics/bounce.h"
 #include "physics/simulator.h"
 #include "physics/springs/network.h"
@@ -21,8 +22,9 @@ static const Param MASS_PARAMS[] = {
     {PARAM(MassParams, mass, NUMBER, "1", "Its inertia"), RANGE(1e-12, 1e12), .flags = PARAM_FIXED,
      .unit = "kg"},
     {PARAM(MassParams, pinned, BOOL, "false", "Whether it is held in place")},
-    {PARAM(MassParams, parent, NODE, NULL,
-           "The name of something in whose space `position` is; a pinned mass follows it")},
+    {PARAM(
+        MassParams, parent, NODE, NULL,
+        "The name of something in whose space `position` is; a pinned mass follows it, and pulls on a body")},
     {PARAM(MassParams, radius, NUMBER, NULL, "Of its ball; by default the simulator's"), NOT_NEGATIVE,
      .unit = "m"},
     {PARAM(MassParams, charge, NUMBER, "0", "For the forces `charge` and `magnetic`"), .unit = "C"},
@@ -97,8 +99,17 @@ typedef struct Earlier {
     Vec3 position, velocity;
 } Earlier;
 
+// A mass that is pinned to a rigid body. Within a tick it stands in for the body, so that any integrator is
+// as stable as it would be without one, and the body then takes over what the springs did to it.
+typedef struct Tether {
+    size_t mass;
+    int crowd;               // how many are pinned to this body; each stands for its share
+    Vec3 position, velocity; // at the end of the tick, if no spring pulled
+} Tether;
+
 typedef struct Springs {
     Network network;
+    ARRAY(Tether) tethers;
     Earlier *earlier;    // before the last tick
     const Prop **frames; // that each mass's position is given in
     double *rest_lengths;
@@ -113,6 +124,23 @@ static double mass_radius(const SpringsParams *params, size_t index) {
     return isnan(own) ? params->radius : own;
 }
 
+static void find_tethers(Springs *springs) {
+    Table crowds = {0};
+    for (size_t i = 0; i < springs->network.count; i++) {
+        const uintptr_t body = (uintptr_t)springs->frames[i]->frame.movable;
+        if (!springs->network.pinned[i] || !body)
+            continue;
+        ARRAY_PUSH(springs->tethers, (Tether){i});
+        int *crowd = table_slot(&crowds, &body, sizeof body);
+        *crowd = *crowd == TABLE_ABSENT ? 1 : *crowd + 1;
+    }
+    for (size_t k = 0; k < springs->tethers.count; k++) {
+        const uintptr_t body = (uintptr_t)springs->frames[springs->tethers.items[k].mass]->frame.movable;
+        springs->tethers.items[k].crowd = table_get(&crowds, &body, sizeof body);
+    }
+    table_free(&crowds);
+}
+
 static void *create_springs(const Setup *setup, Complaint *complaint) {
     const SpringsParams *params = setup->values;
     const size_t count = params->masses.count, link_count = params->springs.count;
@@ -123,7 +151,8 @@ static void *create_springs(const Setup *setup, Complaint *complaint) {
     }
     Springs *springs = memory_zeroed(1, sizeof *springs);
     Network *network = &springs->network;
-    *network = (Network){memory_zeroed(count, sizeof(Mote)), memory_zeroed(count, sizeof(double)), count,
+    *network = (Network){memory_zeroed(count, sizeof(Mote)),      memory_zeroed(count, sizeof(double)),
+                         memory_zeroed(count, sizeof(bool)),      count,
                          memory_zeroed(link_count, sizeof(Link)), link_count};
     springs->earlier = memory_zeroed(count, sizeof(Earlier));
     springs->frames = (const Prop **)memory_zeroed(count, sizeof(const Prop *));
@@ -135,6 +164,7 @@ static void *create_springs(const Setup *setup, Complaint *complaint) {
         network->motes[i] =
             (Mote){affine_point(frame, mass->position),
                    mass->pinned ? vec3_all(0) : affine_vector(frame, mass->velocity), mass->mass, 1};
+        network->pinned[i] = mass->pinned;
         network->inverse_masses[i] = mass->pinned ? 0 : 1 / mass->mass;
         springs->earlier[i] = (Earlier){network->motes[i].position, network->motes[i].velocity};
     }
@@ -145,6 +175,7 @@ static void *create_springs(const Setup *setup, Complaint *complaint) {
             vec3_distance(network->motes[ends[0]].position, network->motes[ends[1]].position);
         springs->size = scalar_max(springs->size, springs->rest_lengths[k]);
     }
+    find_tethers(springs);
     return springs;
 }
 
@@ -152,6 +183,7 @@ static void destroy_springs(void *simulator) {
     Springs *springs = simulator;
     network_free(&springs->network);
     worksheet_free(&springs->worksheet);
+    free(springs->tethers.items);
     free(springs->earlier);
     free((void *)springs->frames);
     free(springs->rest_lengths);
@@ -169,7 +201,7 @@ static void begin_tick(Springs *springs, const Tick *tick) {
         springs->earlier[i] = (Earlier){mote->position, mote->velocity};
         mote_set_radius(mote, mass_radius(params, i));
         mote->charge = ((const MassParams *)params->masses.items)[i].charge;
-        if (network->inverse_masses[i] == 0) {
+        if (network->pinned[i]) {
             const Vec3 target = affine_point(&springs->frames[i]->frame.after,
                                              ((const MassParams *) final->masses.items)[i].position);
             mote->velocity = vec3_scale(vec3_sub(target, mote->position), 1 / tick->step);
@@ -181,6 +213,45 @@ static void begin_tick(Springs *springs, const Tick *tick) {
         link->stiffness = spring->stiffness;
         link->damping = spring->damping;
         link->length = isnan(spring->length) ? springs->rest_lengths[k] : spring->length;
+    }
+}
+
+// Each yields at least as readily as its body does in any direction.
+static void load_tethers(Springs *springs, double step) {
+    for (size_t k = 0; k < springs->tethers.count; k++) {
+        Tether *tether = &springs->tethers.items[k];
+        const Mote *mote = &springs->network.motes[tether->mass];
+        const Movable *body = springs->frames[tether->mass]->frame.movable;
+        tether->position = vec3_add_scaled(mote->position, mote->velocity, step);
+        tether->velocity = mote->velocity;
+        const double give = movable_give(body, tether->position, (Vec3){1, 0, 0}) +
+                            movable_give(body, tether->position, (Vec3){0, 1, 0}) +
+                            movable_give(body, tether->position, (Vec3){0, 0, 1}) - 2 * body->inverse_mass;
+        springs->network.inverse_masses[tether->mass] = body->inverse_mass > 0 ? tether->crowd * give : 0;
+    }
+}
+
+// One blow at the start of the tick and one at its end give the body both the move and the change of speed.
+static void unload_tethers(Springs *springs, const Tick *tick) {
+    for (size_t k = 0; k < springs->tethers.count; k++) {
+        const Tether *tether = &springs->tethers.items[k];
+        const Mote *mote = &springs->network.motes[tether->mass];
+        const double give = springs->network.inverse_masses[tether->mass];
+        if (give == 0)
+            continue;
+        Movable *body = springs->frames[tether->mass]->frame.movable;
+        const Vec3 whole = vec3_scale(vec3_sub(mote->velocity, tether->velocity), 1 / give),
+                   early = vec3_scale(vec3_sub(mote->position, tether->position), 1 / (give * tick->step));
+        movable_push(body, springs->earlier[tether->mass].position, early, 0);
+        movable_push(body, tether->position, vec3_sub(whole, early), 1);
+    }
+    const MassParams *masses = ((const SpringsParams *)tick->final_values)->masses.items;
+    for (size_t k = 0; k < springs->tethers.count; k++) {
+        const size_t i = springs->tethers.items[k].mass;
+        const Affine frame = passage_at(&springs->frames[i]->frame, 1);
+        Mote *mote = &springs->network.motes[i];
+        mote->position = affine_point(&frame, masses[i].position);
+        mote->velocity = vec3_scale(vec3_sub(mote->position, springs->earlier[i].position), 1 / tick->step);
     }
 }
 
@@ -206,7 +277,7 @@ static void meet_colliders(Springs *springs, const Tick *tick) {
     const SpringsParams *params = tick->values;
     for (size_t i = 0; tick->colliders->count && i < springs->network.count; i++) {
         Mote *mote = &springs->network.motes[i];
-        if (springs->network.inverse_masses[i] == 0)
+        if (springs->network.pinned[i])
             continue;
         Ball ball = {springs->earlier[i].position,
                      mote->position,
@@ -249,6 +320,7 @@ static bool step_springs(void *simulator, const Tick *tick, Error *error) {
     Springs *springs = simulator;
     const Integrator chosen = (Integrator)((const SpringsParams *)tick->values)->integrator;
     begin_tick(springs, tick);
+    load_tethers(springs, tick->step);
     // Leapfrog keeps energy best. Springs too stiff for it ring far faster than any frame shows, so nothing
     // is lost when backward Euler damps them.
     const double wanted =
@@ -266,6 +338,7 @@ static bool step_springs(void *simulator, const Tick *tick, Error *error) {
         return simulator_blew_up(error, explicit ? "set \"integrator\" to \"implicit\" or \"auto\", shorten "
                                                    "physics.step, or soften the springs"
                                                  : "weaken the forces, or shorten physics.step");
+    unload_tethers(springs, tick);
     meet_colliders(springs, tick);
     return true;
 }
