@@ -88,6 +88,16 @@ TEST(velocity_turns_spreads_and_is_inherited) {
 
 #define ONE "'bursts': [{'count': 1}], 'life': 99, 'radius': 0.1, "
 
+TEST(even_forces_add_up_on_the_fast_path) {
+    const Reading *reading =
+        particles_at(NO_OBJECTS,
+                     "'bursts': [{'count': 1}], 'life': 9, 'velocity': [0, 0, 0], 'mass': 2, 'drag': 0.25, "
+                     "'forces': [{'type': 'gravity', 'acceleration': [3, 0, 0]}, {'type': 'drag', 'linear': "
+                     "1, 'rate': 0.25}]",
+                     1);
+    expect_vec3(reading->velocities.items[0], 0.01, vec3_scale((Vec3){3, -G, 0}, 1 - exp(-1)));
+}
+
 TEST(a_bounce_keeps_restitution_squared_and_ends_in_rest) {
     Studio *studio = particles("{'type': 'plane', 'collider': {'restitution': 0.6}}",
                                ONE "'position': [0, 1.1, 0], 'restitution': 1");
@@ -176,7 +186,7 @@ TEST(particles_that_collide_keep_momentum_and_their_distance) {
     Studio *studio = particles(
         NO_OBJECTS,
         "'bursts': [{'count': 150}], 'emitter': {'type': 'sphere'}, 'speed': -4, 'radius': 0.03, 'mass': 1,"
-        "'gravity': 0, 'collide': true, 'restitution': 0.5");
+        "'gravity': 0, 'self_collision': true, 'restitution': 0.5");
     const Reading *before = simulated_at(studio, "p", 0), *after = simulated_at(studio, "p", 0.6);
     expect_vec3(simulated_mean(after->velocities.items, 150), 1e-5,
                 simulated_mean(before->velocities.items, 150));
@@ -309,9 +319,9 @@ static Studio *flock(const char *objects, const char *keys) {
 TEST(a_flock_lines_up_keeps_its_spacing_and_reaches_its_goal) {
     Studio *studio = flock("{'type': 'point', 'name': 'roost', 'position': [-20, 5, 0]}", "'goal': 'roost'");
     const Reading *reading = simulated_at(studio, "f", 3);
-    expect_between(vec3_length(simulated_mean(reading->velocities.items, 40)), 3.6, 4.8);
-    double gaps = 0;
+    double gaps = 0, speed = 0;
     for (size_t i = 0; i < 40; i++) {
+        speed += vec3_length(reading->velocities.items[i]) / 40;
         double nearest = INFINITY;
         for (size_t k = 0; k < 40; k++)
             nearest = k == i ? nearest
@@ -319,6 +329,8 @@ TEST(a_flock_lines_up_keeps_its_spacing_and_reaches_its_goal) {
                                           vec3_distance(reading->points.items[i], reading->points.items[k]));
         gaps += nearest;
     }
+    expect_between(speed, 3, 5); // currents hurry and slow them
+    expect_between(vec3_length(simulated_mean(reading->velocities.items, 40)) / speed, 0.9, 1);
     expect_between(gaps / 40, 0.4, 0.8);
     reading = simulated_at(studio, "f", 12);
     expect_vec3(simulated_mean(reading->points.items, 40), 7, (Vec3){-20, 5, 0});
@@ -341,6 +353,27 @@ TEST(a_flock_steers_round_obstacles_and_threats) {
     }
 }
 
+// From the covariance: 1 for a ball, and 0 for a flat sheet or a line.
+static double roundness(const Reading *reading) {
+    const Vec3 mean = simulated_mean(reading->points.items, reading->count);
+    Vec3 x = {0}, y = {0}, z = {0};
+    for (size_t i = 0; i < reading->count; i++) {
+        const Vec3 d = vec3_sub(reading->points.items[i], mean);
+        x = vec3_add_scaled(x, d, d.x), y = vec3_add_scaled(y, d, d.y), z = vec3_add_scaled(z, d, d.z);
+    }
+    return vec3_dot(x, vec3_cross(y, z)) / pow((x.x + y.y + z.z) / 3, 3);
+}
+
+TEST(a_flock_billows_out_of_a_ball) {
+    Studio *studio = studio_open(
+        "{'physics': {'step': 0.03}, 'simulators': [{'type': 'flock', 'name': 'f', 'count': 200}]}");
+    double mean = 0;
+    for (int second = 3; second < 9; second++)
+        mean += roundness(simulated_at(studio, "f", second)) / 6;
+    expect_between(mean, 0.001, 0.35);
+    studio_close(studio);
+}
+
 TEST(a_herd_keeps_its_height_and_faces_its_heading) {
     Studio *studio = flock(NO_OBJECTS, "'climb': 0, 'position': [0, 1, 0], 'shape': {'type': 'box'}");
     const Reading *reading = simulated_at(studio, "f", 2);
@@ -358,6 +391,7 @@ int main(void) {
         cmocka_unit_test(the_rate_can_follow_the_area_on_screen),
         cmocka_unit_test(emitters_fill_their_shapes_evenly),
         cmocka_unit_test(velocity_turns_spreads_and_is_inherited),
+        cmocka_unit_test(even_forces_add_up_on_the_fast_path),
         cmocka_unit_test(a_bounce_keeps_restitution_squared_and_ends_in_rest),
         cmocka_unit_test(friction_holds_or_slows_on_any_kind_of_slope),
         cmocka_unit_test(fast_things_do_not_pass_thin_ones),
@@ -374,6 +408,7 @@ int main(void) {
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(a_flock_lines_up_keeps_its_spacing_and_reaches_its_goal),
         cmocka_unit_test(a_flock_steers_round_obstacles_and_threats),
+        cmocka_unit_test(a_flock_billows_out_of_a_ball),
         cmocka_unit_test(a_herd_keeps_its_height_and_faces_its_heading),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

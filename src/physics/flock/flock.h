@@ -15,7 +15,7 @@ typedef struct FlockParams {
     int count;
     Vec3 size, velocity;
     double speed, agility, climb, spacing, sight, view;
-    double cohesion, separation, alignment, wander;
+    double cohesion, separation, alignment, wander, billow;
     Spot goal;
     double seek, range, foresight;
     List flee;

@@ -80,7 +80,7 @@ static Vec3 social_urge(const Steering *steering, Float3 position, Vec3 velocity
     if (!company.count)
         return urge;
     urge = vec3_add_scaled(urge, vec3_from_float(company.offset),
-                           1.5 * params->speed * params->cohesion / (steering->sight * company.count));
+                           0.8 * params->speed * params->cohesion / (steering->sight * company.count));
     const Vec3 mismatch =
         vec3_add_scaled(vec3_scale(velocity, -1), vec3_from_float(company.velocity), 1.0 / company.count);
     return vec3_add_scaled(urge, mismatch, 3 * params->alignment);
@@ -114,6 +114,28 @@ static Vec3 own_urge(const Steering *steering, uint32_t boid, Vec3 position, Vec
             vec3_add_scaled(urge, turn_towards(vec3_normalize(away), heading), 4 * steering->agility * fear);
     }
     return urge;
+}
+
+// Local rules alone round a flock off like a drop. Real ones are thin, uneven sheets.
+// So neighbours share slow currents as large as the
+// flock: one turns them, one hurries or slows them, and one folds the sheet that they keep to.
+static Vec3 billowing(const Steering *steering, Vec3 position, Vec3 velocity) {
+    const FlockParams *params = steering->params;
+    if (params->billow == 0)
+        return vec3_all(0);
+    const double size = scalar_max(2.8 * steering->flock->start_radius, 3 * params->speed);
+    const uint32_t seed = (uint32_t)(steering->flock->seed >> 32);
+    const Vec3 offset = vec3_scale(vec3_sub(position, steering->goal), 1 / size),
+               heading = vec3_normalize(velocity);
+    const double drift = 0.3 * steering->tick->time + 0.41;
+    Vec3 current;
+    const double haste = noise_gradient(vec3_add(offset, (Vec3){drift, 0.37, -drift}), seed, &current);
+    const double height =
+        noise_gradient((Vec3){0.8 * offset.x + 0.3, drift, 0.8 * offset.z + 0.6}, seed + 1, NULL);
+    Vec3 urge = vec3_scale(turn_towards(current, heading), 0.4);
+    urge = vec3_add_scaled(urge, heading, 2.5 * haste);
+    urge.y += 3 * params->climb * scalar_clamp(5 * (0.8 * height - offset.y), -1, 1);
+    return vec3_scale(urge, params->speed * params->billow);
 }
 
 static Vec3 avoidance(const Steering *steering, Vec3 position, Vec3 velocity, ColliderList *near) {
@@ -163,6 +185,7 @@ static void steer_some(void *context, size_t task, int worker) {
             limit(avoidance(steering, position, velocity, &flock->near.items[worker]), steering->agility);
         Vec3 urge = vec3_add(social_urge(steering, flock->positions[index], velocity),
                              own_urge(steering, index, position, velocity));
+        urge = vec3_add(urge, billowing(steering, position, velocity));
         urge.y -= 2 * (1 - params->climb) * velocity.y;
         urge = vec3_add(dodge, limit(urge, steering->agility - 0.8 * vec3_length(dodge)));
         urge = vec3_add_scaled(urge, vec3_normalize(velocity),
@@ -185,7 +208,7 @@ void flock_steer(Flock *flock, const Tick *tick) {
                 : isnan(params->goal.point.x) ? flock->home->frame.after.origin
                                               : params->goal.point,
         .sight = scalar_max(isnan(params->sight) ? 2 * params->spacing : params->sight, params->spacing),
-        .range = isnan(params->range) ? flock->start_radius : params->range,
+        .range = isnan(params->range) ? 2 * flock->start_radius : params->range,
         .agility = isnan(params->agility) ? 4 * params->speed : params->agility,
         .view_cosine = (float)scalar_cos(scalar_radians(params->view / 2))};
     steering.forces.gravity = vec3_all(0);

@@ -18,7 +18,9 @@ typedef struct Moving {
     const Species *species;
     const Tick *tick;
     Forces forces; // with the species' own gravity and drag
-    bool plain;    // those two are all there is
+    bool plain;    // they come to the two below, for every particle and everywhere
+    Vec3 pull;
+    double drag;
     bool has_children;
     double began;
     size_t per_task;
@@ -161,7 +163,7 @@ static inline void coast(Ball *ball, Vec3 change, double span) {
 
 static inline void finish(const Moving *moving, Particle *particle, Ball *ball, Worker *worker,
                           Outcome *outcome) {
-    if (moving->species->collide && !simulator_is_wild(ball->to) && !simulator_is_wild(ball->late))
+    if (moving->species->self_collision && !simulator_is_wild(ball->to) && !simulator_is_wild(ball->late))
         store(particle, ball);
     else
         land(moving, particle, ball, worker, outcome);
@@ -225,13 +227,13 @@ static inline bool glide(const Moving *moving, Particle *particle, Floats gain, 
 
 static void fly_plainly(const Moving *moving, Particle *first, Particle *end, Worker *worker,
                         Outcome *outcome) {
-    const double step = moving->tick->step, drag = moving->species->drag, whole = step / (1 + drag * step);
-    const Vec3 gravity = moving->forces.gravity;
+    const double step = moving->tick->step, drag = moving->drag, whole = step / (1 + drag * step);
+    const Vec3 gravity = moving->pull;
     const Floats gain = to_lanes(vec3_scale(gravity, whole), 0);
     for (Particle *particle = first; particle < end; particle++) {
         if (!is_active(moving, particle))
             continue;
-        if (particle->birth <= moving->began && !moving->species->collide &&
+        if (particle->birth <= moving->began && !moving->species->self_collision &&
             glide(moving, particle, gain, (float)(1 - drag * whole), (float)(step / 2))) {
             leave_traces(moving, particle, NULL, outcome);
             continue;
@@ -367,12 +369,29 @@ static bool run_tasks(Moving *moving) {
     pool_for(tick->pool, tasks, fly, moving);
     if (!gather_outcomes(swarm, tasks, &moving->kind->spent))
         return false;
-    if (!moving->species->collide)
+    if (!moving->species->self_collision)
         return true;
     swarm_jostle(swarm, moving->kind_index, tick);
     swarm_outcomes(swarm, tasks);
     pool_for(tick->pool, tasks, land_all, moving);
     return gather_outcomes(swarm, tasks, &moving->kind->spent);
+}
+
+// Fails if any force goes by a particle's place, speed or size.
+static bool sum_even_forces(Moving *moving) {
+    const Species *species = moving->species;
+    const bool one_mass = !isnan(species->mass) && species->vary.mass == 0;
+    for (size_t i = 0; i < moving->forces.count; i++) {
+        const Force *force = &moving->forces.items[i];
+        const Drag *drag = force->type == &FORCE_DRAG ? force->values : NULL;
+        if (drag ? drag->quadratic > 0 || (drag->linear > 0 && !one_mass) : force->type != &FORCE_GRAVITY)
+            return false;
+    }
+    Push push;
+    forces_evaluate(&moving->forces, &(Mote){.mass = one_mass ? species->mass : 1, .share = 1}, 1, &push);
+    moving->pull = push.acceleration;
+    moving->drag = push.damping;
+    return true;
 }
 
 bool swarm_move(Swarm *swarm, size_t kind_index, const Tick *tick, Error *error) {
@@ -390,8 +409,6 @@ bool swarm_move(Swarm *swarm, size_t kind_index, const Tick *tick, Error *error)
     Moving moving = {swarm,           kind_index, kind, species, tick, *tick->forces, .began = swarm->began,
                      .trail_slot = -1};
     moving.forces.gravity = vec3_scale(moving.forces.gravity, species->gravity);
-    moving.plain = !moving.forces.count &&
-                   (params->integrator == INTEGRATOR_AUTO || params->integrator == INTEGRATOR_LEAPFROG);
     moving.per_task = forces_have_pairs(tick->forces) ? kind->particles.count : PARTICLES_PER_TASK;
     Force *forces = memory_zeroed(moving.forces.count + 1, sizeof *forces);
     for (size_t i = 0; i < moving.forces.count; i++)
@@ -400,6 +417,8 @@ bool swarm_move(Swarm *swarm, size_t kind_index, const Tick *tick, Error *error)
     if (drag.rate > 0)
         forces[moving.forces.count++] = (Force){&FORCE_DRAG, &drag};
     moving.forces.items = forces;
+    moving.plain = (params->integrator == INTEGRATOR_AUTO || params->integrator == INTEGRATOR_LEAPFROG) &&
+                   sum_even_forces(&moving);
     for (size_t k = 1; k < swarm->kind_count; k++)
         moving.has_children |= particles_child(params, k)->of + 1 == (int)kind_index;
     if (kind->trail_stride && swarm->ticks % kind->trail_stride == 0)

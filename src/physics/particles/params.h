@@ -23,7 +23,7 @@ typedef struct Species {
     List colors;
     Variation vary;
     OverLife over_life;
-    bool die_on_collision, collide;
+    bool die_on_collision, self_collision;
 } Species;
 
 typedef enum { CHILD_ON_DEATH, CHILD_ON_COLLISION, CHILD_ON_LIFE } ChildEvent;

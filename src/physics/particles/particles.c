@@ -52,7 +52,7 @@ static const ParamType OVER_LIFE_TYPE = {"over_life", "Factors at evenly spaced 
     {PARAM(Species, friction, NUMBER, "0.5", "Against colliders and each other"), RANGE(0, 100)},            \
     {PARAM(Species, restitution, NUMBER, "0.3", "The share of speed that a bounce keeps"), SHARE},           \
     {PARAM(Species, die_on_collision, BOOL, "false", "Whether it ends at the first collider it meets")},     \
-    {PARAM(Species, collide, BOOL, "false", "Whether those of its kind bounce off each other")},             \
+    {PARAM(Species, self_collision, BOOL, "false", "Whether those of its kind bounce off each other")},             \
     {PARAM(Species, color, COLOR, NULL,                                                                      \
            "At birth; multiplies the material's colour and emission. By default white, or its parent's"),    \
      RANGE(0, 6e4)},                                                                                         \
