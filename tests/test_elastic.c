@@ -130,6 +130,18 @@ TEST(a_fast_rope_is_stopped_by_a_sheet_and_by_a_peg_between_its_points) {
     expect_between(last()->bounds.max.y, -0.1, -0.04);
 }
 
+TEST(ropes_and_cloth_bounce_by_the_lower_restitution) {
+    for (int cloth = 0; cloth < 2; cloth++) {
+        film(0.4, 5,
+             WEIGHTLESS
+             "'objects': [{'type': 'plane', 'collider': {'restitution': 0.6}}], 'simulators': [{'type': %s, "
+             "'name': 's', 'position': [0, 0.5, 0], 'velocity': [0, -4, 0]}]",
+             cloth ? "'cloth', 'resolution': 4, 'restitution': 0.9"
+                   : "'rope', 'segments': 4, 'restitution': 0.4");
+        expect_vec3(last()->velocity, 0.02, (Vec3){0, 4 * (cloth ? 0.6 : 0.4), 0});
+    }
+}
+
 TEST(one_rope_catches_another) {
     film(1.5, 2,
          "'simulators': [{'type': 'rope', 'from': [0, 0, -0.5], 'to': [0, 0, 0.5], 'segments': 9, 'pins': "
@@ -443,6 +455,26 @@ TEST(soft_bodies_bounce_off_each_other) {
     expect_near(first.x + second.x, 0.5 + 2 * 0.5, 0.03);
 }
 
+TEST(flesh_takes_the_form_of_a_blend_shape) {
+    film(1, 1,
+         WEIGHTLESS
+         "'simulators': [{'type': 'soft_body', 'name': 's', 'layer': 0.1, 'resolution': 3, 'damping': 10, "
+         "'self_collision': false, 'shape': {'type': 'mesh', 'vertices': [[0, 0, 0], [1, 0, 0], [0, 1, 0], "
+         "[0, 0, 1]], "
+         "'faces': [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]], 'deformers': [{'type': 'morph', 'targets': "
+         "[{'vertices': "
+         "[[0, 0, 0], [1.5, 0, 0], [0, 1, 0], [0, 0, 1]], 'weight': '=min(5 * t, 1)'}]}]}}]");
+    expect_vec3(last()->bounds.min, 0.02, vec3_all(0));
+    expect_vec3(last()->bounds.max, 0.02, (Vec3){1.5, 1, 1});
+}
+
+TEST(a_lattice_of_springs_warns_of_a_bulge_that_it_cannot_have) {
+    film(0, 1,
+         "'simulators': [{'type': 'soft_body', 'shape': {'type': 'box'}, 'resolution': 1, 'model': "
+         "'springs', 'poisson': 0.1}]");
+    expect_contains(program_run("check scene.json").err, "poisson: warning: springs bulge as 0.25");
+}
+
 TEST(flesh_lags_behind_its_shape_and_then_takes_it) {
     film(1, 10,
          WEIGHTLESS
@@ -544,6 +576,7 @@ int main(void) {
         cmocka_unit_test(a_bungee_stretches_under_its_own_weight),
         cmocka_unit_test(a_rope_slides_as_far_as_friction_lets_it),
         cmocka_unit_test(a_fast_rope_is_stopped_by_a_sheet_and_by_a_peg_between_its_points),
+        cmocka_unit_test(ropes_and_cloth_bounce_by_the_lower_restitution),
         cmocka_unit_test(one_rope_catches_another),
         cmocka_unit_test(a_light_rope_lifts_a_heavy_crate),
         cmocka_unit_test(a_body_on_a_rope_swings_as_a_pendulum),
@@ -564,6 +597,8 @@ int main(void) {
         cmocka_unit_test(a_spinning_soft_body_keeps_its_energy_and_momentum),
         cmocka_unit_test(a_soft_body_that_is_turned_inside_out_recovers),
         cmocka_unit_test(soft_bodies_bounce_off_each_other),
+        cmocka_unit_test(flesh_takes_the_form_of_a_blend_shape),
+        cmocka_unit_test(a_lattice_of_springs_warns_of_a_bulge_that_it_cannot_have),
         cmocka_unit_test(flesh_lags_behind_its_shape_and_then_takes_it),
         cmocka_unit_test(threads_and_instruction_sets_change_no_bit),
         cmocka_unit_test(a_restored_state_goes_on_exactly),

@@ -15,6 +15,7 @@ typedef struct ClothParams {
     NodeRef shape;
     int model;
     double density, thickness, stretch, shear, bend, drag, lift;
+    double restitution;
 } ClothParams;
 
 static const Param CLOTH_PARAMS[] = {
@@ -41,6 +42,7 @@ static const Param CLOTH_PARAMS[] = {
      RANGE(0, 1e6), .unit = "N m"},
     {PARAM(ClothParams, drag, NUMBER, "1", "Multiplies the wind's push along its flow"), RANGE(0, 100)},
     {PARAM(ClothParams, lift, NUMBER, "1", "Multiplies the wind's push across its flow"), RANGE(0, 100)},
+    RESTITUTION_PARAM(ClothParams),
     LOOSE_PARAMS,
     ELASTIC_PARAMS("0.02", "0.5", "true"),
 };
@@ -84,6 +86,7 @@ static bool prepare_cloth(Elastic *elastic, const Tick *tick, Error *error) {
     elastic->hinge_step = scalar_min(0.07 * squared * sqrt(params->density / bend), 1.0 / 480);
     elastic->substep = scalar_min(scalar_clamp(elastic->bearing, 1.0 / 3840, 1.0 / 2400),
                                   scalar_max(elastic->hinge_step, SHORTEST_SUBSTEP));
+    elastic->restitution = params->restitution;
     pins_hold(elastic, tick);
     return true;
 }

@@ -99,6 +99,7 @@ static inline void solve(Contact *contact, double start, double end, float gentl
         contact->anchor = separation;
         return;
     }
+    contact->struck = true;
     Quad slip = separation - contact->anchor;
     slip -= contact->normal * quad_dot(slip, contact->normal);
     if (contact->movable) {
@@ -119,5 +120,22 @@ void contacts_solve(Contacts *contacts, double start, double end, double substep
         const ContactList list = contacts->lists.items[i];
         for (size_t c = 0; c < list.count; c++)
             solve(&list.items[c], start, end, gentle_depth);
+    }
+}
+
+void contacts_rebound(const Contacts *contacts, const Quad *moves, Quad *velocities, double step) {
+    for (size_t i = 0; i < contacts->used; i++) {
+        const ContactList list = contacts->lists.items[i];
+        for (size_t c = 0; c < list.count; c++) {
+            const Contact *contact = &list.items[c];
+            if (!contact->struck || contact->rebound == 0)
+                continue;
+            Quad *velocity = &velocities[contact->slots[0] - moves];
+            const float wanted =
+                (contact->rebound + quad_dot(contact->normal, contact->motion)) / (float)step;
+            const float lacking = wanted - quad_dot(contact->normal, *velocity);
+            if (lacking > 0)
+                *velocity += contact->normal * lacking;
+        }
     }
 }

@@ -15,6 +15,8 @@ typedef struct Contact {
     float weights[4];
     int count;
     float gap, opening, friction;
+    float rebound; // the move in a tick, along the normal, with which a lone point leaves if it strikes
+    bool struck;
     bool gentle; // an overlap opens only as far as a small force can do it
     float give;  // the inverse mass of the slots together
     Float3 arm;  // from the body's centre
@@ -40,6 +42,10 @@ void contact_add(ContactList *list, Contact contact, double step);
 
 // The substep runs from the share `start` to `end` of the tick.
 void contacts_solve(Contacts *contacts, double start, double end, double substep);
+
+// After the substeps, whose contacts leave no speed along their normals. `moves` holds the slots, and
+// `velocities` is numbered alike.
+void contacts_rebound(const Contacts *contacts, const Quad *moves, Quad *velocities, double step);
 
 // How far the pushes of this tick have moved a point of a body.
 Vec3 movable_offset(const Movable *movable, Vec3 arm, double share);

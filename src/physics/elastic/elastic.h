@@ -31,6 +31,10 @@ typedef struct ElasticParams {
     {PARAM(ElasticParams, substeps, INT, NULL,                                                               \
            "For each physics.step; by default chosen from its size, stiffness and load"),                    \
      RANGE(1, ELASTIC_MAX_SUBSTEPS)}
+
+#define RESTITUTION_PARAM(Params)                                                                            \
+    {PARAM(Params, restitution, NUMBER, "0", "Against colliders; a contact has the lower of the two"),       \
+     RANGE(0, 1)}
 // clang-format on
 
 // A point that has no mass of its own, and moves with the corners of a cell.
@@ -74,14 +78,15 @@ struct Elastic {
     // Runs first in each tick. It sets the fields below, and may drive points.
     bool (*prepare)(Elastic *elastic, const Tick *tick, Error *error);
     Moduli moduli;
-    double substep;    // the longest that will do
-    double bearing;    // the longest in which it carries its own weight without stretching; may be infinite
-    double hinge_step; // the longest between two passes over the hinges
-    double density;    // for buoyancy
-    double drag, lift; // of a sheet, or the first of a strand, in air
-    double air_width;  // of a strand
-    double air_area;   // of a solid
-    bool crushed;      // so that colliding with itself would keep it from unfolding
+    double substep;     // the longest that will do
+    double bearing;     // the longest in which it carries its own weight without stretching; may be infinite
+    double hinge_step;  // the longest between two passes over the hinges
+    double density;     // for buoyancy
+    double restitution; // of a strand or sheet; a solid bounces by its own springiness
+    double drag, lift;  // of a sheet, or the first of a strand, in air
+    double air_width;   // of a strand
+    double air_area;    // of a solid
+    bool crushed;       // so that colliding with itself would keep it from unfolding
 
     // Of this tick alone.
     Quad *gains;   // accelerations; in the substeps, times their length squared

@@ -33,6 +33,16 @@ static Vec3 site_position(const Elastic *elastic, const Site *site) {
     return position;
 }
 
+// A bounce that would be over within a tick or two is no bounce: this is what lets things come to rest.
+static float rebound_of(const Search *search, uint32_t point, const Collider *collider,
+                        const Contact *contact) {
+    const Elastic *elastic = search->elastic;
+    const double step = search->tick->step;
+    const double closing = quad_dot(contact->normal, contact->motion - elastic->travels[point]);
+    const double rebound = contact_restitution(elastic->restitution, collider->restitution) * closing;
+    return rebound > 2 * ELASTIC_GRAVITY * step * step ? (float)rebound : 0;
+}
+
 // `touch` gives the normal and the velocity.
 static void add_contact(const Search *search, const Site *site, const Collider *collider, const Touch *touch,
                         double distance, ContactList *list) {
@@ -51,6 +61,8 @@ static void add_contact(const Search *search, const Site *site, const Collider *
         const Vec3 center = vec3_add_scaled(body->center, body->velocity, -body->step);
         contact.movable = body;
         contact.arm = vec3_to_float(vec3_sub(site_position(elastic, site), center));
+    } else if (site->count == 1 && elastic->restitution > 0) {
+        contact.rebound = rebound_of(search, site->points[0], collider, &contact);
     }
     // Cloth that starts through a solid would otherwise be drawn like a catapult.
     contact.gentle = distance < -elastic->skin.clearance && !elastic->skin.solid && !contact.movable;

@@ -185,6 +185,8 @@ static void run_substeps(Elastic *const *group, size_t count, int substeps, cons
         for (size_t i = 0; i < elastic->count; i++)
             elastic->velocities[i] =
                 (elastic->strides[i] + (elastic->moves[i] - elastic->predicted[i])) / substep;
+        if (elastic->restitution > 0)
+            contacts_rebound(&elastic->obstacles, elastic->moves, elastic->velocities, tick->step);
         elastic_carry_riders(elastic, elastic->velocities);
         elastic_carry_riders(elastic, elastic->moves);
         for (size_t i = 0; i < elastic->count; i++)

@@ -6,6 +6,8 @@
 
 enum { MODEL_SPRINGS, MODEL_FEM };
 enum { MOST_TRIANGLES = 5000000 };
+// Of any isotropic lattice whose forces act along its springs.
+static const double SPRINGS_POISSON = 0.25;
 
 typedef struct SoftParams {
     LooseParams loose;
@@ -51,7 +53,7 @@ static bool prepare_soft(Elastic *elastic, const Tick *tick, Error *error) {
     const double height = body->tendons ? scalar_min(params->layer, size) : size;
     const double young =
         isnan(params->young) ? 12 * params->density * ELASTIC_GRAVITY * height : params->young;
-    const double poisson = springs ? scalar_max(params->poisson, 0.25) : params->poisson;
+    const double poisson = springs ? scalar_max(params->poisson, SPRINGS_POISSON) : params->poisson;
     const double mu = young / (2 * (1 + poisson)), lambda = 2 * mu * poisson / (1 - 2 * poisson);
     elastic->moduli =
         (Moduli){(float)mu, (float)mu, 0, (float)(springs ? scalar_max(lambda - mu, 0) : lambda), 1};
@@ -142,12 +144,24 @@ static bool build(SoftBody *body, const Mesh *source, const Setup *setup, Compla
     return pins_create(&body->elastic, &(PinLayout){body->lattice.frame}, setup, complaint);
 }
 
+static void warn_of_poisson(const Setup *setup) {
+    const SoftParams *params = setup->values;
+    if (params->model != MODEL_SPRINGS || params->poisson >= SPRINGS_POISSON)
+        return;
+    Complaint complaint;
+    param_format_complaint(&complaint, "poisson",
+                           "springs bulge as %g does at the least; set \"model\" to \"fem\" for less",
+                           SPRINGS_POISSON);
+    setup->warn(setup, &complaint);
+}
+
 static void *create_soft(const Setup *setup, Complaint *complaint) {
     const Prop *shape = setup->watch(setup, ((const SoftParams *)setup->values)->shape, true);
     Mesh source;
     if (!surface_of(shape, "shape", &source, complaint))
         return NULL;
     soft_give_normals(&source);
+    warn_of_poisson(setup);
     SoftBody *body = memory_zeroed(1, sizeof *body);
     body->shape = shape;
     const bool built = build(body, &source, setup, complaint);

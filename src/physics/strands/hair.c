@@ -25,7 +25,7 @@ enum { DEFAULT_GUIDES = 400 };
     {PARAM(HairParams, segments, INT, PICK("8", "4"), "Of each guide"), RANGE(1, 64)},                       \
     {PARAM(HairParams, length, NUMBER, PICK("0.25", "0.2"), "Of the longest strands"), RANGE(1e-4, 1e3),     \
      .unit = "m"},                                                                                           \
-    {PARAM(HairParams, variation, NUMBER, PICK("0.2", "0.6"), "The share by which a strand may be shorter"), \
+    {PARAM(HairParams, vary, NUMBER, PICK("0.2", "0.6"), "The share by which a strand may be shorter"), \
      RANGE(0, 1)},                                                                                           \
     {PARAM(HairParams, radius, NUMBER, PICK("0.0004", "0.002"), "At the root"), RANGE(1e-6, 10), .unit = "m"}, \
     {PARAM(HairParams, tip, NUMBER, PICK("0.3", "0.1"), "The radius at the tip, over that at the root"),     \

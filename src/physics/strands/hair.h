@@ -11,7 +11,7 @@ typedef struct HairParams {
     NodeRef on, inside;
     Vec3 facing, comb, root_color, tip_color;
     int count, guides, segments;
-    double angle, length, variation, radius, tip, stiffness, density, drag;
+    double angle, length, vary, radius, tip, stiffness, density, drag;
     double frizz, clump, curl, turns, mottle;
 } HairParams;
 

@@ -65,7 +65,7 @@ static void draw_strand(const Drawing *drawing, size_t number) {
     const Strand *strand = &drawing->hair->strands[number];
     Random random = {hash_combine(drawing->hair->seed, number)};
     Random of_lock = {hash_combine(~drawing->hair->seed, strand->guides[0])};
-    const double share_of_length = 1 - 0.98 * params->variation * random_unit(&random);
+    const double share_of_length = 1 - 0.98 * params->vary * random_unit(&random);
     const double shade = 1 - params->mottle * random_unit(&random);
     const double phase = 360 * random_unit(&of_lock) + 60 * random_unit(&random);
     const Vec3 stray =

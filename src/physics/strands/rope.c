@@ -11,6 +11,7 @@ typedef struct RopeParams {
     Spot from, to;
     double length, radius, mass, stiffness, bend, drag;
     int segments;
+    double restitution;
 } RopeParams;
 
 static const Param ROPE_PARAMS[] = {
@@ -33,6 +34,7 @@ static const Param ROPE_PARAMS[] = {
     {PARAM(RopeParams, bend, NUMBER, NULL, "Stiffness against bending; by default that of a soft rope"),
      RANGE(0, 1e9), .unit = "N m^2"},
     {PARAM(RopeParams, drag, NUMBER, "1", "Multiplies the wind's push"), RANGE(0, 100)},
+    RESTITUTION_PARAM(RopeParams),
     LOOSE_PARAMS,
     ELASTIC_PARAMS("0.02", "0.5", "true"),
 };
@@ -60,6 +62,7 @@ static bool prepare_rope(Elastic *elastic, const Tick *tick, Error *error) {
     const double wobble = segment * segment * sqrt(elastic->mass / length / (16 * bend));
     elastic->substep =
         scalar_clamp(scalar_min(elastic->bearing, wobble), 5e-8 * (double)elastic->count, 1.0 / 1920);
+    elastic->restitution = params->restitution;
     pins_hold(elastic, tick);
     return true;
 }
