@@ -311,6 +311,58 @@ TEST(a_raft_floats_level_at_its_draught) {
     expect_near(end_angle(studio, 2), 0, 0.5);
 }
 
+TEST(water_carries_what_is_within_its_edges_without_a_force) {
+    for (int outside = 0; outside < 2; outside++) {
+        Studio *studio = studio_open(
+            "{'physics': {'step': 0.02}, 'objects': [{'type': 'water', 'size': [4, 4], 'resolution': 4, "
+            "'waves': [], 'position': [0, 1, 0]}, {'type': 'box', 'name': 'b', 'size': [2, 0.5, 2], "
+            "'position': [%d, 1.1, 0], "
+            "'body': {'density': 250}}]}",
+            9 * outside);
+        expect_near(end_position(studio, 1).y, outside ? 1.1 - G / 2 : 1.125, 0.03);
+    }
+}
+
+TEST(a_spring_pulls_on_the_body_that_it_is_pinned_to) {
+    static const struct {
+        const char *integrator;
+        double stiffness, within;
+    } CASES[] = {{"auto", 200, 2e-4}, {"rk4", 200, 2e-4}, {"implicit", 200, 0.01}, {"auto", 1e9, 1e-4}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const double k = CASES[i].stiffness;
+        Studio *studio = studio_open("{'objects': [{'type': 'box', 'name': 'b', 'body': {'mass': 2}}], "
+                                     "'simulators': [{'type': 'springs', "
+                                     "'integrator': '%s', 'masses': [{'pinned': true, 'position': [0, 1, "
+                                     "0]}, {'pinned': true, 'parent': 'b'}], "
+                                     "'springs': [{'ends': [0, 1], 'stiffness': %g}]}]}",
+                                     CASES[i].integrator, k);
+        expect_near(end_position(studio, 0.25).y, 2 * G / k * (cos(0.25 * sqrt(k / 2)) - 1), CASES[i].within);
+    }
+}
+
+TEST(a_sleeping_body_heeds_keyed_friction_and_strength) {
+    static const char *const FRICTIONS[] = {"0.5", "'=0.5 * (t < 1)'"};
+    for (int side = 0; side < 2; side++) {
+        Studio *studio =
+            studio_open("{'physics': {'step': 0.01, 'gravity': [2, -9, 0]}, 'objects': [{'type': 'plane', "
+                        "'collider': {'friction': %s}}, "
+                        "{'type': 'box', 'name': 'b', 'position': [0, 0.5, 0], 'body': {'friction': %s}}]}",
+                        FRICTIONS[side], FRICTIONS[!side]);
+        expect_near(end_position(studio, 1.5).x, 0.25, 0.025);
+    }
+    Studio *studio = studio_open("{'physics': {'step': 0.01, 'joints': [{'type': 'fixed', 'body': 'b', "
+                                 "'break_force': '=5 + 9 * (t < 1)'}]}, "
+                                 "'objects': [{'type': 'box', 'name': 'b', 'body': {'mass': 1}}]}");
+    expect_near(end_position(studio, 1.5).y, -G / 8, 0.1);
+}
+
+TEST(knocks_of_the_preroll_are_not_listed) {
+    Studio *studio = studio_open("{'timeline': {'fps': 2}, 'physics': {'preroll': 0.2}, 'objects': [" GROUND
+                                 ", {'type': 'box', 'position': [0, 0.6, 0], 'body': {}}]}");
+    inspected(studio, 0, "\"contacts\": []");
+    studio_close(studio);
+}
+
 TEST(a_rope_holds_a_body_up) {
     Studio *studio = studio_open(
         "{'objects': [{'type': 'box', 'name': 'b', 'size': 0.4, 'body': {'mass': 5}}], 'simulators': "
@@ -413,6 +465,10 @@ int main(void) {
         cmocka_unit_test(concave_bodies_collide_as_concave),
         cmocka_unit_test(moving_and_growing_colliders_lift_bodies),
         cmocka_unit_test(a_raft_floats_level_at_its_draught),
+        cmocka_unit_test(water_carries_what_is_within_its_edges_without_a_force),
+        cmocka_unit_test(a_spring_pulls_on_the_body_that_it_is_pinned_to),
+        cmocka_unit_test(a_sleeping_body_heeds_keyed_friction_and_strength),
+        cmocka_unit_test(knocks_of_the_preroll_are_not_listed),
         cmocka_unit_test(a_rope_holds_a_body_up),
         cmocka_unit_test(a_ragdoll_falls_and_keeps_its_bones),
         cmocka_unit_test(going_back_in_time_changes_no_bit),

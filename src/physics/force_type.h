@@ -38,6 +38,8 @@ typedef struct Drag {
 
 // The object that a force's values name, which the clock turns into its `place`.
 NodeRef force_named(const Variant *force);
+// A `buoyancy` force with its defaults, in a `water` object.
+Force force_of_water(const Affine *place, const struct Sea *sea);
 
 // Pulls a mote's velocity towards another, at a rate per second.
 static inline void push_drag(Push *push, Vec3 relative_velocity, double rate) {

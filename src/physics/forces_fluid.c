@@ -178,3 +178,8 @@ const ForceType FORCE_BUOYANCY = {
     .params = {"buoyancy", "A fluid that lifts what is in it by the weight that it displaces",
                PARAM_TABLE(Buoyancy, BUOYANCY_PARAMS)},
     .add = add_buoyancy};
+
+Force force_of_water(const Affine *place, const struct Sea *sea) {
+    static const Buoyancy FRESH_WATER = {.density = 1000, .drag = 1};
+    return (Force){&FORCE_BUOYANCY, &FRESH_WATER, place, sea};
+}

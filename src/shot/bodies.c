@@ -57,6 +57,28 @@ static void guide(RigidBody *body, RigidPose goal, double step) {
     rigid_guide(body, &goal, step);
 }
 
+// Returns whether it grips less than before, so that what sleeps on it may slip.
+static bool change_surface(RigidBody *body, RigidSurface surface) {
+    const bool slicker = surface.static_friction < body->surface.static_friction ||
+                         surface.rolling_friction < body->surface.rolling_friction;
+    body->surface = surface;
+    return slicker;
+}
+
+static void take_keyed_values(Bodies *bodies, Stage *stage) {
+    for (size_t i = 0; i < bodies->members.count; i++) {
+        const Animated *common = &bodies->scene->nodes.items[bodies->members.items[i].owner].entity->common;
+        if (!animated_changes(common))
+            continue;
+        const BodyParams *params = ((const ObjectCommon *)stage_values(stage, common))->body;
+        RigidBody *body = &bodies->world.bodies.items[i];
+        if (change_surface(body, bodies_surface_of(params)))
+            body->state.rest = 0;
+        body->damping = params->damping;
+        body->angular_damping = params->angular_damping;
+    }
+}
+
 static void guide_all(Bodies *bodies, const Stage *stage, const Tick *tick) {
     RigidBody *body = bodies->world.bodies.items, *end = body + bodies->world.bodies.count;
     for (size_t i = 0; i < bodies->members.count; i++)
@@ -75,10 +97,12 @@ static void guide_all(Bodies *bodies, const Stage *stage, const Tick *tick) {
         body->shape = bodies_fit_fixture(bodies->scene, fixture, collider);
         const bool flows = collider->shell && collider->shell->earlier;
         body->deforms = flows || fixture->seen != fixture->built;
-        for (size_t k = 0; body->deforms && !flows && k < bodies->members.count; k++)
-            bodies->world.bodies.items[k].state.rest = 0; // it may have vanished from under one that sleeps
+        const bool slicker = change_surface(
+            body, (RigidSurface){collider->friction, collider->friction, 0, collider->restitution});
+        // It may have vanished from under one that sleeps, or let it slip.
+        for (size_t k = 0; (slicker || (body->deforms && !flows)) && k < bodies->members.count; k++)
+            bodies->world.bodies.items[k].state.rest = 0;
         fixture->seen = fixture->built;
-        body->surface = (RigidSurface){collider->friction, collider->friction, 0, collider->restitution};
         guide(body, rigid_pose_of(&collider->frame.after), tick->step);
     }
     for (; body < end; body++)
@@ -100,13 +124,11 @@ static void log_hits(Bodies *bodies, const Tick *tick) {
 
 bool bodies_step(Bodies *bodies, Stage *ticks, const Tick *tick, Report *report) {
     RigidWorld *world = &bodies->world;
+    take_keyed_values(bodies, ticks);
     guide_all(bodies, ticks, tick);
     note_velocities(bodies);
     bodies_control_joints(bodies, &((const PhysicsSettings *)tick->final_values)->joints);
-    for (size_t i = 0; forces_have_liquid(tick->forces) && i < bodies->shapes.count; i++)
-        rigid_shape_sample(bodies->shapes.items[i]);
-    exposure_apply(&bodies->exposure, world->bodies.items, bodies->members.count, tick->forces, tick->step,
-                   tick->pool);
+    bodies_feel_forces(bodies, ticks, tick);
     for (size_t i = 0; tick->index == 0 && i < bodies->members.count; i++)
         if (bodies->members.items[i].params->asleep)
             rigid_put_to_sleep(&world->bodies.items[i]);
@@ -151,6 +173,8 @@ void bodies_archive(Bodies *bodies, Archive *archive) {
     }
     for (size_t i = 0; i < bodies->fixture_count; i++)
         ARCHIVE_VALUE(archive, bodies->fixtures[i].seen);
+    for (size_t i = 0; i < bodies->members.count + bodies->fixture_count; i++)
+        ARCHIVE_VALUE(archive, bodies->world.bodies.items[i].surface);
     if (bodies->has_ragdolls)
         ARCHIVE_ITEMS(archive, bodies->riders.items, bodies->riders.count);
     ARCHIVE_ARRAY(archive, bodies->hits);
@@ -182,6 +206,6 @@ Movable *bodies_movable(Bodies *bodies, int node) {
 }
 
 void bodies_surface(const Bodies *bodies, int node, ColliderParams *surface) {
-    const BodyParams *params = bodies->members.items[bodies_member_at(bodies, node)].params;
-    *surface = (ColliderParams){params->friction, params->restitution};
+    const RigidSurface *own = &bodies->world.bodies.items[bodies_member_at(bodies, node)].surface;
+    *surface = (ColliderParams){own->friction, own->restitution};
 }

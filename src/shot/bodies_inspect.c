@@ -66,6 +66,7 @@ void bodies_inspect_object(const Bodies *bodies, int node, double share, Text *t
 void bodies_inspect_contacts(const Bodies *bodies, double from, double to, Text *text) {
     // Two frames must agree on which has a moment at their boundary, however their times were rounded.
     const double nudge = 1e-9;
+    from = scalar_max(from, 0); // what happens in the preroll is no part of the film
     bool any = false;
     text_add(text, ", \"contacts\": [");
     for (const RigidHit *hit = bodies->hits.items; hit && hit < bodies->hits.items + bodies->hits.count;

@@ -33,6 +33,20 @@ static RigidJointControls controls_of(JointKind kind, const JointParams *params,
     return controls;
 }
 
+static double or_infinite(double value) {
+    return isnan(value) ? INFINITY : value;
+}
+
+// Returns whether it is weaker than before.
+static bool set_strength(RigidJoint *joint, const JointParams *params) {
+    const double force = or_infinite(params->break_force),
+                 torque = is_tether(joint->kind) ? INFINITY : or_infinite(params->break_torque);
+    const bool weaker = force < joint->break_force || torque < joint->break_torque;
+    joint->break_force = force;
+    joint->break_torque = torque;
+    return weaker;
+}
+
 void bodies_control_joints(Bodies *bodies, const List *joints) {
     const Variant *variants = joints->items;
     for (size_t i = 0; i < joints->count; i++) {
@@ -42,12 +56,9 @@ void bodies_control_joints(Bodies *bodies, const List *joints) {
         now.last_target = old->target;
         now.last_length = old->length;
         joint->changed = memcmp(&now, old, sizeof now) != 0; // NOLINT: NaN must equal NaN
+        joint->changed |= set_strength(joint, variants[i].values);
         *old = now;
     }
-}
-
-static double or_infinite(double value) {
-    return isnan(value) ? INFINITY : value;
 }
 
 static int add_anchor(Bodies *bodies, const Stage *stage, int node) {
@@ -88,9 +99,8 @@ static bool add_joint(Bodies *bodies, const Stage *stage, const Variant *variant
     RigidJoint *joint = &bodies->world.joints.items[index];
     *joint = (RigidJoint){kind_of(variant),
                           {other < 0 ? add_anchor(bodies, stage, to) : other, own},
-                          .break_force = or_infinite(params->break_force),
                           .break_time = or_infinite(params->break_time)};
-    joint->break_torque = is_tether(joint->kind) ? INFINITY : or_infinite(params->break_torque);
+    set_strength(joint, params);
     place_frames(bodies, params, stage->world_from_node[node].origin,
                  to == NO_NODE ? vec3_all(0) : stage->world_from_node[to].origin, joint);
     if (joint->kind == JOINT_DISTANCE &&

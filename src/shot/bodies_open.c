@@ -20,14 +20,12 @@ int bodies_add_member(Bodies *bodies, const Stage *stage, int node, int owner, R
                       double mass) {
     const BodyParams *params = params_of(bodies->scene, owner);
     const RigidPose frame = rigid_pose_of(&stage->world_from_node[node]);
-    const RigidSurface surface = {params->friction,
-                                  isnan(params->static_friction) ? params->friction : params->static_friction,
-                                  params->rolling_friction, params->restitution};
     ARRAY_PUSH(bodies->members,
                (Member){node, owner, params, shape, isnan(params->release) ? -INFINITY : params->release});
     ARRAY_PUSH(bodies->world.bodies,
-               (RigidBody){shape, surface, mass, params->damping, params->angular_damping, params->can_sleep,
-                           node, .state = {rigid_compose(&frame, &shape->placement), .guided = true}});
+               (RigidBody){shape, bodies_surface_of(params), mass, params->damping, params->angular_damping,
+                           params->can_sleep, node,
+                           .state = {rigid_compose(&frame, &shape->placement), .guided = true}});
     return (int)bodies->members.count - 1;
 }
 
@@ -190,6 +188,7 @@ bool bodies_open(Bodies **opened, Stage *ticks, const Setup *setup, Report *repo
     if (!bodies_add_joints(bodies, ticks, joints, report))
         return false;
     find_carriers(bodies);
+    bodies_find_waters(bodies);
     bodies_fit_ragdolls(bodies, ticks);
     rigid_start(&bodies->world, setup->step, isa);
     bodies_begin(bodies);
@@ -213,6 +212,7 @@ void bodies_close(Bodies *bodies) {
     free(bodies->riders.items);
     free(bodies->rider_of);
     free(bodies->sockets.items);
+    free(bodies->waters.items);
     free(bodies->hits.items);
     free(bodies);
 }

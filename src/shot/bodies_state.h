@@ -52,6 +52,7 @@ struct Bodies {
     ARRAY(RigidShape *) shapes;
     ARRAY(RigidHit) hits; // of the last frame's length
     Exposure exposure;
+    ARRAY(int) waters; // the nodes of `water` objects that are no colliders or bodies
     bool has_ragdolls;
     bool pushed; // some simulator has a movable
 };
@@ -83,6 +84,10 @@ const char *bodies_name(const Bodies *bodies, int body);
 // The member that a node is, or is carried by; or -1.
 int bodies_member_at(const Bodies *bodies, int node);
 
+void bodies_find_waters(Bodies *bodies);
+// Sets each member's acceleration and torque for the coming tick.
+void bodies_feel_forces(Bodies *bodies, const Stage *stage, const Tick *tick);
+
 bool bodies_add_ragdoll(Bodies *bodies, const Stage *stage, const Prop *prop, Report *report);
 // Fits the ragdolls' joints and riders to the stage, for the limbs that are still guided.
 void bodies_fit_ragdolls(Bodies *bodies, const Stage *stage);
@@ -91,6 +96,12 @@ void bodies_fit_ragdolls(Bodies *bodies, const Stage *stage);
 bool bodies_add_joints(Bodies *bodies, const Stage *stage, const List *joints, Report *report);
 // From the joints as they are at the end of the coming tick.
 void bodies_control_joints(Bodies *bodies, const List *joints);
+
+static inline RigidSurface bodies_surface_of(const BodyParams *params) {
+    return (RigidSurface){params->friction,
+                          isnan(params->static_friction) ? params->friction : params->static_friction,
+                          params->rolling_friction, params->restitution};
+}
 
 static inline const Json *bodies_source(const Scene *scene, int node, const char *key) {
     return json_follow(scene->nodes.items[node].entity->source, key);

@@ -2,6 +2,8 @@
 // hull. The chunk with the deepest hollow is cut again and again, each time by the best of a few planes.
 #include "physics/rigid/chunks.h"
 
+#include "base/hash.h"
+
 #include <assert.h>
 
 enum { SAMPLE_TRIANGLES = 120, ROUGH_VERTICES = 48 };
@@ -36,11 +38,22 @@ static double area_of(const Shard *shard) {
     return vec3_length(vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0]))) / 2;
 }
 
+// About six shards share each corner, and hulls take most of the time. So it skips those seen lately.
 static void list_corners(const Shards *shards, PointList *points) {
+    enum { REMEMBERED = 4096 };
+    uint32_t places[REMEMBERED] = {0}; // by hash, from 1
     points->count = 0;
-    for (size_t i = 0; i < shards->count; i++)
-        for (int k = 0; k < 3; k++)
-            ARRAY_PUSH(*points, vec3_to_float(shards->items[i].corners[k]));
+    for (size_t i = 0; i < shards->count; i++) {
+        for (int k = 0; k < 3; k++) {
+            const Float3 point = vec3_to_float(shards->items[i].corners[k]);
+            uint32_t *place = &places[hash_bytes(&point, sizeof point) % REMEMBERED];
+            const Float3 *seen = *place ? &points->items[*place - 1] : NULL;
+            if (seen && seen->x == point.x && seen->y == point.y && seen->z == point.z)
+                continue;
+            ARRAY_PUSH(*points, point);
+            *place = (uint32_t)points->count;
+        }
+    }
 }
 
 // How far the hull is along the shard's normal. The nearest wall limits that, since a sliver that lies in

@@ -1,7 +1,6 @@
 #include "physics/rigid/joint.h"
 
 #define FIXED .flags = PARAM_FIXED
-#define FIXED_POSITIVE NOT_NEGATIVE, .flags = PARAM_FIXED | PARAM_ABOVE_MIN
 
 // clang-format off
 #define ENDS(collides)                                                                                       \
@@ -10,14 +9,14 @@
            "The name of another body, or of any object whose motion it follows; by default the world")},     \
     {PARAM(JointParams, collide, BOOL, collides, "Whether the two still collide with each other")},          \
     {PARAM(JointParams, break_force, NUMBER, NULL, "It breaks for good under a greater force"),              \
-     FIXED_POSITIVE, .unit = "N"},                                                                           \
+     POSITIVE, .unit = "N"},                                                                                 \
     {PARAM(JointParams, break_time, NUMBER, NULL, "It breaks at this time"), FIXED, .unit = "s"}
 #define PIVOT                                                                                                \
     ENDS("false"),                                                                                           \
     {PARAM(JointParams, anchor, VEC3, NULL, "In the world at the start; by default the body's origin"),      \
      FIXED, .unit = "m"},                                                                                    \
     {PARAM(JointParams, break_torque, NUMBER, NULL, "It breaks for good under a greater torque"),            \
-     FIXED_POSITIVE, .unit = "N m"}
+     POSITIVE, .unit = "N m"}
 #define TETHER                                                                                               \
     ENDS("true"),                                                                                            \
     {PARAM(JointParams, anchor, VEC3, NULL,                                                                  \
