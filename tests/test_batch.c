@@ -107,6 +107,7 @@ TEST(fingerprints_follow_the_meaning_and_not_the_text) {
         {"{" BODY(", 'position': [1, 2, 3]") "}", "{" BODY(", 'position': [2, 1, 3]") "}", false, false},
         {"{'timeline': {'duration': 1}, " BODY("") "}", "{'timeline': {'duration': 2}, " BODY("") "}", false,
          true},
+        {"{" BODY("") "}", "{" BODY("}, {'type': 'water'") "}", false, false},
         {TRAVELS("1"), TRAVELS("2"), false, false},
         {CAMERAS("a", "b"), CAMERAS("b", "a"), false, true},
         {VARS("'a': '=b', 'b': 1, 'c': 1"), VARS("'a': '=b', 'b': 1, 'c': 2"), false, true},

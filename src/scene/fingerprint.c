@@ -167,11 +167,6 @@ static void close_circle(Circle *circle) {
     }
 }
 
-static bool collides(const Node *node) {
-    return node->simulated ||
-           (node->family == FAMILY_OBJECT && ((const ObjectCommon *)node->entity->common.values)->collider);
-}
-
 static void draw_in_physics(Circle *circle) {
     const Scene *scene = circle->scene;
     const List *cuts = &((const SceneRoot *)scene->root.values)->cuts;
@@ -182,7 +177,7 @@ static void draw_in_physics(Circle *circle) {
         draw_in(circle, of_a_cut[slot] ? NO_NODE : scene_links(scene, NO_NODE)[slot], ROLE_WITH_CHILDREN);
     free(of_a_cut);
     for (int i = 0; i < (int)scene->nodes.count; i++)
-        if (collides(&scene->nodes.items[i]) || scene->nodes.items[i].family == FAMILY_SIMULATOR)
+        if (scene_is_physical(&scene->nodes.items[i]))
             draw_in(circle, i, ROLE_WITH_CHILDREN);
 }
 
@@ -197,7 +192,8 @@ static uint64_t digest_circle(Walk *walk, Circle *circle) {
             continue;
         if (node->entity->source != source)
             written = digest_json(walk, source = node->entity->source, "children");
-        const int place[] = {collides(node) ? (int)i : NO_NODE, node->end - (int)i, node->copy, node->sowing};
+        const bool numbered = node->family == FAMILY_OBJECT && scene_is_physical(node);
+        const int place[] = {numbered ? (int)i : NO_NODE, node->end - (int)i, node->copy, node->sowing};
         digest = digest_bytes(digest_word(digest, written), place, sizeof place);
         digest = digest_string(digest, node->name ? node->name : "");
         walk->uses_camera |= node->family == FAMILY_CAMERA;

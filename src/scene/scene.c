@@ -1,5 +1,6 @@
 #include "scene/scene.h"
 
+#include "anim/water/shapes.h"
 #include "base/file.h"
 #include "import/model_read.h"
 #include "render/camera.h"
@@ -95,6 +96,12 @@ int scene_camera_at(const Scene *scene, double time) {
     for (size_t i = 0; i < cuts->count && ((const Cut *)cuts->items)[i].t <= time; i++)
         node = scene_linked(scene, NO_NODE, ((const Cut *)cuts->items)[i].camera);
     return node;
+}
+
+bool scene_is_physical(const Node *node) {
+    return node->simulated || node->family == FAMILY_SIMULATOR ||
+           (node->family == FAMILY_OBJECT && (((const ObjectCommon *)node->entity->common.values)->collider ||
+                                              node->entity->type == &SHAPE_WATER.params));
 }
 
 static bool load_document(Scene *scene, const char *path, Report *report) {

@@ -134,6 +134,8 @@ int scene_dependency(const Scene *scene, int node, size_t which);
 
 // The node of the camera that the cuts choose.
 int scene_camera_at(const Scene *scene, double time);
+// Whether physics meets it without being told its name. Both the ticks and the cache's key start from these.
+bool scene_is_physical(const Node *node);
 // Whether its path or its constraints turn it.
 bool scene_aims_camera(const Entity *camera);
 // Whether it is a camera that places itself by the objects.

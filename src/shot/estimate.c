@@ -10,7 +10,7 @@
 
 enum { SAMPLE_FRAMES = 3, TILES_ACROSS = 4, TILE_SIDE = 32, MOST_SAMPLES = 128 };
 // The growth of the peak with the picture's size, as measured. It covers the film, the pictures and the file.
-enum { BYTES_PER_PIXEL = 72, BYTES_PER_DENOISED_PIXEL = 400 };
+enum { BYTES_PER_PIXEL = 72, BYTES_PER_DENOISED_PIXEL = 350 };
 
 static const double SIMULATION_BUDGET = 3; // seconds
 

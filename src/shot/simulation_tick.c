@@ -135,8 +135,7 @@ static void restrict_stage(Stage *stage) {
         need(&needs, scene, scene_links(scene, NO_NODE)[slot]);
     for (int i = 0; i < (int)scene->nodes.count; i++) {
         const Node *node = &scene->nodes.items[i];
-        if (node->simulated || node->family == FAMILY_SIMULATOR || node->family == FAMILY_JOINT ||
-            (node->family == FAMILY_OBJECT && ((const ObjectCommon *)node->entity->common.values)->collider))
+        if (scene_is_physical(node) || node->family == FAMILY_JOINT)
             need(&needs, scene, i);
     }
     for (size_t i = 0; i < needs.nodes.count; i++) {
