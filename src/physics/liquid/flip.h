@@ -28,7 +28,8 @@ typedef struct Cell {
     FaceFlow faces[3];
     float open[3];     // the share of a cube round each face that is not solid
     float solid[3];    // the velocity of the rest
-    int32_t body[3];   // the collider that it is, if that can be pushed; or -1
+    int32_t body[3];   // the collider among the rest that can be pushed, or -1
+    float covered[3];  // the share that it covers
     int32_t beside[6]; // lower and upper along x, then y, then z; or NO_CELL or ACROSS_A_WALL
     float density;     // of particles, by the trilinear kernel
     float room;        // what that would be if all but the solids were liquid
@@ -54,8 +55,8 @@ typedef struct BodyPush {
 
 typedef struct Flip {
     const Step *step;
-    CellMap map; // the cells with particles come first, as in the liquid's bins
-    size_t occupied;
+    CellMap map;              // the cells with particles come first, as in the liquid's bins
+    size_t occupied, bearing; // how many those are; how many with the ones next to them
     ARRAY(Cell) cells;
     ARRAY(CellWalls) walls;
     ARRAY(int32_t) blocks; // for each cell with particles, the 27 round it; itself for those across a wall

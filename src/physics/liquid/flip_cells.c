@@ -45,7 +45,6 @@ static void add_cells(Flip *flip) {
             block[k] =
                 follows && k % 3 < 2 ? block[k - 26] : cell_map_add(&flip->map, in_block(keys[cell], k));
     }
-    ARRAY_RESERVE(flip->cells, flip->map.keys.count);
     ARRAY_RESERVE(flip->walls, flip->map.keys.count);
 }
 
@@ -118,6 +117,21 @@ static void borrow_walls(Flip *flip, size_t cell) {
     }
 }
 
+// A cell in a solid bears pressure too, and so needs the cells that own its upper faces.
+static void add_owners(Flip *flip) {
+    flip->bearing = flip->map.keys.count;
+    for (size_t cell = flip->occupied; cell < flip->bearing; cell++)
+        for (int axis = 0; axis < 3 && flip->walls.items[cell].count; axis++) {
+            const size_t owner = flip->map.keys.count;
+            if ((size_t)cell_map_add(&flip->map, cell_step(flip->map.keys.items[cell], axis, 1)) != owner)
+                continue;
+            CellWalls *walls = ARRAY_RESERVE(flip->walls, owner + 1);
+            walls[owner] = walls[cell];
+            walls_follow(walls[owner].items, walls[owner].count, f3_along(axis, FLIP_CELL));
+        }
+    ARRAY_RESERVE(flip->cells, flip->map.keys.count);
+}
+
 // The wall of a point that hides it from a cell's anchor while one of the cell's hides it back, or NULL.
 static const Wall *wall_between(const Flip *flip, size_t cell, const Wall *walls, int count, Float3 origin,
                                 Float3 point) {
@@ -179,51 +193,72 @@ static float open_share(const Flip *flip, const Wall *wall, Float3 center, Float
                    share_before(half.z - fabsf(f3_dot(from, vec3_to_float(frame->z))), trilinear);
 }
 
-// Also names the wall that covers most, if there is any.
-static float open_at(const Flip *flip, size_t cell, Float3 offset, bool trilinear, const Wall **chief) {
+// Planes overlap in a corner, but not across a gap, and stout things lie beside what they touch.
+static float open_at(const Flip *flip, size_t cell, Float3 offset, bool trilinear, float covers[MOST_WALLS]) {
     const CellWalls *own = &flip->walls.items[cell];
-    float open = 1, least = 2;
-    for (const Wall *wall = own->items; wall < own->items + own->count; wall++) {
+    float open = 1, stout = 0;
+    for (int k = 0; k < own->count; k++) {
+        const Wall *wall = &own->items[k];
         const float share = open_share(flip, wall, flip_center(flip, cell), offset, trilinear);
         bool faces_another = false;
         for (const Wall *old = own->items; old < wall; old++)
-            faces_another |= f3_dot(old->normal, wall->normal) < -0.7F;
-        open = faces_another ? float_max(open + share - 1, 0) : open * share;
-        if (share < least)
-            least = share, *chief = wall;
+            faces_another |= f3_dot(old->normal, wall->normal) < -0.7F && !stout_collider(flip, old);
+        if (stout_collider(flip, wall))
+            stout += 1 - share;
+        else
+            open = faces_another ? float_max(open + share - 1, 0) : open * share;
+        covers[k] = 1 - share;
     }
-    return open;
+    return float_max(open - stout, 0);
 }
 
+// The solids share what is not open by how much each covers. Of the bodies, only the chief one feels it.
+static void share_cover(Flip *flip, size_t index, int axis, const CellWalls *walls, const float *covers) {
+    const Step *step = flip->step;
+    Cell *cell = &flip->cells.items[index];
+    const float bias = 1e-4F; // for a face that is shut though nothing covers it
+    float total = 0;
+    for (int k = 0; k < walls->count; k++)
+        total += covers[k] + bias;
+    for (int k = 0; k < walls->count; k++) {
+        const Wall *wall = &walls->items[k];
+        const float share = (covers[k] + bias) / total;
+        const Movable *body =
+            wall->collider == TANK_WALL ? NULL : step->tick->colliders->items[wall->collider].frame.movable;
+        Float3 velocity = wall->velocity;
+        if (body && body->inverse_mass > 0) {
+            const Float3 point = f3_add(flip_center(flip, index), f3_along(axis, -FLIP_CELL / 2));
+            velocity =
+                liquid_body_velocity(step, body, space_to_world(&step->liquid->space, point), step->end);
+            const float covered = share * (1 - cell->open[axis]);
+            if (cell->body[axis] == wall->collider)
+                cell->covered[axis] += covered;
+            else if (covered > cell->covered[axis])
+                cell->body[axis] = wall->collider, cell->covered[axis] = covered;
+        }
+        cell->solid[axis] += share * f3_axis(velocity, axis);
+    }
+}
+
+// Of the two cells, the one that sees more solid is believed.
 static void measure_face(Flip *flip, size_t index, int axis, int32_t lower) {
     Cell *cell = &flip->cells.items[index];
-    const Wall *chief = NULL, *other_chief = NULL;
-    float open = open_at(flip, index, f3_along(axis, -FLIP_CELL / 2), false, &chief);
-    if (lower >= 0) {
-        const float other = open_at(flip, (size_t)lower, f3_along(axis, FLIP_CELL / 2), false, &other_chief);
-        if (other_chief && (!chief || other < open))
-            open = other, chief = other_chief;
-    }
-    cell->open[axis] = open < LEAST_OPENING || lower == ACROSS_A_WALL ? 0 : open;
+    float covers[2][MOST_WALLS];
+    const float own = open_at(flip, index, f3_along(axis, -FLIP_CELL / 2), false, covers[0]);
+    const float other =
+        lower < 0 ? 1 : open_at(flip, (size_t)lower, f3_along(axis, FLIP_CELL / 2), false, covers[1]);
+    const float open = float_min(own, other);
+    cell->open[axis] = open < LEAST_OPENING || lower < 0 ? 0 : open;
     cell->body[axis] = -1;
-    if (!chief || cell->open[axis] == 1)
-        return;
-    const Step *step = flip->step;
-    const Movable *body =
-        chief->collider == TANK_WALL ? NULL : step->tick->colliders->items[chief->collider].frame.movable;
-    Float3 velocity = chief->velocity;
-    if (body && body->inverse_mass > 0) {
-        const Float3 point = f3_add(flip_center(flip, index), f3_along(axis, -FLIP_CELL / 2));
-        velocity = liquid_body_velocity(step, body, space_to_world(&step->liquid->space, point), step->end);
-        cell->body[axis] = chief->collider;
-    }
-    cell->solid[axis] = f3_axis(velocity, axis);
+    if (cell->open[axis] < 1)
+        share_cover(flip, index, axis, &flip->walls.items[other < own ? (size_t)lower : index],
+                    covers[other < own]);
 }
 
 static void measure(Flip *flip, size_t index) {
     Cell *cell = &flip->cells.items[index];
-    const Wall *chief;
-    *cell = (Cell){.room = open_at(flip, index, (Float3){0}, true, &chief)};
+    float covers[MOST_WALLS];
+    *cell = (Cell){.room = open_at(flip, index, (Float3){0}, true, covers)};
     for (int side = 0; side < 6; side++) {
         const int32_t other =
             cell_map_find(&flip->map, cell_step(flip->map.keys.items[index], side / 2, side % 2 ? 1 : -1));
@@ -245,6 +280,7 @@ void flip_build_cells(Flip *flip) {
     add_cells(flip);
     flip_each_cell(flip, flip->occupied, take_own_walls);
     flip_each_cell(flip, flip->map.keys.count, borrow_walls);
+    add_owners(flip);
     flip_each_cell(flip, flip->occupied, find_homes);
     flip_each_cell(flip, flip->map.keys.count, measure);
 }

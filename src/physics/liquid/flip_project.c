@@ -15,17 +15,16 @@ static const float MENDING = 0.5F, MOST_ERROR = 0.3F;
 // A trace of sink in each cell keeps liquid that is sealed in solvable.
 static const float SEEPAGE = 2e-6F;
 
-// The cell that owns a side's face, if there is one.
+// The cell that owns a side's face. Cells of liquid have them all.
 static Cell *owner_of(const Flip *flip, size_t index, int side) {
     int32_t owner = side % 2 ? flip->cells.items[index].beside[side] : (int32_t)index;
     if (owner == ACROSS_A_WALL)
         owner = cell_map_find(&flip->map, cell_step(flip->map.keys.items[index], side / 2, 1));
-    return owner == NO_CELL ? NULL : &flip->cells.items[owner];
+    return &flip->cells.items[owner == NO_CELL ? index : (size_t)owner];
 }
 
 static float opening(const Flip *flip, size_t index, int side) {
-    const Cell *owner = owner_of(flip, index, side);
-    return owner && flip->cells.items[index].beside[side] >= 0 ? owner->open[side / 2] : 0;
+    return flip->cells.items[index].beside[side] >= 0 ? owner_of(flip, index, side)->open[side / 2] : 0;
 }
 
 // A face that no particle reached takes its neighbours' velocity.
@@ -102,9 +101,12 @@ static void find_liquid(Flip *flip) {
                 flip->cells.items[i].fullness = flip->scratch.items[i], flip->cells.items[i].judged = true;
     }
     poisson_begin(&flip->poisson);
-    for (size_t i = 0; i < flip->map.keys.count; i++) {
+    for (size_t i = 0; i < flip->bearing; i++) {
+        bool liquid = flip->cells.items[i].fullness > 0.5F;
+        for (int side = 0; side < 6 && i >= flip->occupied && !flip->walls.items[i].count; side++)
+            liquid &= flip->cells.items[i].beside[side] != NO_CELL;
         float open = 0;
-        for (int side = 0; side < 6 && flip->cells.items[i].fullness > 0.5F && open == 0; side++)
+        for (int side = 0; side < 6 && liquid && open == 0; side++)
             open = opening(flip, i, side);
         const CellKey key = flip->map.keys.items[i];
         if (open > 0)
@@ -130,9 +132,7 @@ static void write_equation(Flip *flip, size_t index) {
         const int axis = side / 2;
         const Cell *owner = owner_of(flip, index, side);
         const float open = opening(flip, index, side);
-        // Past the last cell, the face is as good as solid and moves like the one opposite.
-        owner = owner && cell->beside[side] != NO_CELL ? owner : owner_of(flip, index, side ^ 1);
-        owner = owner ? owner : cell;
+
         const FaceFlow *face = &owner->faces[axis];
         outflow += (side % 2 ? 1.0F : -1.0F) *
                    (open * (face->velocity + face->change) + (1 - open) * owner->solid[axis]);
@@ -163,7 +163,7 @@ static void find_body_faces(Flip *flip) {
                 cell->unknown,
                 cell->body[axis],
                 axis,
-                lower == NO_CELL ? 1 : 1 - cell->open[axis],
+                cell->covered[axis],
                 space_to_world(&flip->step->liquid->space,
                                f3_add(flip_center(flip, i), f3_along(axis, -FLIP_CELL / 2)))};
             if (face.lower || face.upper)

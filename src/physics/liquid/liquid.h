@@ -29,7 +29,8 @@ typedef struct BodyContact {
     Movable *body;
     Wall *wall;
     Vec3 point;
-    double load; // the mass of all the body's contacts over its own, as they meet it
+    const Wall *floor; // another solid that meets the body here, or NULL
+    double load;       // the mass of all the body's contacts over its own, as they meet it
 } BodyContact;
 
 typedef struct Nozzle {
@@ -112,7 +113,7 @@ Float3 liquid_body_velocity(const Step *step, const Movable *body, Vec3 point, d
 void liquid_push_bodies(const Step *step, double share, bool sudden);
 
 // The methods move the drops through a step, from their walls and accelerations.
-#define PBF_CELL 2.2F
+#define PBF_CELL 1.95F
 #define FLIP_CELL 2.0F
 void pbf_step(const Step *step);
 void pbf_free(struct Pbf *pbf);

@@ -14,7 +14,7 @@ static const double COMPRESSION = 0.012, LEAST_SOUND = 3;
 // Per second: how fast a particle takes on its neighbours' velocity even with no viscosity.
 static const double CALMING = 12;
 // From the kernels' moments: the viscosity of a unit of blending, and the tension of a unit of cohesion.
-static const double BLEND_VISCOSITY = 0.113, COHESION_TENSION = 0.868;
+static const double BLEND_VISCOSITY = 0.113, COHESION_TENSION = 0.299;
 
 typedef struct Pass Pass;
 // Takes up a particle's sum, and returns its part of the pass's own total.
@@ -265,9 +265,9 @@ void pbf_step(const Step *step) {
         run(&pass, cohere_task, (PbfSum){PBF_COHESION, pbf->moved.items});
     keep_density(&pass);
     thicken(&pass);
-    pass.factor =
-        (float)scalar_min((isnan(step->params->vorticity) ? 1 : step->params->vorticity) * step->length, 0.5);
-    if (pass.factor > 0) {
+    pass.factor = (float)scalar_min(
+        (isnan(step->params->vorticity) ? 1 : step->params->vorticity) * step->tick->step, 0.5);
+    if (pass.factor > 0 && step->end == 1) { // once a tick is enough
         run(&pass, note_curl_task, (PbfSum){PBF_CURL, pbf->moved.items, pbf->velocities.items});
         run(&pass, confine_task, (PbfSum){PBF_SLOPE, pbf->moved.items, pbf->swirls.items});
     }

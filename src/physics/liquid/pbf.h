@@ -5,7 +5,7 @@
 #include "physics/liquid/liquid.h"
 
 // Particles go in groups, whose lists of neighbours are interleaved so that each has a lane.
-enum { PBF_GROUP = 16, PBF_MOST_NEIGHBOURS = 64 };
+enum { PBF_GROUP = 16, PBF_MOST_NEIGHBOURS = 48 };
 #define PBF_REST_SUM 2.0707F
 
 typedef struct Point4 {
@@ -14,7 +14,8 @@ typedef struct Point4 {
 } Point4;
 
 typedef struct PbfGroup {
-    uint32_t neighbours[PBF_MOST_NEIGHBOURS][PBF_GROUP]; // short lists end in a particle that is far away
+    // Offsets in bytes into arrays of Point4. Short lists end in a particle that is far away.
+    uint32_t neighbours[PBF_MOST_NEIGHBOURS][PBF_GROUP];
     int longest;
 } PbfGroup;
 

@@ -35,31 +35,31 @@ void LANES_NAME(pbf_list)(Pbf *pbf, const Bins *bins, size_t first, size_t end, 
             int32_t found[PBF_MOST_NEIGHBOURS + LANES];
             const int count = counts[i - start] = list_one(pbf, runs, run_count, (uint32_t)i, found);
             for (int k = 0; k < count; k++)
-                group->neighbours[k][i - start] = (uint32_t)found[k];
+                group->neighbours[k][i - start] = (uint32_t)found[k] * (uint32_t)sizeof(Point4);
             longest = count > longest ? count : longest;
         }
         for (int lane = 0; lane < PBF_GROUP; lane++)
             for (int k = counts[lane]; k < longest; k++)
-                group->neighbours[k][lane] = far;
+                group->neighbours[k][lane] = far * (uint32_t)sizeof(Point4);
         group->longest = longest;
     }
 }
 
-LANES_INLINE Floats4 fetch(const Point4 *points, const uint32_t *numbers) {
+LANES_INLINE Floats4 fetch(const Point4 *points, const uint32_t *offsets) {
     Records records;
     FOR_LANES (lane)
-        records.at[lane] = points + numbers[lane];
+        records.at[lane] = (const char *)points + offsets[lane];
     return vread(&records, 0);
 }
 
 LANES_INLINE Floats4 add_up(const PbfSum *sum, PbfSumKind kind, const PbfGroup *group, size_t start,
                             int lane) {
-    uint32_t numbers[LANES];
+    uint32_t offsets[LANES];
     FOR_LANES (i)
-        numbers[i] = (uint32_t)start + (uint32_t)(lane + i);
+        offsets[i] = (uint32_t)((start + (size_t)(lane + i)) * sizeof(Point4));
     const bool has_values = kind == PBF_FLOW || kind == PBF_CURL || kind == PBF_SLOPE;
-    const Floats4 own = fetch(sum->points, numbers),
-                  own_value = has_values ? fetch(sum->values, numbers) : own;
+    const Floats4 own = fetch(sum->points, offsets),
+                  own_value = has_values ? fetch(sum->values, offsets) : own;
     Floats4 total = {0};
     for (int k = 0; k < group->longest; k++) {
         const Floats4 other = fetch(sum->points, group->neighbours[k] + lane);

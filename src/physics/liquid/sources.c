@@ -99,9 +99,10 @@ static double gap_before(const Liquid *liquid, const Collider *collider, size_t 
         near->count--;
     Touch touch;
     if (!colliders_sweep(near, &ray, &touch) || touch.distance < -1e-3 * spacing ||
-        vec3_dot(touch.normal, normal) > -0.9)
+        vec3_dot(touch.normal, normal) > -0.995)
         return 0;
-    return vec3_distance(touch.point, *where);
+    const double gap = vec3_distance(touch.point, *where);
+    return gap > 0.25 * spacing ? gap : 0; // less is taken for a contact
 }
 
 void liquid_warn_of_gaps(const Liquid *liquid, const Setup *setup) {

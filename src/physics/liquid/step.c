@@ -125,6 +125,15 @@ Float3 liquid_body_velocity(const Step *step, const Movable *body, Vec3 point, d
                                         (share - 1) * step->tick->step));
 }
 
+static const Wall *find_floor(const Liquid *liquid, size_t particle, const Wall *own) {
+    const Wall *walls = liquid->walls[particle];
+    for (const Wall *wall = walls; wall < walls + liquid->wall_counts.items[particle]; wall++)
+        if (wall->collider != own->collider && wall->distance < 1 &&
+            fabsf(f3_dot(wall->normal, own->normal)) < 0.7F)
+            return wall;
+    return NULL;
+}
+
 static void find_contacts(const Step *step) {
     Liquid *liquid = step->liquid;
     const Colliders *colliders = step->tick->colliders;
@@ -146,10 +155,27 @@ static void find_contacts(const Step *step) {
             if (wall->distance < 1)
                 loads[wall->collider] +=
                     liquid->mass * movable_give(body, point, vec3_from_float(wall->normal));
-            ARRAY_PUSH(liquid->contacts, (BodyContact){body, wall, point});
+            ARRAY_PUSH(liquid->contacts, (BodyContact){body, wall, point, find_floor(liquid, i, wall)});
         }
     for (size_t i = 0; i < liquid->contacts.count; i++)
         liquid->contacts.items[i].load = loads[liquid->contacts.items[i].wall->collider];
+}
+
+// No particle fits under a body that lies on a floor, but water would seep in and lift it. Each particle on
+// the seam adds its pressure over the triangle between it and the middle.
+static void seep(const Step *step, const BodyContact *contact, double share) {
+    const Liquid *liquid = step->liquid;
+    const Vec3 up = vec3_from_float(contact->floor->normal);
+    Vec3 arm = vec3_sub(contact->point, contact->body->center);
+    arm = vec3_add_scaled(arm, up, -vec3_dot(arm, up));
+    const double lift = liquid->mass * scalar_max(vec3_dot(vec3_from_float(contact->wall->blow), arm), 0) / 2;
+    const Vec3 point = vec3_add_scaled(contact->point, arm, -1.0 / 3);
+    movable_push(contact->body, point, vec3_scale(up, lift), share);
+    Movable *under = contact->floor->collider == TANK_WALL
+                         ? NULL
+                         : step->tick->colliders->items[contact->floor->collider].frame.movable;
+    if (under)
+        movable_push(under, point, vec3_scale(up, -lift), share);
 }
 
 void liquid_push_bodies(const Step *step, double share, bool sudden) {
@@ -161,6 +187,8 @@ void liquid_push_bodies(const Step *step, double share, bool sudden) {
             movable_push(contacts[i].body, contacts[i].point,
                          vec3_scale(vec3_from_float(contacts[i].wall->blow), -mass * liquid->space.spacing),
                          share);
+        if (contacts[i].floor && !sudden)
+            seep(step, &contacts[i], share);
         contacts[i].wall->blow = (Float3){0};
     }
     for (size_t i = 0; i < liquid->contacts.count; i++)

@@ -5,6 +5,7 @@ enum { POINTS_PER_SEARCH = 64, FLATTENING_ROUNDS = 8, BLURRING_ROUNDS = 6, CALM_
 // In spacings: how far the surface reaches into a thick wall and into the tank, and how far smoothing moves
 // it.
 static const float OVERLAP = 0.2F, TANK_OVERLAP = 0.05F, MOST_FLATTENING = 0.3F;
+static const float WETTING_REACH = 1;
 // That of a ball with a particle's volume.
 static const float DROP_RADIUS = 0.62F;
 
@@ -116,7 +117,7 @@ static float fit_wall(const Drawing *drawing, Wall *wall, Float3 point) {
     if (collider->kind == COLLIDER_MESH && !collider->shell->closed)
         return -0.01F;
     float overlap = OVERLAP;
-    for (int tries = 0; tries < 5 && wall->distance < 0; tries++, overlap /= 2) {
+    for (int tries = 0; tries < 5; tries++, overlap /= 2) {
         const double depth = overlap * space->spacing;
         if (!collider_nearest(collider, vec3_add_scaled(touch.point, touch.normal, -depth), 1, 0.8 * depth,
                               &inner) ||
@@ -126,18 +127,21 @@ static float fit_wall(const Drawing *drawing, Wall *wall, Float3 point) {
     return overlap;
 }
 
-// Deeper points stay deeper, so that no triangle folds over.
-static bool bury(const Drawing *drawing, uint32_t particle, Float3 *position) {
+// Deeper points stay deeper, so that no triangle folds over. Where the bulk faces a wall from nearby it is
+// taken to wet it, since the particles only sample the liquid. `facing` is zero elsewhere.
+static bool bury(const Drawing *drawing, uint32_t particle, Float3 facing, Float3 *position) {
     const Cloud *cloud = &drawing->cloud;
     const Float3 ahead = f3_sub(drawing->final_positions[particle], cloud->positions[particle]);
     bool buried = false;
     for (int k = 0; k < cloud->wall_counts[particle]; k++) {
         Wall wall = cloud->walls[particle][k];
         walls_follow(&wall, 1, f3_sub(*position, cloud->positions[particle]));
-        const float overlap = wall.distance < 0.2F ? fit_wall(drawing, &wall, f3_add(*position, ahead)) : 0;
-        if (wall.distance >= 0)
+        const float reach = f3_dot(facing, wall.normal) < -0.7F ? WETTING_REACH : 0;
+        const float overlap =
+            wall.distance < reach + 0.2F ? fit_wall(drawing, &wall, f3_add(*position, ahead)) : 0;
+        if (wall.distance >= reach)
             continue;
-        const float share = wall.distance / (wall.distance - 0.2F);
+        const float share = (wall.distance - reach) / (wall.distance - reach - 0.2F);
         *position = f3_add_scaled(*position, wall.normal,
                                   -wall.distance - overlap * (overlap > 0 ? share : 2 - share));
         buried = true;
@@ -153,7 +157,7 @@ static void place_vertices(void *context, size_t task, int worker) {
     const float ripple = (float)(0.5 * sqrt(drawing->liquid->gravity)) + 1e-6F;
     Vicinity vicinity = {0};
     for (size_t i = task * DROPS_PER_TASK; i < liquid_task_end(task, drawing->net.vertex_count); i++) {
-        Float3 position = drawing->net.positions[i], velocity = {0};
+        Float3 position = drawing->net.positions[i], velocity = {0}, outward = {0};
         float weights = 1e-12F, density = 0, least = INFINITY;
         uint32_t nearest = 0;
         look_round(&vicinity, cloud, position);
@@ -164,6 +168,7 @@ static void place_vertices(void *context, size_t task, int worker) {
                     continue;
                 const float weight = surface_kernel(squared);
                 velocity = f3_add_scaled(velocity, cloud->velocities[k], weight);
+                outward = f3_add_scaled(outward, f3_sub(position, cloud->positions[k]), weight);
                 weights += weight, density += weight * cloud->densities[k];
                 if (squared < least)
                     least = squared, nearest = k;
@@ -175,7 +180,9 @@ static void place_vertices(void *context, size_t task, int worker) {
         const float alone = isinf(least) ? 0 : float_clamp((0.2F - cloud->densities[nearest]) / 0.04F, 0, 1);
         position = f3_lerp(position,
                            f3_add_scaled(center, f3_normalize(f3_sub(position, center)), DROP_RADIUS), alone);
-        const bool buried = !isinf(least) && bury(drawing, nearest, &position);
+        const bool buried =
+            !isinf(least) &&
+            bury(drawing, nearest, f3_scale(f3_normalize(outward), density > 0.55F), &position);
         drawing->net.positions[i] = position;
         drawing->vertices[i] =
             (Vertex){position, velocity, float_clamp((density - 0.35F) / 0.3F, 0, 1),

@@ -95,9 +95,9 @@ static Planes probe(const Placed *placed, const Surroundings *around, Vec3 point
 // The planes round the middle of the voxel, with their distances from the point.
 static Planes recall(const Placed *placed, const Surroundings *around, Vec3 point, bool fine) {
     const double voxel = fine ? FINE_VOXEL : COARSE_VOXEL, size = voxel * around->space.spacing;
-    const Vec3 index = {floor(point.x / size), floor(point.y / size), floor(point.z / size)};
-    const Vec3 middle = vec3_scale(vec3_add(index, vec3_all(0.5)), size);
-    const int x = (int)index.x, y = (int)index.y, z = (int)index.z;
+    const Float3 voxels = vec3_to_float(vec3_scale(point, 1 / size));
+    const int x = float_floor(voxels.x), y = float_floor(voxels.y), z = float_floor(voxels.z);
+    const Vec3 middle = vec3_scale((Vec3){x + 0.5, y + 0.5, z + 0.5}, size);
     // Eight neighbours lie together in memory.
     const uint64_t corner = (uint64_t)((x & 1) | (y & 1) << 1 | (z & 1) << 2);
     const uint64_t key =
