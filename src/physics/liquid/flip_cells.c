@@ -60,11 +60,15 @@ static const Collider *stout_collider(const Flip *flip, const Wall *wall) {
 static void adopt(const Flip *flip, CellWalls *own, Float3 center, const Wall *walls, int count,
                   Float3 point) {
     for (const Wall *wall = walls; wall < walls + count && own->count < MOST_WALLS; wall++) {
+        const Float3 foot = f3_sub(f3_add_scaled(own->anchor, wall->normal, -wall->distance),
+                                   f3_scale(wall->normal, f3_dot(wall->normal, f3_sub(own->anchor, point))));
         bool news = wall->distance + f3_dot(wall->normal, f3_sub(own->anchor, point)) > 0 ||
                     f3_squared(f3_sub(own->anchor, point)) == 0;
         for (const Wall *old = own->items; news && old < own->items + own->count; old++)
             news = !walls_are_alike(old, wall) &&
-                   !(old->collider == wall->collider && stout_collider(flip, old));
+                   (old->collider != wall->collider ||
+                    (!stout_collider(flip, old) &&
+                     old->distance + f3_dot(old->normal, f3_sub(foot, center)) > 0));
         if (!news)
             continue;
         own->items[own->count] = *wall;
@@ -178,10 +182,26 @@ static float share_before(float distance, bool trilinear) {
     return trilinear ? 0.5F + cells - 0.5F * cells * fabsf(cells) : float_clamp(0.5F + cells, 0, 1);
 }
 
+// A plane runs on past the edge of a body, which would make it float too high. So the body is asked again,
+// and believed unless it answers from its far side.
+static float wall_distance(const Flip *flip, const Wall *wall, Float3 center, Float3 offset) {
+    const float distance = wall->distance + f3_dot(wall->normal, offset);
+    const Collider *collider =
+        wall->collider == TANK_WALL ? NULL : &flip->step->tick->colliders->items[wall->collider];
+    if (!collider || !collider->frame.movable || fabsf(distance) >= WALL_REACH)
+        return distance;
+    Wall found[MOST_WALLS];
+    const int count = walls_of_collider(&flip->step->around, collider, &flip->frames.items[wall->collider],
+                                        f3_add(center, offset), found);
+    if (!count)
+        return distance > -1.5F ? WALL_REACH : distance;
+    return f3_dot(found->normal, wall->normal) > -0.3F ? float_max(found->distance, distance) : distance;
+}
+
 static float open_share(const Flip *flip, const Wall *wall, Float3 center, Float3 offset, bool trilinear) {
     const Collider *collider = stout_collider(flip, wall);
     if (!collider)
-        return share_before(wall->distance + f3_dot(wall->normal, offset), trilinear);
+        return share_before(wall_distance(flip, wall, center, offset), trilinear);
     const Space *space = &flip->step->liquid->space;
     const Affine *frame = &flip->frames.items[wall->collider];
     const Float3 from = f3_sub(f3_add(center, offset), space_point(space, frame->origin)),
@@ -229,7 +249,7 @@ static void share_cover(Flip *flip, size_t index, int axis, const CellWalls *wal
         if (body && body->inverse_mass > 0) {
             const Float3 point = f3_add(flip_center(flip, index), f3_along(axis, -FLIP_CELL / 2));
             velocity =
-                liquid_body_velocity(step, body, space_to_world(&step->liquid->space, point), step->end);
+                liquid_body_velocity(step, wall, space_to_world(&step->liquid->space, point), step->end);
             const float covered = share * (1 - cell->open[axis]);
             if (cell->body[axis] == wall->collider)
                 cell->covered[axis] += covered;
@@ -240,14 +260,15 @@ static void share_cover(Flip *flip, size_t index, int axis, const CellWalls *wal
     }
 }
 
-// Of the two cells, the one that sees more solid is believed.
+// Two cells that know as many walls split the difference. Otherwise the one that sees more solid is believed.
 static void measure_face(Flip *flip, size_t index, int axis, int32_t lower) {
     Cell *cell = &flip->cells.items[index];
     float covers[2][MOST_WALLS];
     const float own = open_at(flip, index, f3_along(axis, -FLIP_CELL / 2), false, covers[0]);
     const float other =
         lower < 0 ? 1 : open_at(flip, (size_t)lower, f3_along(axis, FLIP_CELL / 2), false, covers[1]);
-    const float open = float_min(own, other);
+    const bool equals = lower >= 0 && flip->walls.items[lower].count == flip->walls.items[index].count;
+    const float open = equals ? (own + other) / 2 : float_min(own, other);
     cell->open[axis] = open < LEAST_OPENING || lower < 0 ? 0 : open;
     cell->body[axis] = -1;
     if (cell->open[axis] < 1)

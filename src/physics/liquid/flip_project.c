@@ -74,9 +74,13 @@ static void diffuse(Flip *flip, size_t index) {
         for (int side = 0; side < 6; side++) {
             if (cell->beside[side] < 0)
                 continue;
-            const FaceFlow *other = &flip->cells.items[cell->beside[side]].faces[axis];
-            const float bond = rate * float_min(face->mass, other->mass);
-            sum += bond * (other->velocity + other->change - face->velocity), weight += bond;
+            const Cell *next = &flip->cells.items[cell->beside[side]];
+            const FaceFlow *other = &next->faces[axis];
+            const float bond = rate * float_min(face->mass, other->mass) * next->open[axis],
+                        hold = 2 * rate * face->mass * (1 - next->open[axis]);
+            sum += bond * (other->velocity + other->change - face->velocity) +
+                   hold * (next->solid[axis] - face->velocity);
+            weight += bond + hold;
         }
         flip->scratch.items[3 * index + (size_t)axis] = weight > 0 ? sum / weight : 0;
     }

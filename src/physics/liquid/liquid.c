@@ -126,6 +126,8 @@ static void destroy_liquid(void *simulator) {
                       liquid->wall_counts.items,
                       liquid->contacts.items,
                       liquid->loads.items,
+                      liquid->bearings.items,
+                      liquid->saved_bodies.items,
                       liquid->near.items,
                       liquid};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
@@ -244,6 +246,7 @@ static void archive_liquid(void *simulator, Archive *archive) {
     ARCHIVE_ARRAY(archive, liquid->drops);
     for (size_t i = 0; i < liquid->nozzles.count; i++)
         ARCHIVE_VALUE(archive, liquid->nozzles.items[i].flowed);
+    ARCHIVE_ARRAY(archive, liquid->bearings);
     ARCHIVE_VALUE(archive, liquid->next_id);
     ARCHIVE_VALUE(archive, liquid->pressure);
 }

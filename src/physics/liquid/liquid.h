@@ -28,10 +28,20 @@ static inline Float3 drop_velocity(const Drop *drop, double share) {
 typedef struct BodyContact {
     Movable *body;
     Wall *wall;
+    size_t drop;
     Vec3 point;
     const Wall *floor; // another solid that meets the body here, or NULL
     double load;       // the mass of all the body's contacts over its own, as they meet it
 } BodyContact;
+
+// What the liquid remembers of a body.
+typedef struct Bearing {
+    Vec3 final_velocity; // as the liquid left it
+    double burden;       // the mass of liquid that has pressed it down of late
+    double falling;      // 1, or 0 if something else bore it in this tick
+    double support;      // the seconds for which it still counts as standing, since contacts come and go
+    double buoyant;      // 1 if it is lighter than the liquid, or 0
+} Bearing;
 
 typedef struct Nozzle {
     const Prop *holder;
@@ -54,6 +64,7 @@ typedef struct Liquid {
     // What a tick changes.
     ARRAY(Drop) drops;
     ARRAY(Nozzle) nozzles;
+    ARRAY(Bearing) bearings; // for each collider
     uint32_t next_id;
     double pressure; // pbf: the mean of late, over the density
 
@@ -66,6 +77,7 @@ typedef struct Liquid {
     ARRAY(uint8_t) wall_counts;
     ARRAY(BodyContact) contacts;
     ARRAY(double) loads;
+    ARRAY(Movable) saved_bodies;
     ARRAY(ColliderList) near; // for each worker
     WallMemo memo;
     struct Pbf *pbf;
@@ -106,8 +118,12 @@ void liquid_drain(Liquid *liquid, const Tick *tick);
 
 // step.c
 bool liquid_tick(Liquid *liquid, const Tick *tick, Error *error);
-// The velocity that a body's point has at a moment of the tick.
-Float3 liquid_body_velocity(const Step *step, const Movable *body, Vec3 point, double share);
+// coupling.c: the first two begin and end a tick.
+void liquid_meet_bodies(Liquid *liquid, const Tick *tick);
+void liquid_leave_bodies(Liquid *liquid, const Tick *tick);
+void liquid_find_contacts(const Step *step);
+// The velocity that a point of a wall's body has at a moment of the tick.
+Float3 liquid_body_velocity(const Step *step, const Wall *wall, Vec3 point, double share);
 // Gives the bodies the walls' blows, and the walls the bodies' new velocities. `sudden` blows are those of
 // particles that took on a body's velocity as if it could not yield.
 void liquid_push_bodies(const Step *step, double share, bool sudden);

@@ -3,18 +3,25 @@
 // a step. What give remains acts as a speed of sound, and the substeps are chosen to keep it high enough.
 #include "physics/liquid/pbf.h"
 
+#include "math/random.h"
+
 enum { MOST_SUBSTEPS = 64, MOST_VISCOUS_ROUNDS = 32 };
 // A substep moves a particle by GAIN times its excess of density times the kernel's gradient. With more, the
 // Jacobi iteration overshoots. Sound then goes SOUND_STRIDE spacings in a substep.
-static const float GAIN = 1.3F, SOUND_STRIDE = 0.88F, MOST_EXCESS = 0.12F, REPULSION = 0.08F;
+static const float GAIN = 0.87F, SOUND_STRIDE = 0.88F, MOST_EXCESS = 0.12F, REPULSION = 0.08F;
 // Compression that lasts meets this much less resistance. That damps sound, and leaves the flow alone.
 static const float YIELD = 0.4F;
 // The mean loss of volume to aim for, and the least speed of sound as a multiple of the flow's.
 static const double COMPRESSION = 0.012, LEAST_SOUND = 3;
 // Per second: how fast a particle takes on its neighbours' velocity even with no viscosity.
 static const double CALMING = 12;
+// Per second: the square of a random kick over the pressure, where the particles are stirred.
+static const double STIRRING = 5;
 // From the kernels' moments: the viscosity of a unit of blending, and the tension of a unit of cohesion.
-static const double BLEND_VISCOSITY = 0.113, COHESION_TENSION = 0.299;
+static const double BLEND_VISCOSITY = 0.124, COHESION_TENSION = 0.299;
+
+// Makes a wall half a spacing away as dense as a layer of particles one spacing away.
+static const float SHEET = 13.2F;
 
 typedef struct Pass Pass;
 // Takes up a particle's sum, and returns its part of the pass's own total.
@@ -66,12 +73,12 @@ static inline float wall_nearness(const Wall *wall) {
 
 static inline float wall_density(const Wall *wall) {
     const float near = wall_nearness(wall);
-    return 8 * PI_F / PBF_REST_SUM * near * near * near * near * (0.25F - 0.2F * near);
+    return SHEET * near * near * near * near * (0.25F - 0.2F * near);
 }
 
 static inline float wall_steepness(const Wall *wall) {
     const float near = wall_nearness(wall);
-    return 8 * PI_F / PBF_REST_SUM * near * near * near * (1 - near);
+    return SHEET * near * near * near * (1 - near);
 }
 
 static inline void predict(const Pass *pass, size_t i) {
@@ -194,6 +201,36 @@ static void prepare(Pass *pass) {
     pool_for(pass->step->tick->pool, liquid_tasks(count), list_task, pass);
 }
 
+// Particles under pressure pack like sand, which would hold a body under. So they are stirred round any that
+// has liquid on top of it and is not lying where it belongs, by random kicks in proportion to the pressure.
+static void stir(const Pass *pass, double sound) {
+    const Step *step = pass->step;
+    Liquid *liquid = pass->liquid;
+    const double stiffness = (1 - YIELD) * sound * sound;
+    const Float3 up = vec3_to_float(vec3_normalize(vec3_scale(step->tick->forces->gravity, -1)));
+    Bounds region = bounds_empty();
+    for (const BodyContact *one = liquid->contacts.items;
+         one < liquid->contacts.items + liquid->contacts.count; one++) {
+        const Bearing *bearing = &liquid->bearings.items[one->wall->collider];
+        const Bounds box = step->tick->colliders->items[one->wall->collider].bounds;
+        if (f3_dot(one->wall->normal, up) > 0.7F &&
+            vec3_dot(vec3_sub(one->point, one->body->center), vec3_from_float(up)) > 0 &&
+            (bearing->support <= 0 || bearing->buoyant) &&
+            stiffness * liquid->drops.items[one->drop].strain > liquid->gravity)
+            region = bounds_union(region, box_widen(box, vec3_largest(bounds_size(box))));
+    }
+    for (size_t i = 0; !bounds_is_empty(region) && i < liquid->drops.count; i++) {
+        Drop *drop = &liquid->drops.items[i];
+        const Vec3 point = space_to_world(&liquid->space, drop->position);
+        Random random = {hash_combine(hash_combine(liquid->seed, drop->id),
+                                      (uint64_t)step->tick->index * 64 + (uint64_t)(step->start * 64))};
+        if (boxes_meet(&region, &(Bounds){point, point}))
+            drop->velocity = f3_add(drop->velocity,
+                                    vec3_to_float(random_in_cube(
+                                        &random, sqrt(STIRRING * stiffness * drop->strain * step->length))));
+    }
+}
+
 static void keep_density(Pass *pass) {
     const Step *step = pass->step;
     Liquid *liquid = pass->liquid;
@@ -214,6 +251,7 @@ static void keep_density(Pass *pass) {
     pass->fading =
         (float)scalar_min(pass->length / scalar_clamp(1.3 * pressure / gravity / sound, 0.002, 0.1), 0.5);
 
+    stir(pass, sound);
     for (size_t i = 0; i < liquid->drops.count; i++)
         predict(pass, i);
     double multipliers = 0;
@@ -224,9 +262,9 @@ static void keep_density(Pass *pass) {
             (PbfSum){PBF_PRESSURE, pass->pbf->pressed.items, .factor = REPULSION * (float)strength});
         liquid_push_bodies(step, scalar_lerp(step->start, step->end, (double)i / substeps), false);
     }
-    // The kernel's sum grows by 0.77 of the loss in volume.
+    // The kernel's sum grows by 0.95 of the loss in volume.
     const double mean =
-        0.77 * multipliers / substeps / (double)liquid->drops.count / (pass->length * pass->length);
+        0.95 * multipliers / substeps / (double)liquid->drops.count / (pass->length * pass->length);
     liquid->pressure +=
         (mean - liquid->pressure) * scalar_min(step->length / (mean > liquid->pressure ? 0.1 : 0.5), 1);
 }

@@ -1,4 +1,5 @@
-// The sums over neighbours of position-based fluids. The kernel is (1 - r / 2)^3 over its sum at rest.
+// The sums over neighbours of position-based fluids. The kernel is Wendland's, (1 - r / 2)^4 (1 + 2 r), over
+// its sum at rest. With a sharper one, particles under pressure lock into a solid.
 #pragma once
 
 #include "base/cpu.h"
@@ -6,7 +7,7 @@
 
 // Particles go in groups, whose lists of neighbours are interleaved so that each has a lane.
 enum { PBF_GROUP = 16, PBF_MOST_NEIGHBOURS = 48 };
-#define PBF_REST_SUM 2.0707F
+#define PBF_REST_SUM 2.4746F
 
 typedef struct Point4 {
     Float3 xyz;

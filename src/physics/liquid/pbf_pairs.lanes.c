@@ -67,29 +67,29 @@ LANES_INLINE Floats4 add_up(const PbfSum *sum, PbfSumKind kind, const PbfGroup *
         const Floats3 away = v3_sub(own.xyz, other.xyz), difference = v3_sub(value.xyz, own_value.xyz);
         const Floats distance = vsqrt(v3_dot(away, away) + 1e-12F),
                      near = vmax(1 - 0.5F * distance, vsplat(0));
-        const Floats steepness = near * near * (1.5F / PBF_REST_SUM); // of the kernel
+        const Floats cube = near * near * near, kernel = cube * near * (1 + 2 * distance);
+        const Floats steepness = cube * (5 / PBF_REST_SUM); // of the kernel, over the distance
         switch (kind) {
         case PBF_DENSITY:
-            total.w += near * near * near;
+            total.w += kernel;
             break;
         case PBF_PRESSURE:
-            total.xyz = v3_add_scaled(
-                total.xyz, away,
-                ((own.w + other.w) * steepness + sum->factor * vmax(ELBOW_ROOM - distance, vsplat(0))) /
-                    distance);
+            total.xyz = v3_add_scaled(total.xyz, away,
+                                      (own.w + other.w) * steepness +
+                                          sum->factor * vmax(ELBOW_ROOM / distance - 1, vsplat(0)));
             break;
         case PBF_FLOW:
-            total.xyz = v3_add_scaled(total.xyz, difference, near * near * near * (1 / PBF_REST_SUM));
+            total.xyz = v3_add_scaled(total.xyz, difference, kernel * (1 / PBF_REST_SUM));
             break;
         case PBF_COHESION:
             total.xyz = v3_add_scaled(total.xyz, away,
                                       vmin((1 - distance) * (PBF_CELL - distance), vsplat(0)) / distance);
             break;
         case PBF_CURL:
-            total.xyz = v3_add_scaled(total.xyz, v3_cross(difference, away), steepness / distance);
+            total.xyz = v3_add_scaled(total.xyz, v3_cross(difference, away), steepness);
             break;
         case PBF_SLOPE:
-            total.xyz = v3_add_scaled(total.xyz, away, (own_value.w - value.w) * steepness / distance);
+            total.xyz = v3_add_scaled(total.xyz, away, (own_value.w - value.w) * steepness);
             break;
         }
     }

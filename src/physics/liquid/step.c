@@ -85,7 +85,7 @@ static void find_accelerations(const Step *step, size_t first, size_t count) {
     const double spacing = liquid->space.spacing;
     Mote motes[POINTS_PER_SEARCH];
     Push pushes[POINTS_PER_SEARCH];
-    if (!step->tick->forces->count) {
+    if (!step->tick->forces->count || !count) {
         for (size_t i = 0; i < count; i++)
             liquid->accelerations.items[first + i] =
                 space_vector(&liquid->space, step->tick->forces->gravity);
@@ -116,83 +116,6 @@ static void survey(void *context, size_t task, int worker) {
                    liquid->walls + first, liquid->wall_counts.items + first);
         find_accelerations(step, first, count);
     }
-}
-
-// A body has had all of the tick's gravity before the liquid bears any of it.
-Float3 liquid_body_velocity(const Step *step, const Movable *body, Vec3 point, double share) {
-    return space_vector(&step->liquid->space,
-                        vec3_add_scaled(movable_velocity(body, point), step->tick->forces->gravity,
-                                        (share - 1) * step->tick->step));
-}
-
-static const Wall *find_floor(const Liquid *liquid, size_t particle, const Wall *own) {
-    const Wall *walls = liquid->walls[particle];
-    for (const Wall *wall = walls; wall < walls + liquid->wall_counts.items[particle]; wall++)
-        if (wall->collider != own->collider && wall->distance < 1 &&
-            fabsf(f3_dot(wall->normal, own->normal)) < 0.7F)
-            return wall;
-    return NULL;
-}
-
-static void find_contacts(const Step *step) {
-    Liquid *liquid = step->liquid;
-    const Colliders *colliders = step->tick->colliders;
-    liquid->contacts.count = 0;
-    if (!colliders->count)
-        return;
-    double *loads = ARRAY_RESERVE(liquid->loads, colliders->count);
-    for (size_t k = 0; k < colliders->count; k++)
-        loads[k] = 0;
-    for (size_t i = 0; i < liquid->drops.count; i++)
-        for (Wall *wall = liquid->walls[i]; wall < liquid->walls[i] + liquid->wall_counts.items[i]; wall++) {
-            Movable *body =
-                wall->collider == TANK_WALL ? NULL : colliders->items[wall->collider].frame.movable;
-            if (!body || body->inverse_mass == 0)
-                continue;
-            const Vec3 point = space_to_world(
-                &liquid->space, f3_add_scaled(liquid->starts.items[i], wall->normal, -wall->distance));
-            wall->velocity = liquid_body_velocity(step, body, point, step->start);
-            if (wall->distance < 1)
-                loads[wall->collider] +=
-                    liquid->mass * movable_give(body, point, vec3_from_float(wall->normal));
-            ARRAY_PUSH(liquid->contacts, (BodyContact){body, wall, point, find_floor(liquid, i, wall)});
-        }
-    for (size_t i = 0; i < liquid->contacts.count; i++)
-        liquid->contacts.items[i].load = loads[liquid->contacts.items[i].wall->collider];
-}
-
-// No particle fits under a body that lies on a floor, but water would seep in and lift it. Each particle on
-// the seam adds its pressure over the triangle between it and the middle.
-static void seep(const Step *step, const BodyContact *contact, double share) {
-    const Liquid *liquid = step->liquid;
-    const Vec3 up = vec3_from_float(contact->floor->normal);
-    Vec3 arm = vec3_sub(contact->point, contact->body->center);
-    arm = vec3_add_scaled(arm, up, -vec3_dot(arm, up));
-    const double lift = liquid->mass * scalar_max(vec3_dot(vec3_from_float(contact->wall->blow), arm), 0) / 2;
-    const Vec3 point = vec3_add_scaled(contact->point, arm, -1.0 / 3);
-    movable_push(contact->body, point, vec3_scale(up, lift), share);
-    Movable *under = contact->floor->collider == TANK_WALL
-                         ? NULL
-                         : step->tick->colliders->items[contact->floor->collider].frame.movable;
-    if (under)
-        movable_push(under, point, vec3_scale(up, -lift), share);
-}
-
-void liquid_push_bodies(const Step *step, double share, bool sudden) {
-    const Liquid *liquid = step->liquid;
-    const BodyContact *contacts = liquid->contacts.items;
-    for (size_t i = 0; i < liquid->contacts.count; i++) {
-        const double mass = liquid->mass / (sudden ? 1 + contacts[i].load / 3 : 1);
-        if (f3_squared(contacts[i].wall->blow) > 0)
-            movable_push(contacts[i].body, contacts[i].point,
-                         vec3_scale(vec3_from_float(contacts[i].wall->blow), -mass * liquid->space.spacing),
-                         share);
-        if (contacts[i].floor && !sudden)
-            seep(step, &contacts[i], share);
-        contacts[i].wall->blow = (Float3){0};
-    }
-    for (size_t i = 0; i < liquid->contacts.count; i++)
-        contacts[i].wall->velocity = liquid_body_velocity(step, contacts[i].body, contacts[i].point, share);
 }
 
 // For a particle that may have met a collider that its walls did not show.
@@ -278,7 +201,7 @@ static bool take_step(Step *step) {
     for (size_t i = 0; i < count; i++)
         if (simulator_is_wild(vec3_from_float(liquid->accelerations.items[i])))
             return false;
-    find_contacts(step);
+    liquid_find_contacts(step);
     (pbf ? pbf_step : flip_step)(step);
     pool_for(step->tick->pool, liquid_tasks(count), finish, step);
     liquid_push_bodies(step, step->end, true);
@@ -300,6 +223,7 @@ bool liquid_tick(Liquid *liquid, const Tick *tick, Error *error) {
         liquid->drops.items[i].earlier_position = liquid->drops.items[i].position;
         liquid->drops.items[i].earlier_velocity = liquid->drops.items[i].velocity;
     }
+    liquid_meet_bodies(liquid, tick);
     Step step = {liquid, tick, tick->values};
     // A long tick may take more steps than a short one.
     const double fewest = tick->step / calm_length(liquid, tick),
@@ -316,6 +240,7 @@ bool liquid_tick(Liquid *liquid, const Tick *tick, Error *error) {
         if (!take_step(&step))
             return simulator_blew_up(error, "weaken the forces, or shorten physics.step");
     }
+    liquid_leave_bodies(liquid, tick);
     liquid_drain(liquid, tick);
     return liquid_pour(liquid, tick, error);
 }

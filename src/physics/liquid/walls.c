@@ -125,8 +125,8 @@ static Planes recall(const Placed *placed, const Surroundings *around, Vec3 poin
     return planes;
 }
 
-static Placed place(const Collider *collider, const Surroundings *around) {
-    Placed placed = {*collider, collider, passage_at(&collider->frame, around->share)};
+static Placed place(const Collider *collider, const Affine *frame, const Surroundings *around) {
+    Placed placed = {*collider, collider, *frame};
     placed.still.frame = (Passage){affine_identity(), affine_identity()};
     const Shell *shell = collider->shell;
     placed.remembered = around->memo && collider->kind == COLLIDER_MESH && !shell->earlier &&
@@ -218,10 +218,17 @@ void walls_find(const Surroundings *around, const Float3 *points, size_t count, 
     }
     colliders_near(around->colliders, box_widen(box, WALL_REACH * around->space.spacing), near);
     for (size_t k = 0; k < near->count; k++) {
-        const Placed placed = place(near->items[k], around);
+        const Affine frame = passage_at(&near->items[k]->frame, around->share);
+        const Placed placed = place(near->items[k], &frame, around);
         for (size_t i = 0; i < count; i++)
             counts[i] = (uint8_t)add_collider(&placed, around, points[i], walls[i], counts[i]);
     }
+}
+
+int walls_of_collider(const Surroundings *around, const Collider *collider, const Affine *frame, Float3 point,
+                      Wall walls[MOST_WALLS]) {
+    const Placed placed = place(collider, frame, around);
+    return add_collider(&placed, around, point, walls, 0);
 }
 
 void walls_hold(Wall *walls, int count, Float3 *position, Float3 *velocity) {

@@ -80,6 +80,9 @@ typedef struct Surroundings {
 // For points that lie near each other. `near` is scratch.
 void walls_find(const Surroundings *around, const Float3 *points, size_t count, ColliderList *near,
                 Wall (*walls)[MOST_WALLS], uint8_t *counts);
+// Those of one collider, whose frame at the moment is known, nearest first. Returns how many.
+int walls_of_collider(const Surroundings *around, const Collider *collider, const Affine *frame, Float3 point,
+                      Wall walls[MOST_WALLS]);
 // Adds a wall to a list, unless a nearer one faces much the same way or the list is full of nearer ones.
 int walls_add(Wall walls[MOST_WALLS], int count, const Wall *wall);
 
