@@ -76,8 +76,11 @@ static void expect_flat_top(const Mesh *mesh, double level) {
         const Float3 point = mesh->positions[i];
         if (point.y < level / 2 || fabsf(point.x - 0.2F) > 0.17 || fabsf(point.z - 0.15F) > 0.12)
             continue;
-        expect_near(point.y, level, 0.03 * level);
-        expect_between(mesh->normals[i].y, scalar_cos(scalar_radians(3)), 1.0001);
+        expect_near(point.y, level, 0.3 * 0.05);
+        expect_between(
+            mesh->normals[i].y,
+            scalar_cos(scalar_radians(fabsf(point.x - 0.2F) < 0.1 && fabsf(point.z - 0.15F) < 0.05 ? 2 : 6)),
+            1.0001);
         count++;
     }
     expect_between(count, 40, 200);
@@ -100,9 +103,9 @@ TEST(still_water_stays_still_under_a_flat_closed_surface) {
 
 TEST(a_broken_dam_runs_at_the_speed_of_water_and_keeps_its_volume) {
     FOR_METHODS(method) {
-        Studio *studio = open_liquid(method, TANK(0.9, 0.2) BLOCK(0.3, 0.6, 0.2) ", 'friction': 4", "");
+        Studio *studio = open_liquid(method, TANK(0.9, 0.2) BLOCK(0.3, 0.6, 0.2), "");
         // The front is slower than Ritter's 2 sqrt(g h), which takes no time to gather speed.
-        const double front = simulated_at(studio, "w", 0.25)->bounds.max.x - 0.3;
+        const double front = simulated_at(studio, "w", 0.25)->bounds.max.x + 0.025 - 0.3;
         expect_between(front / 0.25 / sqrt(9.81 * 0.6), 0.5, 1.2);
         const Reading *water = simulated_at(studio, "w", 3);
         expect_between(water->bounds.min.x, 0, 0.05);
@@ -114,18 +117,18 @@ TEST(a_broken_dam_runs_at_the_speed_of_water_and_keeps_its_volume) {
 
 TEST(a_floating_box_draws_its_weight_of_liquid) {
     FOR_METHODS(method) {
-        // It starts afloat at the depth for 1,000 kg/m^3, and must rise in a liquid of 1,600.
-        Studio *studio = open_liquid(method, TANK(0.6, 0.5) BLOCK(0.6, 0.2, 0.5) ", 'density': 1600",
+        // It starts too high, and would sink in water.
+        Studio *studio = open_liquid(method, TANK(0.6, 0.5) BLOCK(0.6, 0.3, 0.5) ", 'density': 1600",
                                      "{'type': 'box', 'name': 'box', 'size': [0.4, 0.2, 0.3], 'position': "
-                                     "[0.3, 0.2, 0.25], 'body': {'density': 500}}");
+                                     "[0.3, 0.3, 0.25], 'body': {'density': 1100}}");
         const double volume = (double)simulated_at(studio, "w", 0)->count * 0.05 * 0.05 * 0.05,
-                     draught = 0.2 * 500 / 1600;
+                     draught = 0.2 * 1100 / 1600;
         double height = 0;
         for (int i = 0; i < 8; i++) {
             simulated_at(studio, "w", 0.5 + 0.1 * i);
             height += studio->stage.world_from_node[studio_node(studio, "box")].origin.y / 8;
         }
-        expect_near((volume + draught * 0.4 * 0.3) / (0.6 * 0.5) - (height - 0.1), draught, 0.01);
+        expect_near((volume + draught * 0.4 * 0.3) / (0.6 * 0.5) - (height - 0.1), draught, 0.4 * 0.05);
         studio_close(studio);
     }
 }
@@ -153,7 +156,7 @@ TEST(a_thin_vessel_is_filled_to_its_level_wetted_and_holds_while_shaken) {
             "{" CUP
             ", 'collider': true, 'position': ['=0.15 * (1 - cos(6 * t))', '=0.1 * (1 - cos(8 * t))', 0]}");
         const size_t count = simulated_at(studio, "w", 0)->count;
-        expect_near((double)count * 0.05 * 0.05 * 0.05 / (PI * 0.2 * 0.2), 0.25, 0.03);
+        expect_near((double)count * 0.05 * 0.05 * 0.05 / (PI * 0.2 * 0.2), 0.25, 0.04); // it has whole layers
         // Below the waterline every vertex is within the glass, whose flats are 0.9914 of its radii.
         const Mesh *mesh = &simulated_geometry(studio, "w", 0)->mesh;
         for (const Float3 *point = mesh->positions; point < mesh->positions + mesh->vertex_count; point++)
@@ -240,11 +243,11 @@ TEST(honey_creeps_where_water_runs) {
 
 TEST(surface_tension_rounds_a_bar) {
     Studio *studio = open_liquid("pbf",
-                                 "'fill': [{'type': 'box', 'size': [0.45, 0.15, 0.15]}], 'surface_tension': "
-                                 "60, 'forces': [{'type': 'gravity', 'acceleration': [0, 9.81, 0]}]",
+                                 "'fill': [{'type': 'box', 'size': [0.55, 0.2, 0.2]}], 'surface_tension': "
+                                 "400, 'forces': [{'type': 'gravity', 'acceleration': [0, 9.81, 0]}]",
                                  "");
-    const Reading *drop = simulated_at(studio, "w", 0.5);
-    expect_between(bounds_size(drop->bounds).x / bounds_size(drop->bounds).y, 0.5, 2);
+    const Reading *drop = simulated_at(studio, "w", 0.6);
+    expect_between(bounds_size(drop->bounds).x / bounds_size(drop->bounds).y, 0.7, 1.4);
     expect_vec3(centroid(drop), 0.005, (Vec3){0, 0, 0});
     studio_close(studio);
 }

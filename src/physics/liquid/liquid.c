@@ -249,6 +249,7 @@ static void archive_liquid(void *simulator, Archive *archive) {
     ARCHIVE_ARRAY(archive, liquid->bearings);
     ARCHIVE_VALUE(archive, liquid->next_id);
     ARCHIVE_VALUE(archive, liquid->pressure);
+    ARCHIVE_VALUE(archive, liquid->sound);
 }
 
 static int compare_ids(const void *a, const void *b) {

@@ -66,7 +66,7 @@ typedef struct Liquid {
     ARRAY(Nozzle) nozzles;
     ARRAY(Bearing) bearings; // for each collider
     uint32_t next_id;
-    double pressure; // pbf: the mean of late, over the density
+    double pressure, sound; // pbf: the mean of late, over the density; the speed of sound
 
     // Made anew in each step. The drops are then in the order of the bins.
     Bins bins;

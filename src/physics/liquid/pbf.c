@@ -12,7 +12,7 @@ static const float GAIN = 0.87F, SOUND_STRIDE = 0.88F, MOST_EXCESS = 0.12F, REPU
 // Compression that lasts meets this much less resistance. That damps sound, and leaves the flow alone.
 static const float YIELD = 0.4F;
 // The mean loss of volume to aim for, and the least speed of sound as a multiple of the flow's.
-static const double COMPRESSION = 0.012, LEAST_SOUND = 3;
+static const double COMPRESSION = 0.012, LEAST_SOUND = 3, STIFFENING_TIME = 0.08;
 // Per second: how fast a particle takes on its neighbours' velocity even with no viscosity.
 static const double CALMING = 12;
 // Per second: the square of a random kick over the pressure, where the particles are stirred.
@@ -177,8 +177,7 @@ static void list_task(void *context, size_t task, int worker) {
     static PbfList *const VERSIONS[] = ISA_VERSIONS(pbf_list);
     const Pass *pass = context;
     const size_t count = pass->liquid->drops.count;
-    VERSIONS[pass->pbf->isa](pass->pbf, &pass->liquid->bins, task * DROPS_PER_TASK,
-                             liquid_task_end(task, count), (uint32_t)count);
+    VERSIONS[pass->pbf->isa](pass->liquid, task * DROPS_PER_TASK, liquid_task_end(task, count));
 }
 
 static void prepare(Pass *pass) {
@@ -236,8 +235,12 @@ static void keep_density(Pass *pass) {
     Liquid *liquid = pass->liquid;
     const double gravity = scalar_max(liquid->gravity, 1e-3),
                  pressure = scalar_max(liquid->pressure, 2 * gravity);
-    const double sound = scalar_max(sqrt(pressure / ((1 - YIELD) * COMPRESSION)),
-                                    LEAST_SOUND * scalar_min(step->speed, 1 / step->length));
+    double sound = scalar_max(sqrt(pressure / ((1 - YIELD) * COMPRESSION)),
+                              LEAST_SOUND * scalar_min(step->speed, 1 / step->length));
+    // Liquid that is squeezed would leap if it stiffened at once.
+    if (liquid->sound > 0)
+        sound = scalar_min(sound, liquid->sound * (1 + step->length / STIFFENING_TIME));
+    liquid->sound = sound;
     // A light body would be thrown back harder than it came.
     double softness = 1;
     for (size_t i = 0; i < liquid->contacts.count; i++)

@@ -46,6 +46,6 @@ typedef struct PbfSum {
 
 typedef void PbfAddUp(const PbfSum *sum, const Pbf *pbf, size_t group, Point4 results[PBF_GROUP]);
 // Lists the neighbours of the groups from one particle to another.
-typedef void PbfList(Pbf *pbf, const Bins *bins, size_t first, size_t end, uint32_t far);
+typedef void PbfList(const Liquid *liquid, size_t first, size_t end);
 ISA_DECLARE(PbfAddUp, pbf_add_up);
 ISA_DECLARE(PbfList, pbf_list);

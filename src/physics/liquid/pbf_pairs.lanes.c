@@ -21,7 +21,33 @@ static int list_one(const Pbf *pbf, const BinRun *runs, int run_count, uint32_t 
     return count < PBF_MOST_NEIGHBOURS ? (int)count : PBF_MOST_NEIGHBOURS;
 }
 
-void LANES_NAME(pbf_list)(Pbf *pbf, const Bins *bins, size_t first, size_t end, uint32_t far) {
+static bool is_hidden(const Liquid *liquid, size_t from, size_t other) {
+    const Float3 gap = f3_sub(liquid->starts.items[other], liquid->starts.items[from]);
+    for (const Wall *wall = liquid->walls[from]; wall < liquid->walls[from] + liquid->wall_counts.items[from];
+         wall++)
+        if (wall->distance + f3_dot(wall->normal, gap) < 0)
+            return true;
+    return false;
+}
+
+// Leaves out those across a thin wall. Both must agree, so that their forces stay equal.
+static int keep_visible(const Liquid *liquid, size_t own, int32_t *found, int count) {
+    bool near_collider = false;
+    for (int k = 0; k < liquid->wall_counts.items[own]; k++)
+        near_collider |= liquid->walls[own][k].collider != TANK_WALL;
+    if (!near_collider)
+        return count;
+    int kept = 0;
+    for (int k = 0; k < count; k++)
+        if (!is_hidden(liquid, own, (size_t)found[k]) || !is_hidden(liquid, (size_t)found[k], own))
+            found[kept++] = found[k];
+    return kept;
+}
+
+void LANES_NAME(pbf_list)(const Liquid *liquid, size_t first, size_t end) {
+    Pbf *pbf = liquid->pbf;
+    const Bins *bins = &liquid->bins;
+    const uint32_t far = (uint32_t)liquid->drops.count;
     BinRun runs[9];
     int run_count = 0;
     CellKey last = UINT64_MAX;
@@ -33,7 +59,8 @@ void LANES_NAME(pbf_list)(Pbf *pbf, const Bins *bins, size_t first, size_t end, 
             if (key != last)
                 run_count = bins_around(bins, last = key, runs);
             int32_t found[PBF_MOST_NEIGHBOURS + LANES];
-            const int count = counts[i - start] = list_one(pbf, runs, run_count, (uint32_t)i, found);
+            const int count = counts[i - start] =
+                keep_visible(liquid, i, found, list_one(pbf, runs, run_count, (uint32_t)i, found));
             for (int k = 0; k < count; k++)
                 group->neighbours[k][i - start] = (uint32_t)found[k] * (uint32_t)sizeof(Point4);
             longest = count > longest ? count : longest;

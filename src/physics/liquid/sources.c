@@ -157,6 +157,19 @@ static bool has_room(Liquid *liquid, const Tick *tick, const TankSides sides[2],
     return true;
 }
 
+// A particle is born some way along the stream, but not past a collider.
+static Vec3 set_off(Liquid *liquid, const Tick *tick, Vec3 from, Vec3 move) {
+    const Sweep path = {from, vec3_add(from, move), 1, 1};
+    colliders_near(tick->colliders, (Bounds){vec3_min(path.from, path.to), vec3_max(path.from, path.to)},
+                   liquid->near.items);
+    Touch touch;
+    if (!colliders_sweep(liquid->near.items, &path, &touch))
+        return path.to;
+    return touch.distance < -1e-3 * liquid->space.spacing
+               ? from
+               : vec3_add_scaled(touch.point, touch.normal, WALL_CLEARANCE * liquid->space.spacing);
+}
+
 // A layer is the sites of a square lattice that are nearest to the axis, as many as the nozzle's area holds.
 static void pour_layer(Liquid *liquid, const Tick *tick, const Nozzle *nozzle, const Inflow *inflow,
                        double age) {
@@ -165,7 +178,7 @@ static void pour_layer(Liquid *liquid, const Tick *tick, const Nozzle *nozzle, c
         vec3_sub(nozzle_point(nozzle, inflow, 1), nozzle_point(nozzle, inflow, 0)), 1 / tick->step);
     const Vec3 own = nozzle_velocity(nozzle, inflow), velocity = vec3_add(own, carried);
     const Vec3 across = vec3_perpendicular(own), up = vec3_cross(vec3_normalize(own), across);
-    const Vec3 center = vec3_add_scaled(nozzle_point(nozzle, inflow, 1), own, age);
+    const Vec3 center = nozzle_point(nozzle, inflow, 1);
     Random random = {hash_combine(hash_combine(liquid->seed, liquid->next_id), (uint64_t)tick->index)};
     const size_t count = (size_t)(layer_count(liquid, inflow) + random_unit(&random));
     const int reach = (int)(inflow->radius / spacing) + 2;
@@ -181,6 +194,7 @@ static void pour_layer(Liquid *liquid, const Tick *tick, const Nozzle *nozzle, c
         Vec3 point = vec3_add_scaled(center, across, spouts.items[i].x * spacing);
         point = vec3_add(vec3_add_scaled(point, up, spouts.items[i].y * spacing),
                          random_in_cube(&random, 0.03 * spacing));
+        point = set_off(liquid, tick, point, vec3_scale(own, age));
         if (!has_room(liquid, tick, sides, point))
             continue;
         liquid_add_drop(liquid, point, vec3_add_scaled(velocity, tick->forces->gravity, age));
