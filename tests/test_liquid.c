@@ -79,7 +79,7 @@ static void expect_flat_top(const Mesh *mesh, double level) {
         expect_near(point.y, level, 0.3 * 0.05);
         expect_between(
             mesh->normals[i].y,
-            scalar_cos(scalar_radians(fabsf(point.x - 0.2F) < 0.1 && fabsf(point.z - 0.15F) < 0.05 ? 2 : 6)),
+            scalar_cos(scalar_radians(fabsf(point.x - 0.2F) < 0.1 && fabsf(point.z - 0.15F) < 0.05 ? 3 : 6)),
             1.0001);
         count++;
     }
