@@ -170,7 +170,9 @@ void progress_update(void *context, const ShotStatus *status) {
         add_json(&line, status, now - progress->start, seconds_left(progress, status, now));
         progress->last_drawn = now;
     } else if (status->event == SHOT_WRITTEN) {
-        add_summary(&line, status, seconds_left(progress, status, now));
+        ShotStatus whole_frames = *status; // the next may be under way
+        whole_frames.frame_done = 0;
+        add_summary(&line, &whole_frames, seconds_left(progress, status, now));
         text_printf(&line, "  %.2f s%s  %s\n", status->seconds, status->resumed ? " from a checkpoint" : "",
                     status->path);
     }

@@ -49,7 +49,7 @@ const FlagUsage FLAGS[FLAG_COUNT] = {
     [FLAG_THREADS] = {"--threads", NULL, "N", ON_SCENES, "(default: the cores that this process may use)"},
     [FLAG_QUIET] = {"--quiet", "-q", NULL, ON_SCENES | ON(ENCODE) | ON(INIT),
                     "print only warnings and errors"},
-    [FLAG_PROGRESS] = {"--progress", NULL, "STYLE", ON(RENDER) | ON(BAKE),
+    [FLAG_PROGRESS] = {"--progress", NULL, "STYLE", ON(RENDER) | ON(BAKE) | ON(ENCODE),
                        "bar, lines or json (default: a bar on a terminal, else lines)", "bar lines json"},
     [FLAG_STATS] = {"--stats", NULL, NULL, ON(RENDER) | ON(BAKE),
                     "print the time by stage, the rays and the memory"},
