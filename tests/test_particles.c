@@ -374,6 +374,18 @@ TEST(a_flock_billows_out_of_a_ball) {
     studio_close(studio);
 }
 
+TEST(birds_are_dark_but_copies_keep_their_material) {
+    Studio *studio =
+        flock("{'type': 'box', 'name': 'fish', 'material': {'color': 'gold'}}", "'shape': 'fish'");
+    const Node *nodes = studio->scene.nodes.items;
+    assert_int_equal(nodes[studio_node(studio, "f")].material, nodes[studio_node(studio, "fish")].material);
+    studio_close(studio);
+    studio = flock(NO_OBJECTS, "'seed': 1");
+    assert_int_not_equal(studio->scene.nodes.items[studio_node(studio, "f")].material,
+                         studio->scene.default_material);
+    studio_close(studio);
+}
+
 TEST(a_herd_keeps_its_height_and_faces_its_heading) {
     Studio *studio = flock(NO_OBJECTS, "'climb': 0, 'position': [0, 1, 0], 'shape': {'type': 'box'}");
     const Reading *reading = simulated_at(studio, "f", 2);
@@ -409,6 +421,7 @@ int main(void) {
         cmocka_unit_test(a_flock_lines_up_keeps_its_spacing_and_reaches_its_goal),
         cmocka_unit_test(a_flock_steers_round_obstacles_and_threats),
         cmocka_unit_test(a_flock_billows_out_of_a_ball),
+        cmocka_unit_test(birds_are_dark_but_copies_keep_their_material),
         cmocka_unit_test(a_herd_keeps_its_height_and_faces_its_heading),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

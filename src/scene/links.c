@@ -127,8 +127,10 @@ static void borrow_material(Scene *scene, int simulator) {
         return;
     const int shape =
         scene_linked(scene, simulator, *(const NodeRef *)((const char *)entity->own.values + param->offset));
+    const int usual = entity->material == NO_ENTITY ? scene->default_material : entity->material;
     for (int i = shape; shape != NO_NODE && i < nodes[shape].end; i++)
-        if (nodes[simulator].material == scene->default_material && nodes[i].family == FAMILY_OBJECT)
+        if (nodes[simulator].material == usual && nodes[i].family == FAMILY_OBJECT &&
+            nodes[i].material != scene->default_material)
             nodes[simulator].material = nodes[i].material;
 }
 

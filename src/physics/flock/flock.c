@@ -236,4 +236,5 @@ const SimulatorType SIMULATOR_FLOCK = {.params = {"flock",
                                        .read = read_flock,
                                        .draw = flock_draw,
                                        .copied = copied_by_flock,
-                                       .extent = flock_extent};
+                                       .extent = flock_extent,
+                                       .material = "{\"type\": \"diffuse\", \"color\": \"#2b2b33\"}"};
