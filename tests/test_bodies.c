@@ -356,6 +356,14 @@ TEST(a_sleeping_body_heeds_keyed_friction_and_strength) {
     expect_near(end_position(studio, 1.5).y, -G / 8, 0.1);
 }
 
+TEST(a_rising_tide_lifts_a_sleeping_body) {
+    Studio *studio = studio_open("{'physics': {'step': 0.02}, 'objects': [" GROUND
+                                 ", {'type': 'water', 'size': [4, 4], 'resolution': 4, 'waves': [], "
+                                 "'position': [0, '=t - 1', 0]}, {'type': 'box', 'name': 'b', 'size': 0.2, "
+                                 "'position': [0, 0.1, 0], 'body': {}}]}");
+    expect_near(end_position(studio, 2).y, 1, 0.25);
+}
+
 TEST(knocks_of_the_preroll_are_not_listed) {
     Studio *studio = studio_open("{'timeline': {'fps': 2}, 'physics': {'preroll': 0.2}, 'objects': [" GROUND
                                  ", {'type': 'box', 'position': [0, 0.6, 0], 'body': {}}]}");
@@ -468,6 +476,7 @@ int main(void) {
         cmocka_unit_test(water_carries_what_is_within_its_edges_without_a_force),
         cmocka_unit_test(a_spring_pulls_on_the_body_that_it_is_pinned_to),
         cmocka_unit_test(a_sleeping_body_heeds_keyed_friction_and_strength),
+        cmocka_unit_test(a_rising_tide_lifts_a_sleeping_body),
         cmocka_unit_test(knocks_of_the_preroll_are_not_listed),
         cmocka_unit_test(a_rope_holds_a_body_up),
         cmocka_unit_test(a_ragdoll_falls_and_keeps_its_bones),
