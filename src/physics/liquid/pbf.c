@@ -12,7 +12,7 @@ static const float GAIN = 0.87F, SOUND_STRIDE = 0.88F, MOST_EXCESS = 0.12F, REPU
 // Compression that lasts meets this much less resistance. That damps sound, and leaves the flow alone.
 static const float YIELD = 0.4F;
 // The mean loss of volume to aim for, and the least speed of sound as a multiple of the flow's.
-static const double COMPRESSION = 0.012, LEAST_SOUND = 3, STIFFENING_TIME = 0.08;
+static const double COMPRESSION = 0.015, LEAST_SOUND = 3, STIFFENING_TIME = 0.08;
 // Per second: how fast a particle takes on its neighbours' velocity even with no viscosity.
 static const double CALMING = 12;
 // Per second: the square of a random kick over the pressure, where the particles are stirred.

@@ -1,7 +1,9 @@
 // Draws a liquid: finds its net, sinks the wetted parts into the walls, and smooths the rest.
 #include "physics/liquid/surface.h"
 
-enum { POINTS_PER_SEARCH = 64, FLATTENING_ROUNDS = 8, BLURRING_ROUNDS = 6, CALM_BLURRING_ROUNDS = 24 };
+enum { POINTS_PER_SEARCH = 64, FLATTENING_ROUNDS = 8, BLURRING_ROUNDS = 6, CALM_BLURRING_ROUNDS = 44 };
+// With this many particles in the 27 bins round it, of 287 at rest, a particle is deep in the liquid.
+enum { DEEP_CROWD = 245 };
 // In spacings: how far the surface reaches into a thick wall and into the tank, and how far smoothing moves
 // it.
 static const float OVERLAP = 0.2F, TANK_OVERLAP = 0.05F, MOST_FLATTENING = 0.3F;
@@ -58,6 +60,12 @@ static void find_densities(void *context, size_t task, int worker) {
     Vicinity vicinity = {0};
     for (size_t i = task * DROPS_PER_TASK; i < liquid_task_end(task, cloud->count); i++) {
         look_round(&vicinity, cloud, cloud->positions[i]);
+        uint32_t crowd = 0;
+        for (int k = 0; k < vicinity.count; k++)
+            crowd += vicinity.runs[k].end - vicinity.runs[k].first;
+        cloud->densities[i] = 1;
+        if (crowd >= DEEP_CROWD)
+            continue;
         float sum = 0;
         for (const BinRun *run = vicinity.runs; run < vicinity.runs + vicinity.count; run++)
             for (uint32_t k = run->first; k < run->end; k++)
