@@ -182,8 +182,8 @@ TEST(any_shape_stays_watertight_with_normals_that_fit) {
     const char *const deformers[] = {
         "{'type': 'bend', 'angle': 40, 'resolution': 24}, {'type': 'twist', 'angle': 50, 'resolution': 0}",
         "{'type': 'noise', 'size': 1, 'amplitude': 0.2, 'resolution': 24}",
-        "{'type': 'displace', 'height': 0.1, 'level': 0.5, 'resolution': 24, 'texture': {'type': 'noise', "
-        "'size': 1, 'octaves': 1}}"};
+        ("{'type': 'displace', 'height': 0.1, 'level': 0.5, 'resolution': 24, 'texture': {'type': 'noise', "
+         "'size': 1, 'octaves': 1}}")};
     for (size_t i = 0; i < COUNT_OF(objects) * COUNT_OF(deformers); i++) {
         Studio *studio = deformed(objects[i / 3], deformers[i % 3]);
         const Mesh *mesh = mesh_of(studio);

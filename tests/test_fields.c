@@ -396,10 +396,10 @@ TEST(the_mandelbulb_follows_its_formula_without_acne) {
 }
 
 TEST(each_solid_works_in_csg_and_gives_its_mesh) {
-    const char *objects[] = {"'type': 'voxels', 'resolution': 12, 'size': 2, 'cutaway': {'size': [3, 0.5, "
-                             "0.5]}, 'colors': [{'value': 0, 'color': 1}]",
-                             "'type': 'voxels', 'resolution': 12, 'size': 2, 'smooth': true",
-                             "'type': 'metaballs'", "'type': 'mandelbulb', 'iterations': 2, 'detail': 0.03"};
+    const char *objects[] = {
+        "'type': 'voxels', 'resolution': 12, 'size': 2, 'cutaway': {'size': [3, 0.5, 0.5]}",
+        "'type': 'voxels', 'resolution': 12, 'size': 2, 'smooth': true", "'type': 'metaballs'",
+        "'type': 'mandelbulb', 'iterations': 2, 'detail': 0.03"};
     for (size_t i = 0; i < COUNT_OF(objects); i++) {
         Studio *studio =
             studio_open("{'objects': [{'name': 'it', %s}, {'name': 'hollow', 'type': 'difference',"

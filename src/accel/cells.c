@@ -3,6 +3,8 @@
 // angles to an axis, where the surface area heuristic likes it best, and seven of its planes share a node.
 #include "accel/draft.h"
 
+#include <assert.h>
+
 enum {
     PLANE_CHOICES = 16, // on each axis
     COPY_BUDGET = 8,    // listings for each item, on average; a cell that has spent its share stays whole
@@ -121,6 +123,7 @@ static int deal_out(Cell cells[BVH_WIDTH], Draft *draft) {
     const size_t total = cells[0].list.count,
                  leaves = (measure(&cells[0]).weight + BVH_WIDTH - 1) / BVH_WIDTH;
     const size_t count = leaves > 1 && leaves < BVH_WIDTH ? leaves : total < BVH_WIDTH ? total : BVH_WIDTH;
+    assert(count > 0);
     for (size_t slot = 1; slot < count; slot++) {
         cells[slot] = (Cell){.box = cells[0].box};
         for (size_t i = total * slot / count; i < total * (slot + 1) / count; i++)

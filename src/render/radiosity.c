@@ -195,19 +195,21 @@ static void smooth(const Solver *solver, Radiosity *radiosity, size_t instance_c
     const Patches *patches = solver->patches;
     int *next = memory_zeroed(patches->corners.count, sizeof *next),
         *vertex = memory_zeroed(patches->corners.count, sizeof *vertex);
-    ARRAY(int) last = {0}; // for each vertex, the end of a chain of the corners there
+    // For each vertex, the end of a chain of the corners there.
+    int *last = memory_zeroed(patches->corners.count, sizeof *last), vertex_count = 0;
     Table known = {0};
     for (size_t i = 0; i < patches->corners.count; i++) {
         const Float3 at = patches->corners.items[i];
-        const float key[4] = {at.x + 0.0F, at.y + 0.0F, at.z + 0.0F, (float)patches->instances.items[i / 3]};
+        const int32_t instance = patches->instances.items[i / 3];
+        const float key[4] = {at.x + 0.0F, at.y + 0.0F, at.z + 0.0F, (float)instance};
         int *slot = table_slot(&known, key, sizeof key);
         if (*slot == TABLE_ABSENT) {
-            *slot = (int)last.count;
-            ARRAY_PUSH(last, -1);
+            *slot = vertex_count++;
+            last[*slot] = -1;
         }
         vertex[i] = *slot;
-        next[i] = last.items[*slot];
-        last.items[*slot] = (int)i;
+        next[i] = last[*slot];
+        last[*slot] = (int)i;
     }
     table_free(&known);
 
@@ -219,8 +221,8 @@ static void smooth(const Solver *solver, Radiosity *radiosity, size_t instance_c
         for (size_t corner = 0; corner < 3; corner++) {
             Mean mean = {0};
             mean_add(&mean, solver->arriving[side], 1e-30);
-            for (int other = last.items[vertex[side / 2 * 3 + corner]], n = 0;
-                 other >= 0 && n < MOST_NEIGHBOURS; other = next[other], n++) {
+            for (int other = last[vertex[side / 2 * 3 + corner]], n = 0; other >= 0 && n < MOST_NEIGHBOURS;
+                 other = next[other], n++) {
                 const Vec3 face = patches_face_vector(patches, (size_t)other / 3);
                 const double facing = vec3_dot(face, normal), area = vec3_length(face);
                 const int neighbour = other / 3 * 2 + (facing < 0);
@@ -233,7 +235,7 @@ static void smooth(const Solver *solver, Radiosity *radiosity, size_t instance_c
     for (size_t i = 0; i < instance_count; i++)
         radiosity->by_instance[i] = mean_value(&instances[i]);
     free(instances);
-    free(last.items);
+    free(last);
     free(next);
     free(vertex);
 }

@@ -8,7 +8,7 @@
 // A point of a triangle.
 typedef struct Site {
     uint32_t piece, triangle;
-    double weights[3];
+    double weights[3] = {0};
     double dice;
     Vec3 rest; // in the world at time 0
     int next;  // in the same cell
@@ -114,7 +114,7 @@ bool ground_drop(Ground *ground, Vec3 from, Vec3 direction, double reach, Ground
         Walk walk;
         walk_start(&walk, &piece->tree.bvh, line.origin, line.direction);
         for (BvhRef leaf; (leaf = walk_next(&walk, -reach, first)) != BVH_END;) {
-            double weights[3];
+            double weights[3] = {0};
             const double t = cross_triangle(&piece->mesh, walk_item(leaf), &line, weights);
             if (t >= -reach && t < first) {
                 first = t;
@@ -144,7 +144,7 @@ bool ground_nearest(Ground *ground, Vec3 from, GroundPoint *point) {
         box_search_focus(&search, center, scalar_min(least * stretch, 8 * PARAM_LARGEST));
         for (uint32_t triangle; box_search_next(&search, &triangle);) {
             Vec3 corners[3];
-            double weights[3];
+            double weights[3] = {0};
             for (int k = 0; k < 3; k++)
                 corners[k] = affine_point(&piece->world_from_piece, mesh_corner(&piece->mesh, triangle, k));
             const double distance = vec3_distance(from, triangle_nearest(corners, from, weights));

@@ -2,6 +2,7 @@
 
 #include "shade/texture.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -167,6 +168,7 @@ void invent_member(Inventor *inventor, const ParamFamily *family, const char *mo
     while (family->types[count])
         count++;
     const ParamType *type = family->types[random_below(&inventor->random, count)];
+    assert(type);
     text_printf(&inventor->json, "{'type': '%s', %s", type->name, more);
     inventor->depth++;
     invent_keys(inventor, type, NULL);

@@ -103,7 +103,7 @@ static void note_uniform(Walk *walk, const Stretch *stretch, Filling filling) {
 }
 
 static void walk_voxel(Walk *walk, const OctreeNode *brick, const Stretch *stretch) {
-    double corners[8];
+    double corners[8] = {0};
     octree_corners(&walk->solid->octree, brick, stretch->cell.corner, corners);
     const Filling filling = voxel_filling(walk->solid, corners);
     if (filling == FILLING_MIXED)
@@ -245,7 +245,7 @@ static Filling filling_of(const void *data, const Cell *cell) {
     const OctreeNode *node = octree_find(&solid->octree, cell);
     Filling filling = range_filling(solid, node->low, node->high);
     if (cell->size == 1) {
-        double corners[8];
+        double corners[8] = {0};
         octree_corners(&solid->octree, node, cell->corner, corners);
         filling = voxel_filling(solid, corners);
     }

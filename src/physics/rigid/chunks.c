@@ -194,6 +194,7 @@ static Chunk whole_mesh(const Mesh *mesh) {
 }
 
 static double hull_volume(const Cutter *cutter) {
+    assert(cutter->points.items);
     const Vec3 inside = vec3_from_float(cutter->points.items[0]);
     double volume = 0;
     for (const Wall *wall = cutter->walls.items; wall < cutter->walls.items + cutter->walls.count; wall++)

@@ -220,6 +220,7 @@ static Cluster *cluster_for(Meeting *meeting, const Candidate *candidate) {
                            ? &meeting->clusters[meeting->cluster_count++]
                            : farthest;
     cluster->count = 0;
+    cluster->normal = candidate->footprint.normal;
     cluster->gap = INFINITY;
     cluster->share = candidate->share;
     return cluster;

@@ -3,6 +3,7 @@
 
 #include "base/table.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define RIDERS_PER_CELL 1.5 // along each axis
@@ -43,6 +44,7 @@ static uint32_t *merge_vertices(const SoftBody *body, Points *leaders) {
     const Vec3 center = affine_point(&lattice->frame, vec3_scale(vec3_mul(counts, lattice->cell_size), 0.5));
     uint32_t *groups = memory_zeroed(mesh->vertex_count, sizeof *groups);
     Table boxes = {0};
+    assert(leaders->items);
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
         const Vec3 point = mesh_corner(mesh, i / 3, (int)(i % 3)), at = lattice_coordinates(lattice, point);
         int key[3];
@@ -68,6 +70,7 @@ void soft_make_skin(SoftBody *body) {
     const Mesh *mesh = &body->mesh;
     Elastic *elastic = &body->elastic;
     Points leaders = {0};
+    ARRAY_RESERVE(leaders, 1);
     uint32_t *groups = merge_vertices(body, &leaders);
     const size_t first = body->lattice.nodes.count;
     elastic_allocate(elastic, first, leaders.count);
