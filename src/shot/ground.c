@@ -8,7 +8,7 @@
 // A point of a triangle.
 typedef struct Site {
     uint32_t piece, triangle;
-    double weights[3] = {0};
+    double weights[3];
     double dice;
     Vec3 rest; // in the world at time 0
     int next;  // in the same cell
