@@ -255,6 +255,32 @@ TEST(flames_glow_as_black_bodies_and_light_the_scene_as_much) {
     expect_near(color_luminance(lit) * PI * 100 / (3 * width * width * width), 1, 0.04);
 }
 
+// With little absorption, the darkness of a pixel is the amount of smoke in front of it.
+static double middle_of_picture(double shutter) {
+    Studio *studio = studio_open(
+        "{'physics': {'preroll': 0.0625, 'forces': [{'type': 'wind', 'velocity': [4, 0, 0]}]}, 'render': "
+        "{'spp': 16},"
+        "'image': {'width': 16, 'height': 8, 'filter': 'box'}, 'lights': [{'type': 'environment'}],"
+        "'camera': {'type': 'orthographic', 'position': [0, 0.6, 9], 'look_at': [0, 0.6, 0], 'height': 1, "
+        "'shutter': %g},"
+        "'simulators': [{" CUBE INERT ALL_OPEN PUFF "'spacing': 0.0833, 'temperature': 293,"
+        "'material': {'type': 'volume', 'scattering': 0, 'absorption': 0.05}}]}",
+        shutter);
+    Image image = studio_render(studio, 0);
+    double total = 0, moment = 0;
+    for (int i = 0; i < 16 * 8; i++) {
+        total += 1 - image.pixels[i].y;
+        moment += (1 - image.pixels[i].y) * (i % 16 + 0.5) / 8;
+    }
+    image_free(&image);
+    studio_close(studio);
+    return moment / total;
+}
+
+TEST(smoke_drifts_while_the_shutter_is_open) {
+    expect_near(middle_of_picture(1) - middle_of_picture(0), 4.0 / 24 / 2, 0.01);
+}
+
 TEST(mistakes_are_explained) {
     expect_contains(studio_mistakes("{'simulators': [{" CUBE "'spacing': 0.001}]}"),
                     "spacing: makes 2000 by 2000 by 2000 cells, past the limit");
@@ -279,6 +305,7 @@ int main(void) {
         cmocka_unit_test(threads_and_going_back_change_no_bit),
         cmocka_unit_test(smoke_follows_beer_and_loses_no_light_by_scattering),
         cmocka_unit_test(flames_glow_as_black_bodies_and_light_the_scene_as_much),
+        cmocka_unit_test(smoke_drifts_while_the_shutter_is_open),
         cmocka_unit_test(mistakes_are_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,10 +13,14 @@ Gas *gas_create(Vec3 origin, double spacing, const int size[3]) {
         points *= (size_t)size[axis];
         bricks *= (size_t)counts[axis];
     }
-    Gas *gas = memory_zeroed(1, sizeof *gas + points * sizeof(GasPoint) + bricks * sizeof(GasBrick));
+    Gas *gas = memory_zeroed(1, sizeof *gas + points * (sizeof(GasPoint) + sizeof(GasDrift)) +
+                                    2 * bricks * sizeof(GasBrick));
     *gas = (Gas){origin, spacing, {size[0], size[1], size[2]}, {counts[0], counts[1], counts[2]}};
     gas->points = (GasPoint *)(gas + 1);
     gas->bricks = (GasBrick *)(gas->points + points);
+    gas->swept_bricks = gas->bricks + bricks;
+    gas->drifts = (GasDrift *)(gas->swept_bricks + bricks);
+    gas->last = (vto_float((Ints){size[0], size[1], size[2], 1}) - 1) * (1 - 0x1p-22F);
     return gas;
 }
 
@@ -30,6 +34,20 @@ static GasBrick survey_brick(const Gas *gas, int left, int bottom, int back) {
                 brick.glows |= point.shade > 0;
             }
     return brick;
+}
+
+static void sweep_bricks(Gas *gas) {
+    const int *counts = gas->brick_counts;
+    for (int at = 0; at < counts[0] * counts[1] * counts[2]; at++)
+        for (int i = 0; i < 27; i++) {
+            const int x = at % counts[0] + i % 3 - 1, y = at / counts[0] % counts[1] + i / 3 % 3 - 1,
+                      z = at / counts[0] / counts[1] + i / 9 - 1;
+            if (x < 0 || y < 0 || z < 0 || x >= counts[0] || y >= counts[1] || z >= counts[2])
+                continue;
+            const GasBrick other = gas->bricks[(z * counts[1] + y) * counts[0] + x];
+            GasBrick *swept = &gas->swept_bricks[at];
+            *swept = (GasBrick){fmaxf(swept->densest, other.densest), swept->glows || other.glows};
+        }
 }
 
 // The glow of one cube of the grid.
@@ -47,7 +65,7 @@ static Ember gather_ember(const Gas *gas, int left, int bottom, int back) {
     for (int i = 0; i < 8 * FINEST_FLAME * FINEST_FLAME * FINEST_FLAME; i++) {
         const int side = 2 * FINEST_FLAME, x = i % side, y = i / side % side, z = i / side / side;
         const Vec3 place = {left + 0.25 + 0.5 * x, bottom + 0.25 + 0.5 * y, back + 0.25 + 0.5 * z};
-        const Vec3 glow = gas_glow(gas, gas_at(gas, place).shade);
+        const Vec3 glow = gas_glow(gas, gas_at(gas, place, 0).shade);
         const double weight = color_luminance(glow);
         ember.intensity = vec3_add_scaled(ember.intensity, glow, 1.0 / 8);
         ember.moment = vec3_add_scaled(ember.moment, place, weight);
@@ -108,6 +126,7 @@ void gas_finish(Gas *gas, double lighting) {
                         ARRAY_PUSH(embers, ember);
                 }
             }
+    sweep_bricks(gas);
     make_flames(gas, &embers, lighting);
     free(embers.items);
 }

@@ -2,9 +2,8 @@
 // between them. The outermost ones are 0.
 #pragma once
 
+#include "math/lanes.h"
 #include "math/vec.h"
-
-#include <stddef.h>
 
 enum { GAS_BRICK = 8, GAS_SHADES = 256, GAS_MOST_FLAMES = 256 };
 
@@ -12,6 +11,11 @@ typedef struct GasPoint {
     float density;
     float shade; // the temperature, as a position in `glows`; below 0 it is too cold to glow
 } GasPoint;
+
+// A velocity, in units of `drift_unit` spacings a second.
+typedef struct GasDrift {
+    int8_t steps[3];
+} GasDrift;
 
 // Bounds on what lies in a cube of GAS_BRICK spacings.
 typedef struct GasBrick {
@@ -31,13 +35,16 @@ typedef struct Gas {
     double spacing;
     int size[3], brick_counts[3];
     GasPoint *points; // x varies fastest
-    GasBrick *bricks;
-    Float3 glows[GAS_SHADES + 1]; // radiance per metre; the first is 0
+    GasDrift *drifts; // one for each point
+    float drift_unit;
+    GasBrick *bricks, *swept_bricks; // the second allow for drift
+    Floats last;                     // just short of the last point
+    Float3 glows[GAS_SHADES + 1];    // radiance per metre; the first is 0
     GasFlame flames[GAS_MOST_FLAMES];
     int flame_count;
 } Gas;
 
-// Each size is at least 2. Fill in the points and glows, which are 0, and then call gas_finish.
+// Each size is at least 2. Fill in the points, drifts and glows, which are 0, and then call gas_finish.
 Gas *gas_create(Vec3 origin, double spacing, const int size[3]);
 // `lighting` multiplies the flames' intensities.
 void gas_finish(Gas *gas, double lighting);
@@ -46,20 +53,26 @@ static inline size_t gas_index(const Gas *gas, int x, int y, int z) {
     return ((size_t)z * (size_t)gas->size[1] + (size_t)y) * (size_t)gas->size[0] + (size_t)x;
 }
 
-static inline GasPoint gas_blend(GasPoint a, GasPoint b, float share) {
-    return (GasPoint){a.density + (b.density - a.density) * share, a.shade + (b.shade - a.shade) * share};
-}
-
-// The place is in the grid's coordinates.
-static inline GasPoint gas_at(const Gas *gas, Vec3 place) {
-    const double x = scalar_clamp(place.x, 0, gas->size[0] - 1.000001),
-                 y = scalar_clamp(place.y, 0, gas->size[1] - 1.000001),
-                 z = scalar_clamp(place.z, 0, gas->size[2] - 1.000001);
-    const float u = (float)(x - (int)x), v = (float)(y - (int)y), w = (float)(z - (int)z);
-    const GasPoint *a = gas->points + gas_index(gas, (int)x, (int)y, (int)z), *b = a + gas->size[0],
-                   *c = a + gas_index(gas, 0, 0, 1), *d = c + gas->size[0];
-    return gas_blend(gas_blend(gas_blend(a[0], a[1], u), gas_blend(b[0], b[1], u), v),
-                     gas_blend(gas_blend(c[0], c[1], u), gas_blend(d[0], d[1], u), v), w);
+// The value at a place in the grid's coordinates, some seconds after the moment shown.
+LANES_INLINE GasPoint gas_at(const Gas *gas, Vec3 point, float time) {
+    _Static_assert(LANES == 4, "a vector holds two points");
+    const Floats last = gas->last;
+    Floats place = vmin(vmax((Floats){(float)point.x, (float)point.y, (float)point.z}, vsplat(0)), last);
+    if (time != 0) {
+        const Ints nearest = vto_int(place + 0.5F);
+        const int8_t *drift = gas->drifts[gas_index(gas, nearest[0], nearest[1], nearest[2])].steps;
+        const Floats way = (Floats){drift[0], drift[1], drift[2]} * (gas->drift_unit * time);
+        place = vmin(vmax(place - vclamp(way, -GAS_BRICK, GAS_BRICK), vsplat(0)), last);
+    }
+    const Ints whole = vto_int(place);
+    const Floats shares = place - vto_float(whole);
+    const GasPoint *near = gas->points + gas_index(gas, whole[0], whole[1], whole[2]),
+                   *far = near + gas_index(gas, 0, 0, 1);
+    const Floats a = vload(&near->density), b = vload(&near[gas->size[0]].density), c = vload(&far->density),
+                 d = vload(&far[gas->size[0]].density);
+    const Floats front = a + (b - a) * shares[1], back = c + (d - c) * shares[1],
+                 pair = front + (back - front) * shares[2];
+    return (GasPoint){pair[0] + (pair[2] - pair[0]) * shares[0], pair[1] + (pair[3] - pair[1]) * shares[0]};
 }
 
 static inline Vec3 gas_glow(const Gas *gas, float shade) {

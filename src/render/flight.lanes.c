@@ -37,6 +37,7 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
                                vec3_from_float(column_get(&batch->rays.direction, i)),
                                hits->distance[i],
                                {(uint64_t)random.x[lane] << 32 | random.y[lane]},
+                               batch->rays.time[i],
                                path.pdf[lane] == 0 && !(path.state[lane] & PATH_UNSEEING)};
             const MediumEvent event = medium_sample(job->snapshot, &passage, throughput, u[lane]);
             v3_set_lane(&emission, lane, vec3_to_float(vec3_mul(throughput, event.emission)));
@@ -56,6 +57,37 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
         emission = v3_add(emission, flames);
         paths_add_light(batch, vbits((v3_largest(emission) > 0) & ((path.state & PATH_CAUGHT) == 0)),
                         path.sample, emission);
+    }
+}
+
+void paths_veil_smoke(const FrameJob *job, Batch *batch) {
+    const Snapshot *snapshot = job->snapshot;
+    for (size_t i = 0; i < batch->rays.count; i++) {
+        const int32_t sample = batch->paths.sample[i], instance = batch->hits.instance[i];
+        Inside *inside = &batch->insides[sample];
+        if (inside->count) {
+            Passage passage = {
+                inside,
+                vec3_from_float(column_get(&batch->rays.origin, i)),
+                vec3_from_float(column_get(&batch->rays.direction, i)),
+                batch->hits.distance[i],
+                {(uint64_t)(uint32_t)batch->paths.seed[i] << 32 | (uint32_t)batch->paths.reversed_index[i]},
+                batch->rays.time[i],
+                true};
+            const MediumEvent event = medium_veil(snapshot, &passage);
+            const double throughput = batch->paths.throughput.x[i];
+            const Vec3 light = vec3_add_scaled(vec3_from_float(column_get(&batch->radiance, (size_t)sample)),
+                                               vec3_add(event.emission, event.flames), throughput);
+            column_set(&batch->radiance, (size_t)sample, vec3_to_float(light));
+            column_set(&batch->paths.throughput, i,
+                       vec3_to_float(vec3_all(throughput * color_luminance(event.weight))));
+        }
+        if (instance == NO_HIT || !snapshot->appearances.items[instance].geometry->gas)
+            continue;
+        bool entering = true;
+        for (int k = 0; k < inside->count; k++)
+            entering &= inside->items[k].instance != instance;
+        inside_cross(inside, (Enclosure){instance, snapshot->appearances.items[instance].material}, entering);
     }
 }
 

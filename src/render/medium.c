@@ -25,6 +25,7 @@ typedef struct Cloud {
     const Gas *gas;         // may be NULL
     Vec3 start, heading;    // of the passage, in the gas's grid
     double extinction;      // at most, where the density is 1
+    float time;             // in seconds
 } Cloud;
 
 typedef struct Medium {
@@ -68,8 +69,12 @@ static void add_cloud(const Snapshot *snapshot, const Passage *passage, Enclosur
         vec3_largest(vec3_add(vec3_from_float(volume->absorption), vec3_from_float(volume->scattering)));
     const Gas *gas = gas_of(snapshot, solid);
     Cloud *cloud = &medium->clouds[medium->cloud_count++];
-    *cloud = (Cloud){solid.material, affine_point(&inverse, passage->origin),
-                     affine_vector(&inverse, passage->direction), gas, .extinction = densest};
+    *cloud = (Cloud){solid.material,
+                     affine_point(&inverse, passage->origin),
+                     affine_vector(&inverse, passage->direction),
+                     gas,
+                     .extinction = densest,
+                     .time = (float)(passage->time * snapshot->exposure)};
     if (gas) {
         cloud->start = vec3_scale(vec3_sub(cloud->origin, gas->origin), 1 / gas->spacing);
         cloud->heading = vec3_scale(cloud->direction, 1 / gas->spacing);
@@ -117,9 +122,10 @@ static bool is_plain(const Snapshot *snapshot, const Cloud *cloud) {
     return !material_is_cloudy(volume) && !(volume->traits & TRAIT_VARIES);
 }
 
-static inline GasPoint smoke_at(const Cloud *cloud, double distance) {
-    return cloud->gas ? gas_at(cloud->gas, vec3_add_scaled(cloud->start, cloud->heading, distance))
-                      : (GasPoint){1};
+LANES_INLINE GasPoint smoke_at(const Cloud *cloud, double distance) {
+    return cloud->gas
+               ? gas_at(cloud->gas, vec3_add_scaled(cloud->start, cloud->heading, distance), cloud->time)
+               : (GasPoint){1};
 }
 
 static void add_textured(const Snapshot *snapshot, const Passage *passage, const Cloud *cloud,
@@ -261,7 +267,7 @@ static const GasBrick *brick_at(const Cloud *cloud, double distance, double *end
         within &= brick >= 0 && brick < count;
         index = index * count + brick;
     }
-    return within ? &gas->bricks[index] : NULL;
+    return within ? &(cloud->time != 0 ? gas->swept_bricks : gas->bricks)[index] : NULL;
 }
 
 // A part of a passage through smoke, in steps of one length.
@@ -322,8 +328,9 @@ static void gather_glow(const Coefficients *here, double step, Vec3 *seen, Mediu
     double lengths[3];
     for (int i = 0; i < 3; i++) {
         const double depth = vec3_axis(extinction, i) * step;
-        lengths[i] = depth < 0.1 ? step * (1 - depth / 2 * (1 - depth / 3))
-                                 : glow_length(vec3_axis(extinction, i), step);
+        lengths[i] = depth < 1 ? step / (1 + depth * (0.5 + depth * (1.0 / 12))) // within 0.1%
+
+                               : glow_length(vec3_axis(extinction, i), step);
     }
     const Vec3 shown = vec3_mul(*seen, (Vec3){lengths[0], lengths[1], lengths[2]});
     event->emission = vec3_add(event->emission, vec3_mul(shown, here->emission));
@@ -429,4 +436,20 @@ Vec3 medium_transmittance(const Snapshot *snapshot, Passage *passage) {
         kept = vec3_mul(kept, null_share(&here, medium.majorant));
     }
     return vec3_all(0);
+}
+
+MediumEvent medium_veil(const Snapshot *snapshot, Passage *passage) {
+    Medium medium;
+    gather(snapshot, passage, &medium);
+    medium.even = (Coefficients){0};
+    MediumEvent event = {.weight = vec3_all(1)};
+    const double jitter = random_unit(&passage->random);
+    for (Leg leg = {0}; medium.smoky && next_leg(passage, &medium, &leg);)
+        for (int i = 0; leg.uneven && i < leg.steps; i++) {
+            Coefficients here =
+                coefficients_at(snapshot, passage, &medium, leg.start + (i + jitter) * leg.step);
+            here.emission = vec3_add_scaled(here.emission, here.scattering, 0.6);
+            gather_glow(&here, leg.step, &event.weight, &event);
+        }
+    return event;
 }

@@ -11,6 +11,7 @@ typedef struct Passage {
     Vec3 origin, direction; // of unit length
     double length;
     Random random;
+    float time;       // from 0 to 1, over the shutter
     bool sees_flames; // their light is not found by sampling the lights
 } Passage;
 
@@ -26,5 +27,7 @@ typedef struct MediumEvent {
 // Finds where the path scatters, if it does. `u` is a well-spread number from 0 to 1.
 MediumEvent medium_sample(const Snapshot *snapshot, Passage *passage, Vec3 throughput, double u);
 Vec3 medium_transmittance(const Snapshot *snapshot, Passage *passage);
+// For previews: simulated smoke alone, as if it were evenly lit.
+MediumEvent medium_veil(const Snapshot *snapshot, Passage *passage);
 // Adds the lights that stand for simulated fire.
 void medium_add_flames(Snapshot *snapshot);

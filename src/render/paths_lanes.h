@@ -99,6 +99,7 @@ LANES_INLINE void paths_add_light(Batch *batch, unsigned bits, Ints sample, Floa
 
 #define paths_begin LANES_NAME(paths_begin)
 #define paths_cross_media LANES_NAME(paths_cross_media)
+#define paths_veil_smoke LANES_NAME(paths_veil_smoke)
 #define paths_show_backdrop LANES_NAME(paths_show_backdrop)
 #define paths_finish_escaped LANES_NAME(paths_finish_escaped)
 
@@ -106,6 +107,8 @@ LANES_INLINE void paths_add_light(Batch *batch, unsigned bits, Ints sample, Floa
 void paths_begin(const FrameJob *job, Batch *batch);
 // Takes the paths that are in turbid media as far as their hits, or to where they scatter.
 void paths_cross_media(const FrameJob *job, Batch *batch, int step);
+// For previews: shows the simulated smoke in front of each hit, without scattering.
+void paths_veil_smoke(const FrameJob *job, Batch *batch);
 // Adds what the camera sees behind the objects.
 void paths_show_backdrop(const FrameJob *job, Batch *batch, Mask lanes, const PathLanes *path,
                          const Floats3 *direction);

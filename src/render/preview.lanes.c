@@ -88,6 +88,9 @@ static void shade(const FrameJob *job, Batch *batch, size_t first, Mask active) 
     Floats opacity = vselect(volume, vsplat(1), surface_opacity(&surface)) *
                      vselect((surface.traits & (TRAIT_ENCLOSES | TRAIT_THIN)) != 0, vsplat(0.4F), vsplat(1));
     opacity = vkeep(~unseen, vselect(surface.kind == MATERIAL_subsurface, vsplat(1), opacity));
+    FOR_BITS (lane, vbits(active & volume))
+        if (job->snapshot->appearances.items[hit.instance[lane]].geometry->gas) // it veils by itself
+            opacity[lane] = 0;
     Floats3 light = v3_add_scaled(surface.emission, v3_select(volume, v3_all(vsplat(0.8F)), surface.color),
                                   vkeep(~lamp, brightness));
     if (job->render->wireframe)
@@ -108,6 +111,8 @@ void LANES_NAME(preview_trace)(const FrameJob *job, Batch *batch) {
     for (int pass = 0; pass < MOST_PASSES && batch->rays.count; pass++) {
         batch->rays_traced += batch->rays.count;
         trace_closest(batch->tracer, &job->snapshot->world, &batch->rays, &batch->hits);
+        if (job->snapshot->traits & TRAIT_TURBID)
+            paths_veil_smoke(job, batch);
         paths_finish_escaped(job, batch);
         const size_t count = batch->rays.count;
         batch->rays.count = 0;

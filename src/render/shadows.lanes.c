@@ -15,7 +15,8 @@ static Floats3 cross_media(const FrameJob *job, Batch *batch, const RayLanes *ra
                            vec3_from_float(v3_lane(ray->origin, lane)),
                            vec3_from_float(v3_lane(ray->direction, lane)),
                            length[lane],
-                           {random[lane]}};
+                           {random[lane]},
+                           ray->time[lane]};
         v3_set_lane(&light, lane,
                     vec3_to_float(vec3_mul(vec3_from_float(v3_lane(light, lane)),
                                            medium_transmittance(job->snapshot, &passage))));

@@ -177,7 +177,8 @@ TexturePoint site_describe(const Snapshot *snapshot, const Site *site, Float3 wo
         point.position = opening_position(instance->part, site, point.normal);
     Affine turn;
     if (site_turn_from_rest(snapshot, site, &turn)) {
-        point.position = blend_corners(geometry->mesh.rest_positions, geometry->mesh.triangles[site->primitive].corners, site->u, site->v);
+        point.position = blend_corners(geometry->mesh.rest_positions,
+                                       geometry->mesh.triangles[site->primitive].corners, site->u, site->v);
         point.normal = site_turn_back(&turn, point.normal);
         *place = affine_multiply(place, &turn);
     }

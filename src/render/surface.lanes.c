@@ -253,9 +253,10 @@ static void resolve_lane(const Snapshot *snapshot, const SurfaceQuery *query, un
     }
     Affine turn = affine_identity();
     site_turn_from_rest(snapshot, &site, &turn);
-    const Vec3 smooth = local->smooth[lane]
-                            ? site_turn_back(&turn, vec3_normalize(vec3_from_float(v3_lane(local->shading_normal, lane))))
-                            : point.normal;
+    const Vec3 smooth =
+        local->smooth[lane]
+            ? site_turn_back(&turn, vec3_normalize(vec3_from_float(v3_lane(local->shading_normal, lane))))
+            : point.normal;
     Vec3 tilted = smooth;
     surface->material[lane] = material_at(&snapshot->materials, surface->material[lane], &point,
                                           query->random[lane] * 0x1p-32, &surface->resolved[lane], &tilted);

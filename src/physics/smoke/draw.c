@@ -45,11 +45,15 @@ static void draw_block(void *context, size_t slot, int worker) {
     const int *low = drawing->box.low;
     const float dark = (float)(coldest_glow(drawing->params) - SMOKE_AMBIENT),
                 scale = drawing->params->brightness > 0 ? (float)(1 / kelvins_per_shade(drawing->params)) : 0;
+    const float steps = (float)(1 / (drawing->gas->drift_unit * smoke->spacing));
     const CellBox box =
         cell_box_overlap(smoke_block_cells(smoke, smoke->awake.items[slot], false), drawing->box);
     FOR_CELLS (smoke, box) {
         const Channels gas = smoke_drifted(smoke, x, y, z, drawing->lag);
-        drawing->gas->points[gas_index(drawing->gas, x + 1 - low[0], y + 1 - low[1], z + 1 - low[2])] =
+        const size_t index = gas_index(drawing->gas, x + 1 - low[0], y + 1 - low[1], z + 1 - low[2]);
+        const Ints drift = vto_int(vclamp(smoke->flow[at] * steps + 128.5F, 1, 255)) - 128;
+        drawing->gas->drifts[index] = (GasDrift){{(int8_t)drift[0], (int8_t)drift[1], (int8_t)drift[2]}};
+        drawing->gas->points[index] =
             (GasPoint){gas[SOOT] > 1e-3F ? gas[SOOT] - 1e-3F : 0, (gas[HEAT] - dark) * scale};
     }
 }
@@ -84,12 +88,13 @@ void smoke_draw(const void *simulator, const Moment *moment, Geometry *geometry)
     const int size[3] = {high[0] - low[0] + 3, high[1] - low[1] + 3, high[2] - low[2] + 3};
     Gas *gas = drawing.gas =
         gas_create(smoke_center(smoke, low[0] - 1, low[1] - 1, low[2] - 1), smoke->spacing, size);
+    gas->drift_unit = (float)(scalar_max(smoke->fastest / smoke->spacing, 1) / INT8_MAX);
     pool_for(moment->pool, smoke->awake.count, draw_block, &drawing);
     fill_glows(gas, moment->values);
     gas_finish(gas, drawing.params->lighting);
     geometry->gas = gas;
     geometry->mesh =
         box_mesh(box_widen(smoke_cell_bounds(smoke, drawing.box), (0.5 + BOX_MARGIN) * smoke->spacing));
-    // A box that says that it keeps still is drawn only once for each frame.
+    // With these it is drawn only once for each frame: the box keeps still, and the gas has its drifts.
     geometry->velocities = memory_zeroed(geometry->mesh.vertex_count, sizeof(Float3));
 }

@@ -90,8 +90,8 @@ static const char *const PRESETS[] = {
         "emitter": {"type": "sphere", "radius": 0.5, "position": [0, 0.6, 0]},
         "domain": [[-3, 0, -3], [3, 8, 3]],
         "smoke": 0, "fuel": "=2 * (t < 0.15)", "temperature": "=293 + 1500 * (t < 0.15)", "flicker": 0.9,
-        "burn_time": 0.4, "expansion": 1.8, "soot": 1, "vorticity": 2, "brightness": 25,
-        "forces": [{"type": "turbulence", "strength": 4, "size": 0.7, "period": 0.5}]
+        "burn_time": 0.35, "expansion": 2.6, "soot": 0.5, "vorticity": 3, "brightness": 14, "flame_temperature": 2300,
+        "forces": [{"type": "turbulence", "strength": 14, "size": 0.6, "period": 0.5}]
     }),
 };
 // clang-format on
@@ -246,7 +246,7 @@ static void read_smoke(const void *simulator, const Moment *moment, Reading *rea
 
 // When the smoke fills the domain: the arrays, the pressure's, and what is drawn.
 static size_t smoke_memory(const void *simulator) {
-    return padded_count(simulator) * (4 * sizeof(Channels) + 1 + POISSON_BYTES_PER_CELL + 2 * sizeof(float));
+    return padded_count(simulator) * (4 * sizeof(Channels) + 1 + POISSON_BYTES_PER_CELL + 3 * sizeof(float));
 }
 
 const SimulatorType SIMULATOR_SMOKE = {
