@@ -282,6 +282,10 @@ TEST(smoke_drifts_while_the_shutter_is_open) {
 }
 
 TEST(mistakes_are_explained) {
+    expect_contains(
+        studio_mistakes("{'objects': [{'type': 'box', 'position': ['=1.1 * i - 0.55', 1, 0], 'repeat': 2, "
+                        "'collider': true}], 'simulators': [{" CUBE "'spacing': 0.1}]}"),
+        "the gap of 0.1 m between colliders");
     expect_contains(studio_mistakes("{'simulators': [{" CUBE "'spacing': 0.001}]}"),
                     "spacing: makes 2000 by 2000 by 2000 cells, past the limit");
     expect_contains(studio_mistakes("{'simulators': [{" CUBE "'spacing': 3}]}"), "less than 2 cells across");

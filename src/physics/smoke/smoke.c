@@ -2,6 +2,7 @@
 #include "physics/smoke/smoke.h"
 
 #include "geom/shape.h"
+#include "physics/grid/gaps.h"
 #include "physics/smoke/simulators.h"
 
 #include <stdio.h>
@@ -80,7 +81,7 @@ static const char *const PRESETS[] = {
     JSON({ // campfire
         "material": {"type": "volume", "scattering": 5, "absorption": 4},
         "emitter": {"type": "sphere", "radius": 0.2, "scale": [1, 0.4, 1], "position": [0, 0.1, 0]},
-        "domain": [[-0.6, 0, -0.6], [0.6, 1.8, 0.6]], "spacing": 0.015,
+        "domain": [[-0.6, 0, -0.6], [0.6, 1.8, 0.6]], "spacing": 0.017,
         "smoke": 0, "fuel": 1, "temperature": 1200, "flicker": 1, "burn_time": 0.6, "vorticity": 3, "brightness": 40, "lighting": 4,
         "cooling": 2, "fading": 1,
         "forces": [{"type": "turbulence", "strength": 3, "size": 0.15, "period": 0.3}]
@@ -168,6 +169,7 @@ static void *create_smoke(const Setup *setup, Complaint *complaint) {
     Smoke *smoke = memory_copy(&layout, 1, sizeof layout);
     for (size_t i = 0; i <= ((const SmokeParams *)setup->values)->sources.count; i++)
         watch_source(smoke, setup, i);
+    gaps_warn(setup, smoke_extent(smoke), smoke->spacing);
     Channels **arrays[] = {&smoke->matter, &smoke->flow, &smoke->spares[0], &smoke->spares[1]};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         *arrays[i] = memory_zeroed(padded_count(smoke), sizeof(Channels));
