@@ -337,7 +337,7 @@ TEST(mistakes_and_limits_are_explained) {
         {"'fill': [], 'open': ['top']", "", "no \"domain\" to open"},
         {"'fill': [], 'surface_tension': 1", "", "needs \"method\": \"pbf\""},
         {"'density': 900", "", "there is no liquid"},
-        {"'inflows': [{'position': [0, 2, 0], 'radius': 0.1}]",
+        {"'inflows': [{'position': [0.5, 2, 0], 'radius': 0.1}]",
          "{'type': 'box', 'collider': true}, {'type': 'box', 'collider': true, 'position': [1.04, 0, 0]}",
          "gap of 0.04 m"},
     };

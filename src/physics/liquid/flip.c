@@ -85,7 +85,7 @@ static void to_grid(Flip *flip) {
     const Liquid *liquid = flip->step->liquid;
     flip->slabs.count = 0;
     for (size_t cell = 0, layer = 0; cell < flip->occupied; cell++) {
-        const size_t own = (size_t)(cell_coordinate(flip->map.keys.items[cell], 2) + CELL_REACH);
+        const size_t own = (size_t)cell_coordinate(flip->map.keys.items[cell], 2) + CELL_REACH;
         if (own >= layer + SLAB_LAYERS) {
             layer = own;
             ARRAY_PUSH(flip->slabs, liquid->bins.starts.items[cell]);

@@ -13,7 +13,8 @@ enum { ACROSS_A_WALL = -2 };
 typedef struct CellWalls {
     Wall items[MOST_WALLS];
     int count;
-    Float3 anchor; // a particle on the side of them that the cell serves
+    bool two_sided; // one of them may have liquid behind it
+    Float3 anchor;  // a particle on the side of them that the cell serves
 } CellWalls;
 
 // What a particle reads from a face.

@@ -71,6 +71,8 @@ static void adopt(const Flip *flip, CellWalls *own, Float3 center, const Wall *w
                      old->distance + f3_dot(old->normal, f3_sub(foot, center)) > 0));
         if (!news)
             continue;
+        own->two_sided |= wall->collider != TANK_WALL &&
+                          flip->step->tick->colliders->items[wall->collider].kind != COLLIDER_PLANE;
         own->items[own->count] = *wall;
         walls_follow(&own->items[own->count++], 1, f3_sub(center, point));
     }
@@ -85,7 +87,7 @@ static void take_own_walls(Flip *flip, size_t cell) {
         nearest =
             f3_squared(f3_sub(points[i], center)) < f3_squared(f3_sub(points[nearest], center)) ? i : nearest;
     CellWalls *own = &flip->walls.items[cell];
-    own->count = 0;
+    own->count = 0, own->two_sided = false;
     own->anchor = points[nearest];
     adopt(flip, own, center, liquid->walls[nearest], liquid->wall_counts.items[nearest], points[nearest]);
     for (uint32_t i = first; i < end; i++)
@@ -100,7 +102,7 @@ static void borrow_walls(Flip *flip, size_t cell) {
     CellWalls *own = &flip->walls.items[cell];
     int32_t lenders[27], count = 0;
     float least = INFINITY;
-    own->count = 0;
+    own->count = 0, own->two_sided = false;
     for (int k = 0; k < 27; k++) {
         const int32_t other =
             cell_map_find(&flip->step->liquid->bins.cells, in_block(flip->map.keys.items[cell], k));
@@ -149,9 +151,9 @@ static const Wall *wall_between(const Flip *flip, size_t cell, const Wall *walls
     return NULL;
 }
 
-static bool are_parted(const Flip *flip, size_t cell, size_t other) {
+static inline bool are_parted(const Flip *flip, size_t cell, size_t other) {
     const CellWalls *far = &flip->walls.items[other];
-    return flip->walls.items[cell].count && far->count &&
+    return flip->walls.items[cell].two_sided && far->two_sided &&
            wall_between(flip, cell, far->items, far->count, flip_center(flip, other), far->anchor);
 }
 
@@ -162,7 +164,9 @@ static void find_homes(Flip *flip, size_t cell) {
     for (uint32_t i = liquid->bins.starts.items[cell]; i < liquid->bins.starts.items[cell + 1]; i++) {
         const Float3 point = liquid->starts.items[i];
         const Wall *wall =
-            wall_between(flip, cell, liquid->walls[i], liquid->wall_counts.items[i], point, point);
+            flip->walls.items[cell].two_sided
+                ? wall_between(flip, cell, liquid->walls[i], liquid->wall_counts.items[i], point, point)
+                : NULL;
         flip->homes.items[i] = wall ? NO_CELL : (int32_t)cell;
         float least = 1.5F * FLIP_CELL * 1.5F * FLIP_CELL;
         for (int k = 0; wall && k < 27; k++) {
@@ -172,7 +176,7 @@ static void find_homes(Flip *flip, size_t cell) {
                 least = squared, flip->homes.items[i] = block[k];
         }
     }
-    for (int k = 0; flip->walls.items[cell].count && k < 27; k++)
+    for (int k = 0; flip->walls.items[cell].two_sided && k < 27; k++)
         block[k] = are_parted(flip, cell, (size_t)block[k]) ? (int32_t)cell : block[k];
 }
 

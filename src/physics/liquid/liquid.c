@@ -140,9 +140,8 @@ static Space choose_space(const Setup *setup, const Tank *tank) {
     const Bounds domain = tank->place ? affine_bounds(&setup->place->frame.after, tank->box)
                                       : (Bounds){vec3_all(-INFINITY), vec3_all(INFINITY)};
     const FillLevel *vessel = params->fill.type == &FILL_LEVEL ? params->fill.values : NULL;
-    const List solids = vessel              ? (List){&vessel->inside, 1}
-                        : params->fill.type ? ((const FillSolids *)params->fill.values)->solids
-                                            : (List){0};
+    const FillSolids *shapes = params->fill.type == &FILL_SOLIDS ? params->fill.values : NULL;
+    const List solids = vessel ? (List){&vessel->inside, 1} : shapes ? shapes->solids : (List){0};
     Space space = {setup->place->frame.after.origin, INFINITY};
     double volume = 0;
     for (size_t i = params->inflows.count; i-- > 0;) {

@@ -92,7 +92,13 @@ static double gap_before(const Liquid *liquid, const Collider *collider, size_t 
     *where = affine_point(&collider->frame.after, vec3_scale(sum, 1.0 / 3));
     const Sweep ray = {vec3_add_scaled(*where, normal, 0.05 * spacing),
                        vec3_add_scaled(*where, normal, LEAST_GAP * spacing), 1, 1};
-    if (!boxes_meet(&liquid->arena, &(Bounds){*where, *where}))
+    // With no tank, only gaps beside where the liquid starts or below it are likely to matter.
+    Bounds likely = liquid->extent;
+    if (!liquid->tank.place) {
+        likely = box_widen(likely, vec3_largest(bounds_size(likely)) / 2);
+        likely.min.y = -INFINITY;
+    }
+    if (!boxes_meet(&likely, &(Bounds){*where, *where}))
         return 0;
     colliders_near(liquid->colliders, bounds_around(*where, vec3_all(LEAST_GAP * spacing)), near);
     while (near->count && near->items[near->count - 1]->frame.movable) // a body will not stay there

@@ -3,7 +3,7 @@
 
 enum { MOST_STEPS = 32, SPEED_BINS = 256, POINTS_PER_SEARCH = 64 };
 // How far a particle may go in a step: by each method, and before its walls can no longer be trusted.
-static const float STRIDES[] = {[METHOD_FLIP] = 2, [METHOD_PBF] = 1}, SAFE_STRIDE = 1.3F;
+static const float STRIDES[] = {[METHOD_FLIP] = 2.5F, [METHOD_PBF] = 1}, SAFE_STRIDE = 1.3F;
 // The share of particles that may outrun the step.
 static const double STRAGGLERS = 0.01;
 

@@ -52,8 +52,9 @@ static void list_members(Weaving *weaving) {
     for (size_t i = 0; i < cloud->count; i++)
         for (int k = bricks_of(cloud->positions[i], keys); k-- > 0; total++) {
             const size_t brick = (size_t)cell_map_add(&weaving->map, keys[k]);
-            while (counts.count <= brick)
-                ARRAY_PUSH(counts, 0);
+            ARRAY_RESERVE(counts, brick + 1);
+            if (brick == counts.count)
+                counts.items[counts.count++] = 0;
             counts.items[brick]++;
         }
     weaving->starts = memory_zeroed(counts.count + 2, sizeof(uint32_t));
