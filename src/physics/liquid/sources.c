@@ -1,14 +1,14 @@
 // Inflows and drains.
 #include "math/random.h"
+#include "physics/grid/gaps.h"
 #include "physics/liquid/liquid.h"
 
 #include <stdio.h>
 
 // Estimates take the inflows to run for this many seconds.
 static const double LIKELY_POURING = 5;
-// In spacings: the least radius that makes a stream, and the least gap that liquid flows through freely.
-static const double LEAST_RADIUS = 1.2, LEAST_GAP = 2;
-enum { GAP_SAMPLES = 4000 };
+// In spacings: the least radius that makes a stream.
+static const double LEAST_RADIUS = 1.2;
 
 static Vec3 nozzle_point(const Nozzle *nozzle, const Inflow *inflow, double share) {
     const Affine frame = passage_at(&nozzle->holder->frame, share);
@@ -80,59 +80,14 @@ bool liquid_open_sources(Liquid *liquid, const Setup *setup, Complaint *complain
     return true;
 }
 
-// The width of the gap in front of a triangle if that is narrow, or 0.
-static double gap_before(const Liquid *liquid, const Collider *collider, size_t triangle, ColliderList *near,
-                         Vec3 *where) {
-    const Mesh *mesh = &collider->shell->mesh;
-    const double spacing = liquid->space.spacing;
-    const Vec3 normal =
-        affine_vector(&collider->frame.after, vec3_normalize(mesh_face_vector(mesh, triangle)));
-    const Vec3 sum = vec3_add(vec3_add(mesh_corner(mesh, triangle, 0), mesh_corner(mesh, triangle, 1)),
-                              mesh_corner(mesh, triangle, 2));
-    *where = affine_point(&collider->frame.after, vec3_scale(sum, 1.0 / 3));
-    const Sweep ray = {vec3_add_scaled(*where, normal, 0.05 * spacing),
-                       vec3_add_scaled(*where, normal, LEAST_GAP * spacing), 1, 1};
-    // With no tank, only gaps beside where the liquid starts or below it are likely to matter.
+// With no tank, only gaps beside where the liquid starts or below it are likely to matter.
+void liquid_warn_of_gaps(const Liquid *liquid, const Setup *setup) {
     Bounds likely = liquid->extent;
     if (!liquid->tank.place) {
         likely = box_widen(likely, vec3_largest(bounds_size(likely)) / 2);
         likely.min.y = -INFINITY;
     }
-    if (!boxes_meet(&likely, &(Bounds){*where, *where}))
-        return 0;
-    colliders_near(liquid->colliders, bounds_around(*where, vec3_all(LEAST_GAP * spacing)), near);
-    while (near->count && near->items[near->count - 1]->frame.movable) // a body will not stay there
-        near->count--;
-    Touch touch;
-    if (!colliders_sweep(near, &ray, &touch) || touch.distance < -1e-3 * spacing ||
-        vec3_dot(touch.normal, normal) > -0.995)
-        return 0;
-    const double gap = vec3_distance(touch.point, *where);
-    return gap > 0.25 * spacing ? gap : 0; // less is taken for a contact
-}
-
-void liquid_warn_of_gaps(const Liquid *liquid, const Setup *setup) {
-    const Colliders *colliders = setup->colliders;
-    size_t triangles = 0, seen = 0;
-    for (size_t i = 0; i < colliders->fixed_count; i++)
-        triangles += colliders->items[i].shell ? colliders->items[i].shell->mesh.triangle_count : 0;
-    ColliderList near = {0};
-    double gap = 0;
-    Vec3 where = {0};
-    for (const Collider *one = colliders->items; gap == 0 && one < colliders->items + colliders->fixed_count;
-         one++)
-        for (size_t i = 0; gap == 0 && one->shell && i < one->shell->mesh.triangle_count; i++)
-            if (seen++ % (triangles / GAP_SAMPLES + 1) == 0)
-                gap = gap_before(liquid, one, i, &near, &where);
-    free((void *)near.items);
-    if (gap == 0)
-        return;
-    Complaint warning;
-    param_format_complaint(&warning, "spacing",
-                           "the gap of %.2g m between colliders at [%.3g, %.3g, %.3g] is too small for the "
-                           "spacing; if liquid is to flow through it, lower \"spacing\" to %.2g",
-                           gap, where.x, where.y, where.z, gap / 3);
-    setup->warn(setup, &warning);
+    gaps_warn(setup, likely, liquid->space.spacing);
 }
 
 typedef struct Spout {
