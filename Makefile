@@ -175,8 +175,8 @@ lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	tools/check-layers
 	shellcheck .ci/run tools/local-slurm.sh $(shell grep -rl '^\#!/bin/sh' tools)
-	flake8 --max-line-length 120 tools/assets
-	mypy --strict --cache-dir build/mypy tools/assets
+	flake8 --max-line-length 120 tools
+	mypy --strict --cache-dir build/mypy tools/assets tools/bench/*.py
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(TIDY)
 	$(foreach isa,$(ISAS),clang-tidy --quiet src/accel/traverse.lanes.c -- $(TIDY) $(FLAGS_$(isa)) &&) true
 

@@ -30,9 +30,9 @@
 #endif
 
 #define LANES_INLINE static inline __attribute__((always_inline))
-#define FOR_LANES(lane)                                                                                      \
-    _Pragma("GCC unroll 16") for (int lane = 0; (lane) < LANES;                                              \
-                                  (lane)++) // NOLINT(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FOR_LANES(lane) _Pragma("GCC unroll 16") for (int lane = 0; (lane) < LANES; (lane)++)
+// NOLINTEND(bugprone-macro-parentheses)
 // Visits the lanes whose bits are set.
 #define FOR_BITS(lane, bits)                                                                                 \
     for (unsigned lane##_rest = (bits), (lane) = 0;                                                          \

@@ -2,13 +2,14 @@
 #   blender -b -t 2 -P tools/bench/mantaflow_liquid.py
 import tempfile
 import time
+from typing import Any
 
-import bpy
+import bpy  # type: ignore[import]  # it exists only inside Blender
 
 FRAMES = 24
 
 
-def add_fluid(kind, scale=(1, 1, 1)):
+def add_fluid(kind: str, scale: tuple[float, float, float] = (1, 1, 1)) -> Any:
     bpy.context.object.scale = scale
     modifier = bpy.context.object.modifiers.new("fluid", "FLUID")
     modifier.fluid_type = kind
