@@ -191,7 +191,12 @@ TEST(a_time_limit_still_samples_every_pixel) {
 }
 
 TEST(open_image_denoise_works_or_says_how_to_get_it) {
+#ifdef __SANITIZE_ADDRESS__
+    const char *given =
+        NULL; // the sanitizers load the system's C++ runtime first, on which the library won't start
+#else
     const char *given = getenv("ANIMRENDER_OIDN");
+#endif
     char *library = given ? strdup(given) : NULL;
     setenv("ANIMRENDER_OIDN", "/no/such/library.so", 1);
     const Take refused = take_with(STILL_LIFE, "'denoise': 'oidn'", (RenderRequest){0}, cpu_best_isa(), 1);
