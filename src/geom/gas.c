@@ -96,7 +96,7 @@ static bool join_embers(const Embers *embers, int side, Ember joined[GAS_MOST_FL
 }
 
 static void make_flames(Gas *gas, const Embers *embers, double lighting) {
-    Ember joined[GAS_MOST_FLAMES];
+    Ember joined[GAS_MOST_FLAMES] = {0};
     int side = FINEST_FLAME;
     while (embers->count && !join_embers(embers, side, joined, &gas->flame_count))
         side *= 2;

@@ -8,12 +8,11 @@
 #include <stdint.h>
 
 // One line for each type. Its file defines its parameters and its BSDF.
-#define MATERIAL_TYPES(X)                                                                                    \
-    X(pbr)                                                                                                   \
-    X(diffuse)                                                                                               \
-    X(metal)                                                                                                 \
-    X(glass) X(water) X(subsurface) X(hair) X(phong) X(blinn_phong) X(volume) X(glow) X(mix)                 \
-        X(shadow_catcher)
+// clang-format off
+#define MATERIAL_TYPES(X) \
+    X(pbr) X(diffuse) X(metal) X(glass) X(water) X(subsurface) X(hair) X(phong) X(blinn_phong) \
+    X(volume) X(glow) X(mix) X(shadow_catcher)
+// clang-format on
 
 #define MATERIAL_KIND(name) MATERIAL_##name,
 typedef enum { MATERIAL_TYPES(MATERIAL_KIND) } MaterialKind;
