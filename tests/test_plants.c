@@ -80,14 +80,14 @@ TEST(weights_share_out_the_choices) {
 
 TEST(branches_are_closed_tubes) {
     const double section = 128 * sin(PI / 128); // of a unit polygon with 256 sides
-    Studio *studio = studio_open(
-        PLANT("'axiom': 'F+(30)F&(90)F f !(0.4)F', 'step': 1, 'radius': 0.1, 'taper': 0, 'sides': 256"));
+    Studio *studio = studio_open(PLANT(
+        "'axiom': 'F+(30)F&(90)F f !(0.4)F', 'step': 1, 'radius': 0.1, 'taper_power': 0, 'sides': 256"));
     expect_near(mesh_volume(&plant_of(studio)->mesh), section * (3 * 0.01 + 0.04), 2e-5);
     assert_int_equal(topology_closed_euler(&plant_of(studio)->mesh), 4);
     studio_close(studio);
     // With a taper of a half, the area falls evenly to the tip.
-    studio = studio_open(PLANT(
-        "'axiom': 'F', 'rules': ['F -> FF'], 'iterations': 6, 'radius': 0.1, 'taper': 0.5, 'sides': 256"));
+    studio = studio_open(PLANT("'axiom': 'F', 'rules': ['F -> FF'], 'iterations': 6, 'radius': 0.1, "
+                               "'taper_power': 0.5, 'sides': 256"));
     expect_near(mesh_volume(&plant_of(studio)->mesh), section * 0.01 * 6.4 / 2, 0.001);
     studio_close(studio);
 }

@@ -172,20 +172,20 @@ TEST(files_keep_their_polygons_seams_and_colours) {
 
 TEST(koch_shapes_have_their_measures) {
     for (int level = 0; level <= 5; level++) {
-        Mesh mesh =
-            take_mesh(studio_open(OBJECT("'type': 'koch', 'size': 1, 'thickness': 2, 'level': %d"), level));
+        Mesh mesh = take_mesh(
+            studio_open(OBJECT("'type': 'koch', 'size': 1, 'thickness': 2, 'iterations': %d"), level));
         const double area = sqrt(3) / 20 * (8 - 3 * pow(4.0 / 9, level)), length = pow(4.0 / 3, level);
         expect_near(mesh_volume(&mesh), 2 * area, 1e-5);
         expect_near(mesh_area(&mesh), 2 * area + 6 * length, 1e-4);
         assert_int_equal(topology_closed_euler(&mesh), 2);
         mesh_free(&mesh);
-        mesh = take_mesh(studio_open(OBJECT("'type': 'koch', 'form': 'ribbon', 'level': %d"), level));
+        mesh = take_mesh(studio_open(OBJECT("'type': 'koch', 'kind': 'ribbon', 'iterations': %d"), level));
         expect_near(mesh_area(&mesh), 0.4 * length, 1e-5);
         mesh_free(&mesh);
     }
     // A mitre adds on the outside what it takes from the inside.
     Mesh mesh = take_mesh(
-        studio_open(OBJECT("'type': 'koch', 'form': 'tube', 'level': 2, 'size': 9, 'thickness': 0.2")));
+        studio_open(OBJECT("'type': 'koch', 'kind': 'tube', 'iterations': 2, 'size': 9, 'thickness': 0.2")));
     expect_near(mesh_volume(&mesh), 16 * 0.01 * 32 * sin(PI / 32), 1e-5);
     assert_int_equal(topology_closed_euler(&mesh), 2);
     mesh_free(&mesh);
@@ -224,7 +224,7 @@ static void check_sponge_line(const Solid *solid, const Line *line, int level) {
 TEST(the_sponge_agrees_with_point_membership) {
     Random random = {3};
     for (int level = 0; level <= 10; level += 2) {
-        Studio *studio = studio_open(OBJECT("'type': 'menger', 'level': %d"), level);
+        Studio *studio = studio_open(OBJECT("'type': 'menger', 'iterations': %d"), level);
         for (int trial = 0; trial < 60; trial++) {
             Line line = {random_in_cube(&random, 0.6)};
             line.direction = random_direction(&random);
@@ -237,14 +237,14 @@ TEST(the_sponge_agrees_with_point_membership) {
 }
 
 TEST(the_sponge_has_its_volume_and_genus) {
-    Studio *studio = studio_open(OBJECT("'type': 'menger', 'level': 2, 'size': [1, 2, 3]"));
+    Studio *studio = studio_open(OBJECT("'type': 'menger', 'iterations': 2, 'size': [1, 2, 3]"));
     const Solid *solid = &studio_geometry(studio, "it")->solid;
     Mesh mesh = solid->type->mesh(solid->data, 1e-3);
     expect_near(mesh_volume(&mesh), 6 * pow(20.0 / 27, 2), 1e-5);
     assert_int_equal(topology_closed_euler(&mesh), 2 - 2 * 81);
     mesh_free(&mesh);
     studio_close(studio);
-    expect_near(studio_volume("{'type': 'menger', 'level': 3}", 1.8), pow(20.0 / 27, 3), 0.005);
+    expect_near(studio_volume("{'type': 'menger', 'iterations': 3}", 1.8), pow(20.0 / 27, 3), 0.005);
 }
 
 TEST(clouds_take_their_radius_from_their_spacing) {
@@ -299,7 +299,7 @@ TEST(mistakes_are_explained) {
          "the points lie in one plane"},
         {"'type': 'hull', 'points': [[1,1,1], [1,1,1], [1,1,1], [1,1,1]]", "one plane"},
         {"'type': 'polyhedron', 'subdivide': 10", "this would make 15728640 quads"},
-        {"'type': 'koch', 'form': 'tube', 'thickness': 1", "run through itself"},
+        {"'type': 'koch', 'kind': 'tube', 'thickness': 1", "run through itself"},
         {"'type': 'points', 'colors': [1, 1]", "2 for 8 points"},
         {"'type': 'points', 'radius': 1, 'radii': [1]", "both"},
         {"'type': 'points', 'file': 'none.obj'", "no vertices"},

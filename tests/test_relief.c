@@ -96,8 +96,8 @@ TEST(a_billboard_is_cut_out_and_raised) {
     stbi_write_png(scratch_path("depth.png"), 3, 2, 1, "\xff\xff\xff\xff\0\0", 0);
     stbi_write_png(scratch_path("normals.png"), 3, 2, 3,
                    "\xff\x80\xff\xff\x80\xff\xff\x80\xff\xff\x80\xff\0\0\0\0\0\0", 0);
-    Studio *studio = studio_open(OBJECT("'type': 'billboard', 'image': 'image.png', 'depth': 'depth.png',"
-                                        "'normals': 'normals.png', 'thickness': 0.4"));
+    Studio *studio = studio_open(OBJECT("'type': 'billboard', 'file': 'image.png', 'depth_map': 'depth.png',"
+                                        "'normal_map': 'normals.png', 'thickness': 0.4"));
     const Mesh *mesh = mesh_of(studio);
     expect_near(mesh_area(mesh), 1.5 * 4 / 6, 1e-6);
     expect_mesh_bounds(mesh, (Vec3){-0.75, -0.5, 0.2}, (Vec3){0.75, 0.5, 0.2});
@@ -111,8 +111,8 @@ TEST(a_billboard_is_cut_out_and_raised) {
     studio_close(studio);
     stbi_write_png(scratch_path("small.png"), 1, 1, 1, "\0", 0);
     expect_contains(
-        studio_mistakes(OBJECT("'type': 'billboard', 'image': 'image.png', 'depth': 'small.png'")),
-        "depth: this picture is 1x1");
+        studio_mistakes(OBJECT("'type': 'billboard', 'file': 'image.png', 'depth_map': 'small.png'")),
+        "depth_map: this picture is 1x1");
 }
 
 // The share of a picture, 2 m square and taken from 45 degrees above the X axis, that a billboard covers.

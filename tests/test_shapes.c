@@ -28,8 +28,8 @@ static const struct {
     {"'hull', 'points': [[-1, 0, 0], [@, 0, 0], [0, 1, 0.5], [0, -1, 0.5], [0, 0, -1]], 'subdivide': 1",
      CLOSED},
     {"'points', 'points': [[@, 0, 0], [-0.5, 0, 0], [0, 0.6, 0.5]], 'radius': 0.4", CLOSED},
-    {"'koch', 'level': 1, 'size': 2, 'thickness': @", CLOSED},
-    {"'menger', 'level': 1, 'size': @", CLOSED},
+    {"'koch', 'iterations': 1, 'size': 2, 'thickness': @", CLOSED},
+    {"'menger', 'iterations': 1, 'size': @", CLOSED},
     {"'extrude', 'height': @, 'twist': 40, 'segments': 6", CLOSED},
     {"'lathe', 'profile': [[0, -0.5], [@, -0.5], [0.4, 0.5]], 'angle': 300", CLOSED},
     {"'sweep', 'profile': {'type': 'rectangle', 'size': 0.5}, 'path': [[-0.8, 0, 0], [0, @, 0], [0.8, 0, 0]]",
@@ -48,7 +48,8 @@ static const struct {
     {"'heightfield', 'size': 1.2, 'resolution': 8, 'base': 0.3, 'height': @", CLOSED},
     {"'terrain', 'size': 1.2, 'resolution': 8, 'base': 0.3, 'height': @", CLOSED},
     {"'billboard', 'size': @, 'facing': 'fully'", OPEN},
-    {"'lsystem', 'axiom': 'F+F', 'rules': [], 'step': 0.55, 'radius': 0.3, 'bark': 1, 'growth': @", SEVERAL},
+    {"'lsystem', 'axiom': 'F+F', 'rules': [], 'step': 0.55, 'radius': 0.3, 'bark_color': 1, 'growth': @",
+     SEVERAL},
 };
 
 // The object's keys, from its type on. They last until the next call.

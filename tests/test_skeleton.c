@@ -124,7 +124,7 @@ TEST(limbs_follow_their_targets_without_flipping) {
 TEST(a_tail_in_cones_reaches_to_all_sides_without_flipping) {
     for (int solver = 1; solver < 3; solver++) {
         Studio *studio =
-            reaching(6, "'cone': 45", solver, "[4.5, '=2 * sin(2 * pi * t)', '=2 * cos(2 * pi * t)']");
+            reaching(6, "'swing': 45", solver, "[4.5, '=2 * sin(2 * pi * t)', '=2 * cos(2 * pi * t)']");
         Vec3 last = joint_at(studio, 3);
         for (int frame = 1; frame <= 100; frame++) {
             studio_set_frame(studio, frame);
@@ -168,7 +168,7 @@ TEST(limits_hold_and_choose_the_fold) {
         studio_close(studio);
     }
     for (int solver = 1; solver < 3; solver++) {
-        Studio *studio = reaching(3, "'cone': 25", solver, "[-1, 3, 3]");
+        Studio *studio = reaching(3, "'swing': 25", solver, "[-1, 3, 3]");
         for (int joint = 0; joint < 3; joint++)
             expect_near(bend_at(studio, joint), 25, 1e-3);
         expect_near(joint_at(studio, 3).y, joint_at(studio, 3).z, 0.02);

@@ -9,7 +9,7 @@ enum { MAX_PIXELS = 1 << 22 };
 typedef struct Billboard {
     Vec2 size;
     int facing;
-    const void *image, *depth, *normals; // Pictures
+    const void *file, *depth_map, *normal_map; // Pictures
     double thickness, cutoff;
 } Billboard;
 
@@ -19,11 +19,11 @@ static const Param PARAMS[] = {
      NOT_NEGATIVE, .flags = PARAM_UNIFORM, .unit = "m"},
     {PARAM(Billboard, facing, ENUM, "\"upright\"", "Turn to the camera about Y alone, or tilt as well"),
      CHOICES("upright", "fully")},
-    {PARAM(Billboard, image, FILE, NULL, "Its colours; transparent pixels are cut out"),
+    {PARAM(Billboard, file, FILE, NULL, "Its colours; transparent pixels are cut out"),
      .file = &PICTURE_FILE},
-    {PARAM(Billboard, depth, FILE, NULL, "How near each pixel is: white in front, black behind"),
+    {PARAM(Billboard, depth_map, FILE, NULL, "How near each pixel is: white in front, black behind"),
      .file = &PICTURE_FILE},
-    {PARAM(Billboard, normals, FILE, NULL,
+    {PARAM(Billboard, normal_map, FILE, NULL,
            "The way that each pixel faces: red right, green up, blue to the viewer, with 0.5 for none"),
      .file = &PICTURE_FILE},
     {PARAM(Billboard, thickness, NUMBER, NULL,
@@ -35,7 +35,9 @@ static const Param PARAMS[] = {
 
 // The one that sets the number of pixels, or NULL.
 static const Picture *leading_picture(const Billboard *billboard) {
-    return billboard->image ? billboard->image : billboard->depth ? billboard->depth : billboard->normals;
+    return billboard->file        ? billboard->file
+           : billboard->depth_map ? billboard->depth_map
+                                  : billboard->normal_map;
 }
 
 static bool check_picture(const Picture *picture, const Picture *leading, const char *key,
@@ -54,14 +56,14 @@ static bool check_picture(const Picture *picture, const Picture *leading, const 
 static bool check(const void *values, Complaint *complaint) {
     const Billboard *billboard = values;
     const Picture *leading = leading_picture(billboard);
-    if (!billboard->depth && !isnan(billboard->thickness))
-        return param_complain(complaint, "thickness",
-                              "this scales a \"depth\" picture; add one, or remove it");
-    if (!billboard->image && !isnan(billboard->cutoff))
-        return param_complain(complaint, "cutoff", "this cuts out an \"image\"; add one, or remove it");
-    return check_picture(billboard->image, leading, "image", complaint) &&
-           check_picture(billboard->depth, leading, "depth", complaint) &&
-           check_picture(billboard->normals, leading, "normals", complaint);
+    if (!billboard->depth_map && !isnan(billboard->thickness))
+        return param_complain(complaint, "thickness", "this scales a \"depth_map\"; add one, or remove it");
+    if (!billboard->file && !isnan(billboard->cutoff))
+        return param_complain(complaint, "cutoff",
+                              "this cuts out the picture in a \"file\"; add one, or remove it");
+    return check_picture(billboard->file, leading, "file", complaint) &&
+           check_picture(billboard->depth_map, leading, "depth_map", complaint) &&
+           check_picture(billboard->normal_map, leading, "normal_map", complaint);
 }
 
 // The billboard, with its defaults filled in.
@@ -72,7 +74,7 @@ typedef struct Sheet {
 
 static bool is_opaque(const Sheet *sheet, int x, int y) {
     return x >= 0 && y >= 0 && x < sheet->columns && y < sheet->rows &&
-           (!sheet->keys.image || picture_at(sheet->keys.image, x, y).a >= sheet->keys.cutoff);
+           (!sheet->keys.file || picture_at(sheet->keys.file, x, y).a >= sheet->keys.cutoff);
 }
 
 // At the top left corner of pixel (x, y). It averages only the opaque pixels round it, since what lies under
@@ -86,12 +88,12 @@ static void add_corner(const Sheet *sheet, int x, int y, Mesh *mesh) {
         if (!is_opaque(sheet, column, row))
             continue;
         count++;
-        if (keys->image)
-            color = vec3_add(color, vec3_max(picture_color(keys->image, column, row), vec3_all(0)));
-        if (keys->depth)
-            nearness += scalar_clamp(picture_level(keys->depth, column, row), 0, 1) - 0.5;
-        if (keys->normals) {
-            const Rgba pixel = picture_at(keys->normals, column, row);
+        if (keys->file)
+            color = vec3_add(color, vec3_max(picture_color(keys->file, column, row), vec3_all(0)));
+        if (keys->depth_map)
+            nearness += scalar_clamp(picture_level(keys->depth_map, column, row), 0, 1) - 0.5;
+        if (keys->normal_map) {
+            const Rgba pixel = picture_at(keys->normal_map, column, row);
             normal = vec3_add(normal, (Vec3){pixel.r - 0.5, pixel.g - 0.5, pixel.b - 0.5});
         }
     }
@@ -113,8 +115,8 @@ static Mesh mesh_of_sheet(const Sheet *sheet) {
     const size_t stride = (size_t)sheet->columns + 1, corners = stride * ((size_t)sheet->rows + 1);
     Mesh mesh = {.positions = memory_zeroed(corners, sizeof(Float3)),
                  .uvs = memory_zeroed(corners, sizeof(Float2)),
-                 .colors = sheet->keys.image ? memory_zeroed(corners, sizeof(Float3)) : NULL,
-                 .normals = sheet->keys.normals ? memory_zeroed(corners, sizeof(Float3)) : NULL,
+                 .colors = sheet->keys.file ? memory_zeroed(corners, sizeof(Float3)) : NULL,
+                 .normals = sheet->keys.normal_map ? memory_zeroed(corners, sizeof(Float3)) : NULL,
                  .triangles = memory_zeroed(2 * corners, sizeof(Triangle))};
     uint32_t *vertices = memory_zeroed(corners, sizeof *vertices), *here = vertices;
     for (int y = 0; y <= sheet->rows; y++) {
@@ -147,8 +149,8 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
         return true;
     geometry->mesh = mesh_of_sheet(&sheet);
     Error error;
-    return !billboard->depth || billboard->normals || normals_generate(&geometry->mesh, 180, &error) ||
-           param_complain(complaint, "depth", "%s", error.message);
+    return !billboard->depth_map || billboard->normal_map || normals_generate(&geometry->mesh, 180, &error) ||
+           param_complain(complaint, "depth_map", "%s", error.message);
 }
 
 const ShapeType SHAPE_BILLBOARD = {

@@ -8,7 +8,8 @@ const Species SPECIES_PLAIN = {
               .leaf_size = 0.1,
               .light_direction = {0, -1, 0},
               .shading = 0.1},
-    .style = {.taper = 0.4, .leaf_width = 1, .leafy_length = INFINITY, .sides = 32, .bark = {1, 1, 1}},
+    .style =
+        {.taper_power = 0.4, .leaf_width = 1, .leafy_length = INFINITY, .sides = 32, .bark_color = {1, 1, 1}},
 };
 
 // T is the bare trunk, and A(v) a shoot that has v metres still to grow. It puts out side shoots in a spiral,
@@ -43,7 +44,11 @@ const Species SPECIES_BROADLEAF = {
               .light_seeking = 0.08,
               .prune_below = 0.15,
               .shading = 0.05},
-    .style = {.taper = 0.44, .leaf_width = 1, .leafy_length = 1.3, .sides = 32, .bark = {0.2, 0.13, 0.085}},
+    .style = {.taper_power = 0.44,
+              .leaf_width = 1,
+              .leafy_length = 1.3,
+              .sides = 32,
+              .bark_color = {0.2, 0.13, 0.085}},
 };
 
 // T(n) is the leader, with n whorls W to come. B(n) is a bough of n stretches, which carries flat sprays S on
@@ -73,5 +78,9 @@ const Species SPECIES_CONIFER = {
               .leaf_size = 0.2,
               .light_direction = {0, -1, 0},
               .shading = 0.05},
-    .style = {.taper = 0.5, .leaf_width = 0.22, .leafy_length = 1.8, .sides = 32, .bark = {0.17, 0.1, 0.065}},
+    .style = {.taper_power = 0.5,
+              .leaf_width = 0.22,
+              .leafy_length = 1.8,
+              .sides = 32,
+              .bark_color = {0.17, 0.1, 0.065}},
 };

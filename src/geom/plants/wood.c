@@ -73,7 +73,7 @@ static void weigh_limbs(Wood *wood) {
 
 // The pipe model: a branch is as thick as it must be to feed the wood that it carries.
 static double radius_for(const Wood *wood, size_t index, double load) {
-    return wood->stretches[index].radius * scalar_pow(load / wood->final_length, wood->style->taper);
+    return wood->stretches[index].radius * scalar_pow(load / wood->final_length, wood->style->taper_power);
 }
 
 // `own` is the share of the stretch that lies beyond the place.
@@ -158,7 +158,7 @@ static bool build_mesh(Wood *wood, Mesh *mesh, Error *error) {
             triangles, WOOD_MAX_TRIANGLES);
     Polygons polygons = {0};
     add_tubes(wood, &polygons);
-    const Vec3 bark = wood->style->bark;
+    const Vec3 bark = wood->style->bark_color;
     while ((bark.x != 1 || bark.y != 1 || bark.z != 1) && polygons.colors.count < polygons.positions.count)
         ARRAY_PUSH(polygons.colors, vec3_to_float(bark));
     return polygons_to_mesh(&polygons, mesh, error);

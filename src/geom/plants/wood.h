@@ -7,9 +7,9 @@
 enum { WOOD_MAX_TRIANGLES = 6000000 };
 
 typedef struct WoodStyle {
-    double taper, leaf_width, leafy_length;
+    double taper_power, leaf_width, leafy_length;
     int sides;
-    Vec3 bark;
+    Vec3 bark_color;
 } WoodStyle;
 
 // Fills in the geometry's mesh and copies, which change continuously as `growth` runs from 0 to 1.

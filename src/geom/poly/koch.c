@@ -6,18 +6,19 @@
 // One more level would take the snowflake past the limit on the corners of a polygon.
 enum { MOST_LEVELS = 7, TUBE_SIDES = 64 };
 
-typedef enum { SNOWFLAKE, RIBBON, TUBE } Form;
+typedef enum { SNOWFLAKE, RIBBON, TUBE } Kind;
 
 typedef struct Koch {
-    int form, level;
+    int kind, iterations;
     double size, thickness;
 } Koch;
 
 static const Param PARAMS[] = {
-    {PARAM(Koch, form, ENUM, "\"snowflake\"",
+    {PARAM(Koch, kind, ENUM, "\"snowflake\"",
            "A closed prism, or one curve along x as an upright strip or a tube"),
      CHOICES("snowflake", "ribbon", "tube")},
-    {PARAM(Koch, level, INT, "4", "How many times each line is replaced by four"), RANGE(0, MOST_LEVELS)},
+    {PARAM(Koch, iterations, INT, "4", "How many times each line is replaced by four"),
+     RANGE(0, MOST_LEVELS)},
     {PARAM(Koch, size, NUMBER, "2", "The length of the starting line, or of a side of the starting triangle"),
      NOT_NEGATIVE, .unit = "m"},
     {PARAM(Koch, thickness, NUMBER, NULL,
@@ -43,14 +44,14 @@ static void add_curve(Outline *outline, Vec3 from, Vec3 to, int level) {
 static Outline trace(const Koch *koch) {
     const double half = koch->size / 2, inradius = koch->size * sqrt(3) / 6;
     Outline outline = {0};
-    if (koch->form == SNOWFLAKE) {
+    if (koch->kind == SNOWFLAKE) {
         const Vec3 tips[] = {{-half, 0, inradius}, {half, 0, inradius}, {0, 0, -2 * inradius}};
         for (int i = 0; i < 3; i++)
-            add_curve(&outline, tips[i], tips[(i + 1) % 3], koch->level);
+            add_curve(&outline, tips[i], tips[(i + 1) % 3], koch->iterations);
         return outline;
     }
-    const Vec3 end = {-half, 0, koch->level ? inradius / 2 : 0};
-    add_curve(&outline, (Vec3){half, 0, end.z}, end, koch->level);
+    const Vec3 end = {-half, 0, koch->iterations ? inradius / 2 : 0};
+    add_curve(&outline, (Vec3){half, 0, end.z}, end, koch->iterations);
     ARRAY_PUSH(outline, end);
     return outline;
 }
@@ -99,23 +100,23 @@ static bool add_walls(Polygons *polygons, const Outline *outline, double height,
 
 static bool build(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {
     const Koch *koch = input->values;
-    const double line = koch->size / scalar_pow(3, koch->level);
+    const double line = koch->size / scalar_pow(3, koch->iterations);
     const double thickness = !isnan(koch->thickness) ? koch->thickness
-                             : koch->form == TUBE    ? 0.4 * line
+                             : koch->kind == TUBE    ? 0.4 * line
                                                      : 0.1 * koch->size;
     if ((float)line == 0 || (float)thickness == 0)
         return true;
-    if (koch->form == TUBE && koch->level && thickness > line)
-        return param_complain(complaint, "thickness",
-                              "a tube this thick would run through itself; use at most %g, or a lower level",
-                              line);
+    if (koch->kind == TUBE && koch->iterations && thickness > line)
+        return param_complain(
+            complaint, "thickness",
+            "a tube this thick would run through itself; use at most %g, or fewer iterations", line);
     Outline outline = trace(koch);
     Polygons polygons = {0};
     Error error;
-    if (koch->form == TUBE)
+    if (koch->kind == TUBE)
         add_tube(&polygons, &outline, thickness / 2);
     bool done =
-        (koch->form == TUBE || add_walls(&polygons, &outline, thickness, koch->form == SNOWFLAKE, &error)) &&
+        (koch->kind == TUBE || add_walls(&polygons, &outline, thickness, koch->kind == SNOWFLAKE, &error)) &&
         polygons_to_mesh(&polygons, &geometry->mesh, &error);
     polygons_free(&polygons);
     free(outline.items);

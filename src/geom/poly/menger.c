@@ -8,12 +8,13 @@
 enum { MOST_LEVELS = 10, MOST_MESH_LEVELS = 4 };
 
 typedef struct Menger {
-    int level;
+    int iterations;
     Vec3 size;
 } Menger;
 
 static const Param PARAMS[] = {
-    {PARAM(Menger, level, INT, "3", "How many times each cube is replaced by twenty"), RANGE(0, MOST_LEVELS)},
+    {PARAM(Menger, iterations, INT, "3", "How many times each cube is replaced by twenty"),
+     RANGE(0, MOST_LEVELS)},
     {PARAM(Menger, size, VEC3, "1", "Full edge lengths"), NOT_NEGATIVE, .flags = PARAM_UNIFORM, .unit = "m"},
 };
 
@@ -90,7 +91,7 @@ static void walk_cube(Walk *walk, const int *low, int across, Stretch rest) {
 static size_t cross(const void *data, const Line *line, double after, double before, Crossing *crossings,
                     size_t room) {
     const Menger *menger = data;
-    const int across = cubes_across(menger->level);
+    const int across = cubes_across(menger->iterations);
     Walk walk = {.after = after, .before = before, .crossings = crossings, .room = room};
     Stretch whole = {-INFINITY, INFINITY};
     int exit_axis = 0;
@@ -161,7 +162,7 @@ static void add_square(Mesh *mesh, const Menger *menger, int across, const int *
 // Leaves out holes that are narrower than the tolerance.
 static Mesh make_mesh(const void *data, double tolerance) {
     const Menger *menger = data;
-    int level = menger->level < MOST_MESH_LEVELS ? menger->level : MOST_MESH_LEVELS;
+    int level = menger->iterations < MOST_MESH_LEVELS ? menger->iterations : MOST_MESH_LEVELS;
     while (level && vec3_largest(menger->size) / cubes_across(level) < tolerance)
         level--;
     const int across = cubes_across(level);
