@@ -356,7 +356,7 @@ TEST(cloth_catches_a_ball_and_takes_the_momentum_that_it_loses) {
 
 TEST(a_level_hair_droops_as_a_cantilever) {
     film(1, 1,
-         "'simulators': [{'type': 'hair', 'name': 's', 'on': {'type': 'quad', 'rotation': [90, 0, 0]}, "
+         "'simulators': [{'type': 'hair', 'name': 's', 'surface': {'type': 'quad', 'rotation': [90, 0, 0]}, "
          "'count': 1,"
          "'length': 0.5, 'stiffness': 2, 'segments': 6, 'damping': 30}]");
     const State *s = last();
@@ -368,7 +368,8 @@ TEST(hair_follows_a_head_and_stays_outside_it) {
     film(0.75, 4,
          "'objects': [{'type': 'sphere', 'name': 'head', 'radius': 0.1, 'position': ['=t * t', 0, 0], "
          "'rotation': [0, '=200 * t', 0]}],"
-         "'simulators': [{'type': 'hair', 'name': 's', 'on': 'head', 'angle': 80, 'count': 30, 'damping': "
+         "'simulators': [{'type': 'hair', 'name': 's', 'surface': 'head', 'angle': 80, 'count': 30, "
+         "'damping': "
          "4}]");
     const State *s = last();
     for (int i = 0; i < s->count; i++) {
@@ -383,7 +384,8 @@ TEST(hair_follows_a_head_and_stays_outside_it) {
 TEST(grass_stands_and_leans_with_the_wind) {
     for (int speed = 0; speed <= 3; speed += 3) {
         film(0.5, 2,
-             "'simulators': [{'type': 'grass', 'name': 's', 'on': {'type': 'quad', 'size': [0.001, 0.001]}, "
+             "'simulators': [{'type': 'grass', 'name': 's', 'surface': {'type': 'quad', 'size': [0.001, "
+             "0.001]}, "
              "'count': 1, 'damping': 20,"
              "'stiffness': 3, 'forces': [{'type': 'wind', 'velocity': [%d, 0, 0]}]}]",
              speed);
@@ -493,7 +495,8 @@ TEST(flesh_lags_behind_its_shape_and_then_takes_it) {
     "'objects': [" GROUND                                                                                    \
     ", {'type': 'box', 'name': 'b', 'size': 0.2, 'position': [0, 0.1, 0], 'rotation': [0, '=90 * t', 0]}],"  \
     "'physics': {'forces': [{'type': 'wind', 'randomness': 1}]}, 'simulators': ["                            \
-    "{'type': 'hair', 'on': 'b', 'count': 40, 'guides': 10}, {'type': 'rope', 'position': [-0.5, 0.27, 0]}," \
+    "{'type': 'hair', 'surface': 'b', 'count': 40, 'guides': 10}, {'type': 'rope', 'position': [-0.5, "      \
+    "0.27, 0]},"                                                                                             \
     "{'type': 'soft_body', 'shape': 'b', 'layer': 0.05, 'resolution': 2, 'angular_velocity': [0, 0, 500]},"  \
     "{'type': 'cloth', 'name': 's', 'model': '%s', 'resolution': %d, 'position': [0, 0.25, 0], 'velocity': " \
     "[0, -1, 0]}]"
@@ -562,8 +565,8 @@ TEST(mistakes_say_how_to_mend_them) {
         {"'cloth', 'size': 2, 'shape': {'type': 'quad'}", "size: the \"shape\" has a size"},
         {"'rope', 'length': 0.5", "length: the ends start 1 m apart"},
         {"'soft_body', 'shape': {'type': 'disk'}", "shape: this surface is open"},
-        {"'grass', 'on': {'type': 'plane'}", "on: a plane has no end"},
-        {"'hair', 'on': {'type': 'quad'}, 'facing': [0, -1, 0], 'angle': 30",
+        {"'grass', 'surface': {'type': 'plane'}", "surface: a plane has no end"},
+        {"'hair', 'surface': {'type': 'quad'}, 'facing': [0, -1, 0], 'angle': 30",
          "angle: this leaves next to none"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)

@@ -206,17 +206,17 @@ TEST(children_start_where_and_when_their_parent_ends) {
     assert_int_equal(stars->count, 30);
     for (size_t i = 0; i < stars->count; i++)
         expect_near(vec3_distance(stars->points.items[i], (Vec3){0.201, 0, 0}), 2 * 0.099, 1e-5);
-    const Reading *splash =
-        particles_at("{'type': 'plane', 'collider': true}",
-                     ONE "'position': [0, 1.1, 0], 'die_on_collision': true, 'children': ["
-                         "{'on': 'collision', 'count': 4, 'life': 0.01, 'radius': 0}, {'of': 0, 'count': 5, "
-                         "'inherit': 0, 'gravity': 0}]",
-                     0.6);
+    const Reading *splash = particles_at(
+        "{'type': 'plane', 'collider': true}",
+        ONE "'position': [0, 1.1, 0], 'die_on_collision': true, 'children': ["
+            "{'when': 'collision', 'count': 4, 'life': 0.01, 'radius': 0}, {'of': 0, 'count': 5, "
+            "'inherit': 0, 'gravity': 0}]",
+        0.6);
     assert_int_equal(splash->count, 20);
     expect_near(splash->bounds.min.y, 0.108, 0.005);
     assert_int_equal(
         particles_at(NO_OBJECTS,
-                     "'bursts': [{'count': 3}], 'life': 0.5, 'children': [{'on': 'life', 'count': 40}]", 1)
+                     "'bursts': [{'count': 3}], 'life': 0.5, 'children': [{'when': 'life', 'count': 40}]", 1)
             ->count,
         60);
 }
@@ -226,7 +226,8 @@ TEST(a_ball_is_drawn_as_its_age_says) {
         NO_OBJECTS,
         "'bursts': [{'count': 1}], 'life': 1, 'velocity': [2, 0, 0], 'gravity': 0, 'radius': 0.1, 'stretch': "
         "0.1,"
-        "'color': [1, 0.5, 4], 'over_life': {'color': [1, [0, 1, 1]], 'opacity': [1, 0], 'size': [1, 3, 0]}");
+        "'color': [1, 0.5, 4], 'over_life': {'color': [1, [0, 1, 1]], 'opacity': [1, 0], 'radius': [1, 3, "
+        "0]}");
     const Geometry *ball = simulated_geometry(studio, "p", 0.25);
     expect_vec3(vec3_from_float(ball->mesh.colors[0]), 1e-6, (Vec3){0.75, 0.5, 4});
     expect_vec3(vec3_from_float(ball->stretches[0]), 1e-6, (Vec3){-0.2, 0, 0});
@@ -316,8 +317,9 @@ static Studio *flock(const char *objects, const char *keys) {
                        objects, keys);
 }
 
-TEST(a_flock_lines_up_keeps_its_spacing_and_reaches_its_goal) {
-    Studio *studio = flock("{'type': 'point', 'name': 'roost', 'position': [-20, 5, 0]}", "'goal': 'roost'");
+TEST(a_flock_lines_up_keeps_its_spacing_and_reaches_its_target) {
+    Studio *studio =
+        flock("{'type': 'point', 'name': 'roost', 'position': [-20, 5, 0]}", "'target': 'roost'");
     const Reading *reading = simulated_at(studio, "f", 3);
     double gaps = 0, speed = 0;
     for (size_t i = 0; i < 40; i++) {
@@ -339,8 +341,8 @@ TEST(a_flock_lines_up_keeps_its_spacing_and_reaches_its_goal) {
 
 TEST(a_flock_steers_round_obstacles_and_threats) {
     static const char *const SCENES[][2] = {
-        {"{'type': 'sphere', 'radius': 2, 'position': [8, 0, 0], 'collider': true}", "'goal': [99, 0, 0]"},
-        {"", "'goal': [99, 0, 0], 'flee': [{'position': [8, 0, 0], 'radius': 5}]"}};
+        {"{'type': 'sphere', 'radius': 2, 'position': [8, 0, 0], 'collider': true}", "'target': [99, 0, 0]"},
+        {"", "'target': [99, 0, 0], 'flee': [{'position': [8, 0, 0], 'radius': 5}]"}};
     for (size_t i = 0; i < COUNT_OF(SCENES); i++) {
         Studio *studio = flock(SCENES[i][0], SCENES[i][1]);
         for (int tenth = 0; tenth < 50; tenth++) {
@@ -418,7 +420,7 @@ int main(void) {
         cmocka_unit_test(blur_shows_a_particle_for_just_the_time_that_it_lives),
         cmocka_unit_test(every_preset_runs_and_gives_way_to_the_scene),
         cmocka_unit_test(mistakes_are_named),
-        cmocka_unit_test(a_flock_lines_up_keeps_its_spacing_and_reaches_its_goal),
+        cmocka_unit_test(a_flock_lines_up_keeps_its_spacing_and_reaches_its_target),
         cmocka_unit_test(a_flock_steers_round_obstacles_and_threats),
         cmocka_unit_test(a_flock_billows_out_of_a_ball),
         cmocka_unit_test(birds_are_dark_but_copies_keep_their_material),

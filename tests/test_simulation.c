@@ -208,7 +208,7 @@ TEST(a_pinned_mass_follows_its_parent_and_preroll_runs_first) {
     "* t'], 'position': [0, 0.4, 0], 'collider': true}],"                                                    \
     "'simulators': [{'type': 'particles', 'name': 'p', 'emitter': 'rock', 'screen_rate': 9000, 'speed': 2, " \
     "'life': 0.3, 'trail': 0.1,"                                                                             \
-    "'bursts': [{'t': 0.1, 'count': %d}], 'vary': 0.3, 'children': [{'on': 'collision', 'count': 0.3, "      \
+    "'bursts': [{'t': 0.1, 'count': %d}], 'vary': 0.3, 'children': [{'when': 'collision', 'count': 0.3, "    \
     "'life': 0.1, 'speed': 1, 'self_collision': true}]},"                                                    \
     "{'type': 'flock', 'name': 'f', 'count': 20, 'position': [0, 1, 0]},"                                    \
     "{'type': 'springs', 'name': 's', 'masses': [{'position': [0, 1, 0]}, {'position': [0.3, 1, 0]}], "      \

@@ -23,8 +23,8 @@ typedef struct Case {
 
 // In order of memory, since the system reports only the largest child so far.
 static const Case CASES[] = {
-    {"boids", "{\"type\": \"flock\", \"position\": [-8, 8, 0], \"goal\": [0, 3, 0], \"count\": ", "}", 10000,
-     5, 1, 0},
+    {"boids", "{\"type\": \"flock\", \"position\": [-8, 8, 0], \"target\": [0, 3, 0], \"count\": ", "}",
+     10000, 5, 1, 0},
     {"gravitating points",
      "{\"type\": \"particles\", \"emitter\": {\"type\": \"sphere\", \"position\": [0, 9, 0]}, \"emit_from\": "
      "\"volume\", \"gravity\": 0,"

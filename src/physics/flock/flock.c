@@ -45,12 +45,12 @@ static const Param FLOCK_PARAMS[] = {
     {PARAM(FlockParams, billow, NUMBER, "1",
            "The urge to follow shared currents, which draw a flock out into sheets and streams"),
      WEIGHT},
-    {PARAM(FlockParams, goal, VEC3, NULL,
+    {PARAM(FlockParams, target, VEC3, NULL,
            "A point, or the name of something; by default the simulator's position"),
      .flags = PARAM_OR_NODE, .unit = "m"},
-    {PARAM(FlockParams, seek, NUMBER, "1", "The urge to the goal"), WEIGHT},
+    {PARAM(FlockParams, seek, NUMBER, "1", "The urge to the target"), WEIGHT},
     {PARAM(FlockParams, range, NUMBER, NULL,
-           "They are content this near the goal; by default twice the radius that they start in"),
+           "They are content this near the target; by default twice the radius that they start in"),
      POSITIVE, .unit = "m"},
     {PARAM(FlockParams, flee, LIST, "[]", "Predators, and places to shun"),
      ITEMS(BLOCK, .block = &THREAT_TYPE), RANGE(0, 1000)},
@@ -102,7 +102,7 @@ static void *create_flock(const Setup *setup, Complaint *complaint) {
                      (int64_t)scalar_max(round(REACTION_TIME / setup->step), 1),
                      scalar_max(vec3_largest(half), params->spacing),
                      setup->place,
-                     setup->watch(setup, params->goal.node, false),
+                     setup->watch(setup, params->target.node, false),
                      (const Prop **)memory_zeroed(params->flee.count, sizeof(Prop *)),
                      .sorted_velocities = memory_zeroed(count, sizeof(Float3))};
     for (size_t i = 0; i < params->flee.count; i++)
@@ -133,10 +133,10 @@ static void *create_flock(const Setup *setup, Complaint *complaint) {
     const Vec3 reach = vec3_scale(
         (Vec3){1, 0.5, 1}, (isnan(params->range) ? flock->start_radius : params->range) + params->speed);
     flock->extent = bounds_around(frame->origin, reach);
-    if (flock->goal || !isnan(params->goal.point.x))
+    if (flock->target || !isnan(params->target.point.x))
         flock->extent = bounds_union(
             flock->extent,
-            bounds_around(flock->goal ? flock->goal->frame.after.origin : params->goal.point, reach));
+            bounds_around(flock->target ? flock->target->frame.after.origin : params->target.point, reach));
     return flock;
 }
 

@@ -16,7 +16,7 @@ typedef struct FlockParams {
     Vec3 size, velocity;
     double speed, agility, climb, spacing, sight, view;
     double cohesion, separation, alignment, wander, billow;
-    Spot goal;
+    Spot target;
     double seek, range, foresight;
     List flee;
     double radius, mass, flap, bank;
@@ -37,7 +37,7 @@ typedef struct Flock {
     uint64_t seed;
     int64_t ticks_per_decision;
     double start_radius;
-    const Prop *home, *goal, **threats; // the last two are NULL for points
+    const Prop *home, *target, **threats; // the last two are NULL for points
     Bounds extent;
 
     Neighbours neighbours;

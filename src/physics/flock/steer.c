@@ -12,7 +12,7 @@ typedef struct Steering {
     const FlockParams *params;
     const Tick *tick;
     Forces forces;
-    Vec3 goal;
+    Vec3 target;
     double sight, range, agility;
     float view_cosine;
 } Steering;
@@ -97,9 +97,9 @@ static Vec3 turn_towards(Vec3 direction, Vec3 heading) {
 
 static Vec3 own_urge(const Steering *steering, uint32_t boid, Vec3 position, Vec3 velocity) {
     const FlockParams *params = steering->params;
-    const Vec3 heading = vec3_normalize(velocity), to_goal = vec3_sub(steering->goal, position);
-    const double straying = scalar_clamp(vec3_length(to_goal) / steering->range - 1, 0, 1);
-    Vec3 urge = vec3_scale(turn_towards(vec3_normalize(to_goal), heading),
+    const Vec3 heading = vec3_normalize(velocity), to_target = vec3_sub(steering->target, position);
+    const double straying = scalar_clamp(vec3_length(to_target) / steering->range - 1, 0, 1);
+    Vec3 urge = vec3_scale(turn_towards(vec3_normalize(to_target), heading),
                            1.2 * params->speed * params->seek * straying),
          whim;
     noise_gradient((Vec3){0.7 * steering->tick->time, 0.37, 0.71}, (uint32_t)steering->flock->seed + boid,
@@ -125,7 +125,7 @@ static Vec3 billowing(const Steering *steering, Vec3 position, Vec3 velocity) {
         return vec3_all(0);
     const double size = scalar_max(2.8 * steering->flock->start_radius, 3 * params->speed);
     const uint32_t seed = (uint32_t)(steering->flock->seed >> 32);
-    const Vec3 offset = vec3_scale(vec3_sub(position, steering->goal), 1 / size),
+    const Vec3 offset = vec3_scale(vec3_sub(position, steering->target), 1 / size),
                heading = vec3_normalize(velocity);
     const double drift = 0.3 * steering->tick->time + 0.41;
     Vec3 current;
@@ -204,9 +204,9 @@ void flock_steer(Flock *flock, const Tick *tick) {
         params,
         tick,
         *tick->forces,
-        .goal = flock->goal                   ? flock->goal->frame.after.origin
-                : isnan(params->goal.point.x) ? flock->home->frame.after.origin
-                                              : params->goal.point,
+        .target = flock->target                   ? flock->target->frame.after.origin
+                  : isnan(params->target.point.x) ? flock->home->frame.after.origin
+                                                  : params->target.point,
         .sight = scalar_max(isnan(params->sight) ? 2 * params->spacing : params->sight, params->spacing),
         .range = isnan(params->range) ? 2 * flock->start_radius : params->range,
         .agility = isnan(params->agility) ? 4 * params->speed : params->agility,

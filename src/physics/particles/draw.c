@@ -53,7 +53,7 @@ static Look look_of(const Drawing *drawing, const Particle *particle) {
                  .color = vec3_mul(color_unpack(particle->color),
                                    (Vec3){ramp(&over->color, 3, 0, share), ramp(&over->color, 3, 1, share),
                                           ramp(&over->color, 3, 2, share)}),
-                 .radius = particle->radius * ramp(&over->size, 1, 0, share),
+                 .radius = particle->radius * ramp(&over->radius, 1, 0, share),
                  .opacity = species->opacity * ramp(&over->opacity, 1, 0, share),
                  .lifetime = {(float)-age, (float)(death - moment->time)}};
     look.stretch = vec3_scale(look.velocity, -scalar_min(species->stretch, age));

@@ -297,7 +297,7 @@ bool swarm_emit_children(Swarm *swarm, size_t kind, const Tick *tick, Error *err
             continue;
         Random random =
             swarm_random(swarm, STREAM_RATE, hash_combine(swarm->next_id, (uint64_t)tick->index + (e << 32)));
-        const double mean = child->on == CHILD_ON_LIFE ? 1 : child->count;
+        const double mean = child->when == CHILD_ON_LIFE ? 1 : child->count;
         const double varied = vary(&random, mean, child->species.vary.rate),
                      count = floor(varied + random_unit(&random));
         if (!swarm_has_room(swarm, count, error))

@@ -66,12 +66,12 @@ static void note_events(const Moving *moving, const Particle *particle, const Ev
         if (child->of + 1 != (int)moving->kind_index)
             continue;
         const bool dies = particle_death(particle) <= moving->swarm->ended;
-        if (child->on == CHILD_ON_LIFE) {
+        if (child->when == CHILD_ON_LIFE) {
             shed_children(moving, particle, kind, outcome);
-        } else if (blow && (child->on == CHILD_ON_COLLISION || moving->species->die_on_collision)) {
+        } else if (blow && (child->when == CHILD_ON_COLLISION || moving->species->die_on_collision)) {
             ARRAY_PUSH(outcome->events, *blow);
             outcome->events.items[outcome->events.count - 1].kind = (uint32_t)kind;
-        } else if (child->on == CHILD_ON_DEATH && dies) {
+        } else if (child->when == CHILD_ON_DEATH && dies) {
             ARRAY_PUSH(outcome->events, event_at(moving, particle, particle_death(particle), kind));
         }
     }
@@ -402,7 +402,7 @@ bool swarm_move(Swarm *swarm, size_t kind_index, const Tick *tick, Error *error)
         return true;
     for (size_t k = 1; k < swarm->kind_count; k++) {
         const ChildParams *child = particles_child(params, k);
-        if (child->of + 1 == (int)kind_index && child->on == CHILD_ON_LIFE &&
+        if (child->of + 1 == (int)kind_index && child->when == CHILD_ON_LIFE &&
             !swarm_has_room(swarm, (double)kind->particles.count * child->count * tick->step, error))
             return false;
     }

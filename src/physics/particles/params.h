@@ -12,7 +12,7 @@ typedef struct Variation {
 
 // Factors at evenly spaced ages, from birth to death.
 typedef struct OverLife {
-    List color, opacity, size;
+    List color, opacity, radius;
 } OverLife;
 
 // What the emitter's own particles and each kind of child have for themselves.
@@ -30,7 +30,7 @@ typedef enum { CHILD_ON_DEATH, CHILD_ON_COLLISION, CHILD_ON_LIFE } ChildEvent;
 
 typedef struct ChildParams {
     Species species; // first, so that one list of keys serves both
-    int of, on;
+    int of, when;
     double count;
 } ChildParams;
 

@@ -24,7 +24,9 @@ static const ParamType VARIATION_TYPE = {
 static const Param OVER_LIFE_PARAMS[] = {
     {PARAM(OverLife, color, LIST, "[]", "Multiplies the colour"), ITEMS(COLOR, NOT_NEGATIVE)},
     {PARAM(OverLife, opacity, LIST, "[]", "Multiplies the opacity"), ITEMS(NUMBER, SHARE)},
-    {PARAM(OverLife, size, LIST, "[]", "Multiplies the size that is drawn"), ITEMS(NUMBER, RANGE(0, 1e6))},
+    {PARAM(OverLife, radius, LIST, "[]",
+           "Multiplies the radius that is drawn, and not the one that collides"),
+     ITEMS(NUMBER, RANGE(0, 1e6))},
 };
 
 static const ParamType OVER_LIFE_TYPE = {"over_life", "Factors at evenly spaced ages, from birth to death",
@@ -67,7 +69,7 @@ static const ParamType OVER_LIFE_TYPE = {"over_life", "Factors at evenly spaced 
 // clang-format on
 
 static const Param CHILD_PARAMS[] = {
-    {PARAM(ChildParams, on, ENUM, "\"death\"", "When a parent gives them; `life` is all the while"),
+    {PARAM(ChildParams, when, ENUM, "\"death\"", "When a parent gives them; `life` is all the while"),
      CHOICES("death", "collision", "life")},
     {PARAM(ChildParams, count, NUMBER, "10", "From each death or collision, or in each second of life"),
      RANGE(0, PARTICLES_MAX)},
@@ -143,7 +145,7 @@ static bool check_species(const ParticlesParams *params, size_t kind, Complaint 
         key = "stretch", problem = "a trail takes the place of a stretch; set \"trail\" or \"stretch\" to 0";
     else if (as == DRAW_METABALLS && (species->opacity < 1 || species->over_life.opacity.count))
         key = "opacity", problem = "metaballs cannot fade one by one; give the material an opacity, or "
-                                   "shrink them with over_life.size";
+                                   "shrink them with over_life.radius";
     if (!key)
         return true;
     char path[48];
@@ -177,7 +179,7 @@ static void estimate(Swarm *swarm, const Setup *setup) {
             const ChildParams *child = particles_child(params, k);
             const size_t parent = (size_t)child->of + 1;
             const double each =
-                child->count * (child->on == CHILD_ON_LIFE ? particles_species(params, parent)->life : 1);
+                child->count * (child->when == CHILD_ON_LIFE ? particles_species(params, parent)->life : 1);
             rates[k] = rates[parent] * each, bursts[k] = bursts[parent] * each;
         }
         // The state and two checkpoints of it, and what is drawn.

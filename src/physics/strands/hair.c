@@ -12,7 +12,7 @@ enum { DEFAULT_GUIDES = 400 };
 // The two types differ only in their defaults: PICK chooses hair's or grass's.
 // clang-format off
 #define HAIR_TABLE(PICK)                                                                                     \
-    {PARAM(HairParams, on, NODE, NULL, "The object that it grows on, follows and collides with"),            \
+    {PARAM(HairParams, surface, NODE, NULL, "The object that it grows on, follows and collides with"),       \
      .family = &OBJECT_FAMILY, .flags = PARAM_REQUIRED},                                                     \
     {PARAM(HairParams, facing, VEC3, "[0, 1, 0]", "With angle: a direction in that object's own axes"),      \
      .flags = PARAM_FIXED | PARAM_NONZERO},                                                                  \
@@ -28,7 +28,7 @@ enum { DEFAULT_GUIDES = 400 };
     {PARAM(HairParams, vary, NUMBER, PICK("0.2", "0.6"), "The share by which a strand may be shorter"), \
      RANGE(0, 1)},                                                                                           \
     {PARAM(HairParams, radius, NUMBER, PICK("0.0004", "0.002"), "At the root"), RANGE(1e-6, 10), .unit = "m"}, \
-    {PARAM(HairParams, tip, NUMBER, PICK("0.3", "0.1"), "The radius at the tip, over that at the root"),     \
+    {PARAM(HairParams, taper, NUMBER, PICK("0.3", "0.1"), "The radius at the tip, over that at the root"),   \
      RANGE(0, 10)},                                                                                          \
     {PARAM(HairParams, stiffness, NUMBER, PICK("0.005", "0.6"),                                              \
            "Against its own weight: at 1 a level strand droops by an eighth, and below 0.13 none stands up"), \
@@ -86,7 +86,7 @@ static bool follow_host(Hair *hair, Error *error) {
     for (size_t i = 0; i < hair->guide_count && same; i++)
         hair->frames[i] = anchor_frame(&mesh, hair->guides[i].anchor);
     mesh_free(&mesh);
-    return same || surface_lost("on", error);
+    return same || surface_lost("surface", error);
 }
 
 static bool prepare_hair(Elastic *elastic, const Tick *tick, Error *error) {
@@ -154,9 +154,9 @@ static void destroy_hair(void *simulator) {
 
 static void *create_hair(const Setup *setup, Complaint *complaint) {
     const HairParams *params = setup->values;
-    const Prop *host = setup->watch(setup, params->on, true);
+    const Prop *host = setup->watch(setup, params->surface, true);
     Mesh mesh;
-    if (!surface_of(host, "on", &mesh, complaint))
+    if (!surface_of(host, "surface", &mesh, complaint))
         return NULL;
     Hair *hair = memory_zeroed(1, sizeof *hair);
     const int guides = params->guides > 0               ? params->guides

@@ -8,10 +8,10 @@ enum { HAIR_GUIDES_PER_STRAND = 3, HAIR_MAX_VERTICES = 30000000 };
 
 typedef struct HairParams {
     ElasticParams elastic;
-    NodeRef on, inside;
+    NodeRef surface, inside;
     Vec3 facing, comb, root_color, tip_color;
     int count, guides, segments;
-    double angle, length, vary, radius, tip, stiffness, density, drag;
+    double angle, length, vary, radius, taper, stiffness, density, drag;
     double frizz, clump, curl, turns, mottle;
 } HairParams;
 

@@ -90,7 +90,7 @@ static void draw_strand(const Drawing *drawing, size_t number) {
         geometry->mesh.uvs[vertex] = strand->uv;
         geometry->mesh.colors[vertex] =
             vec3_to_float(vec3_scale(vec3_lerp(params->root_color, params->tip_color, along), shade));
-        geometry->radii[vertex] = (float)(params->radius * scalar_lerp(1, params->tip, along * along));
+        geometry->radii[vertex] = (float)(params->radius * scalar_lerp(1, params->taper, along * along));
     }
 }
 
