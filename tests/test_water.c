@@ -1,5 +1,5 @@
+#include "anim/water/flat_mesh.h"
 #include "anim/water/sea.h"
-#include "anim/water/sheet.h"
 #include "math/random.h"
 #include "support/expect.h"
 #include "support/studio.h"
@@ -186,15 +186,15 @@ TEST(waves_too_small_to_see_become_roughness) {
     }
 }
 
-static void expect_sound_sheet(const Vec3 *eyes, size_t count, double largest_cell) {
-    const Sheet sheet = sheet_graded(eyes, count, 8);
+static void expect_sound_mesh(const Vec3 *eyes, size_t count, double largest_cell) {
+    const FlatMesh flat = flat_mesh_graded(eyes, count, 8);
     double area = 0, reach = 0;
-    for (size_t i = 0; i < sheet.points.count; i++)
-        reach = scalar_max(reach, sheet.points.items[i].rest.x);
-    for (size_t i = 0; i < sheet.triangles.count; i++) {
+    for (size_t i = 0; i < flat.points.count; i++)
+        reach = scalar_max(reach, flat.points.items[i].rest.x);
+    for (size_t i = 0; i < flat.triangles.count; i++) {
         Vec3 p[3];
         for (int k = 0; k < 3; k++) {
-            const Vec2 rest = sheet.points.items[sheet.triangles.items[i].corners[k]].rest;
+            const Vec2 rest = flat.points.items[flat.triangles.items[i].corners[k]].rest;
             p[k] = (Vec3){rest.x, 0, rest.y};
         }
         const double own = vec3_cross(vec3_sub(p[1], p[0]), vec3_sub(p[2], p[0])).y / 2;
@@ -209,20 +209,20 @@ static void expect_sound_sheet(const Vec3 *eyes, size_t count, double largest_ce
     expect_near(area / (4 * reach * reach), 1, 1e-12);
     // Euler's formula for a disc. A crack would add to the count of points on its rim.
     size_t rim = 0;
-    for (size_t i = 0; i < sheet.points.count; i++)
-        rim += scalar_max(fabs(sheet.points.items[i].rest.x), fabs(sheet.points.items[i].rest.y)) == reach;
-    assert_int_equal(sheet.triangles.count, 2 * sheet.points.count - rim - 2);
-    assert_in_range(sheet.triangles.count, 1000, 40000);
-    free(sheet.points.items);
-    free(sheet.triangles.items);
+    for (size_t i = 0; i < flat.points.count; i++)
+        rim += scalar_max(fabs(flat.points.items[i].rest.x), fabs(flat.points.items[i].rest.y)) == reach;
+    assert_int_equal(flat.triangles.count, 2 * flat.points.count - rim - 2);
+    assert_in_range(flat.triangles.count, 1000, 40000);
+    free(flat.points.items);
+    free(flat.triangles.items);
 }
 
 TEST(an_endless_sea_has_no_cracks_and_is_fine_along_the_cameras_way) {
-    expect_sound_sheet(&(Vec3){700, 2, -300}, 1, 0.5);
+    expect_sound_mesh(&(Vec3){700, 2, -300}, 1, 0.5);
     Vec3 flight[200];
     for (int i = 0; i < 200; i++)
         flight[i] = (Vec3){3.0 * i, 2, 0.01 * i * i};
-    expect_sound_sheet(flight, 200, 4);
+    expect_sound_mesh(flight, 200, 4);
 }
 
 TEST(only_the_vertices_of_an_ocean_move) {

@@ -33,8 +33,6 @@ typedef struct LookAt {
     double weight;
 } LookAt;
 
-#define WEIGHT(Struct)                                                                                       \
-    { PARAM(Struct, weight, NUMBER, "1", "How much of its effect it has"), RANGE(0, 1) }
 #define TARGET(Struct)                                                                                       \
     {                                                                                                        \
         PARAM(Struct, target, VEC3, NULL, "A name, or a point in the world"),                                \
@@ -49,7 +47,7 @@ static const Param LOOK_AT_PARAMS[] = {
     {PARAM(LookAt, up, VEC3, NULL, "The direction in the world that its top keeps to; by default +Y"),
      .flags = PARAM_NONZERO},
     {PARAM(LookAt, upright, BOOL, "false", "Whether it turns about the up direction alone")},
-    WEIGHT(LookAt),
+    WEIGHT_PARAM(LookAt),
 };
 
 static bool look_at(const void *values, Steered *node, Complaint *complaint) {
@@ -88,7 +86,7 @@ static const Param FOLLOW_PARAMS[] = {
      CHOICES("none", "fully", "heading"), .flags = PARAM_SWITCH},
     {PARAM(Follow, axes, VEC3, "[1, 1, 1]", "How much it follows along each of the world's axes"),
      RANGE(0, 1)},
-    WEIGHT(Follow),
+    WEIGHT_PARAM(Follow),
 };
 
 static bool follow(const void *values, Steered *node, Complaint *complaint) {
@@ -115,7 +113,7 @@ static const Param LEASH_PARAMS[] = {
     TARGET(Leash),
     {PARAM(Leash, min, NUMBER, "0", "The nearest that it may be"), NOT_NEGATIVE, .unit = "m"},
     {PARAM(Leash, max, NUMBER, NULL, "The furthest that it may be"), NOT_NEGATIVE, .unit = "m"},
-    WEIGHT(Leash),
+    WEIGHT_PARAM(Leash),
 };
 
 static bool check_leash(const void *values, Complaint *complaint) {
@@ -169,7 +167,7 @@ bool steering_apply(const Steering *steering, Steered *node, Complaint *complain
     const Variant *constraints = steering->constraints.items;
     for (size_t i = 0; i < steering->constraints.count; i++) {
         const ConstraintType *type = (const ConstraintType *)constraints[i].type;
-        if (!node->grounds && (type == &CONSTRAINT_RIDE || type == &CONSTRAINT_SCATTER))
+        if (type->needs_ground && !node->grounds)
             continue;
         if (!type->apply(constraints[i].values, node, complaint)) {
             snprintf(complaint->key, sizeof complaint->key, "constraints[%zu]", i);

@@ -31,7 +31,7 @@ typedef struct GroundPoint {
 // Where on a surface the copies of a repeat may stand, judged at time 0.
 typedef struct Sowing {
     double spacing;
-    Vec2 slopes, heights;
+    Vec2 slopes, heights; // ranges, in degrees and metres; the second may be NaN
     int seed;
 } Sowing;
 

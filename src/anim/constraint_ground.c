@@ -30,7 +30,7 @@ static const Param RIDE_PARAMS[] = {
     {PARAM(Ride, align, NUMBER, "1", "How far its top turns to the surface's normal"), RANGE(0, 1)},
     {PARAM(Ride, footprint, NUMBER, "0", "The width over which bumps even out, such as a car's wheelbase"),
      NOT_NEGATIVE, .unit = "m"},
-    {PARAM(Ride, weight, NUMBER, "1", "How much of its effect it has"), RANGE(0, 1)},
+    WEIGHT_PARAM(Ride),
 };
 
 static bool check_ride(const void *values, Complaint *complaint) {
@@ -107,9 +107,9 @@ typedef struct Scatter {
     double align, spin;
 } Scatter;
 
-#define SOWING(field, kind, initial, help)                                                                   \
-    .name = #field, .offset = offsetof(Scatter, sowing.field), SOWING_KIND(kind, initial, help)
-#define SOWING_KIND(kind_, initial_, help_) .kind = PARAM_##kind_, .initial = (initial_), .help = (help_)
+#define SOWING(field, kind_, initial_, help_)                                                                \
+    .name = #field, .kind = PARAM_##kind_, .offset = offsetof(Scatter, sowing.field), .initial = (initial_), \
+    .help = (help_)
 
 static const Param SCATTER_PARAMS[] = {
     SURFACE(Scatter),
@@ -158,8 +158,10 @@ static bool scatter(const void *values, Steered *node, Complaint *complaint) {
 
 const ConstraintType CONSTRAINT_RIDE = {{"ride", "Sets it on a surface, with its top along the normal",
                                          PARAM_TABLE(Ride, RIDE_PARAMS), .check = check_ride},
-                                        ride};
+                                        ride,
+                                        .needs_ground = true};
 const ConstraintType CONSTRAINT_SCATTER = {
     {"scatter", "Sets each copy of a repeat at a random place on a surface, evenly by area",
      PARAM_TABLE(Scatter, SCATTER_PARAMS), .check = check_scatter},
-    scatter};
+    scatter,
+    .needs_ground = true};

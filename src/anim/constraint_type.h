@@ -6,7 +6,11 @@
 typedef struct ConstraintType {
     ParamType params; // first, so that the two types convert
     bool (*apply)(const void *values, Steered *node, Complaint *complaint);
+    bool needs_ground;
 } ConstraintType;
+
+#define WEIGHT_PARAM(Struct)                                                                                 \
+    { PARAM(Struct, weight, NUMBER, "1", "How much of its effect it has"), RANGE(0, 1) }
 
 // About its own origin.
 void steered_turn(Steered *node, Quat turn);

@@ -15,7 +15,8 @@ static const Param REGION_PARAMS[] = {
 
 const ParamType REGION_TYPE = {"within", "A ball with a soft edge", PARAM_TABLE(Region, REGION_PARAMS)};
 
-double deformer_share(const Deformer *deformer, Vec3 point) {
+// How much of a deformer's effect a point gets, from 0 to 1.
+static double deformer_share(const Deformer *deformer, Vec3 point) {
     const Region *region = deformer->within;
     if (!region)
         return 1;

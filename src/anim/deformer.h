@@ -61,8 +61,6 @@ typedef struct Bulge {
     double reach;
 } Bulge;
 
-// How much of a deformer's effect a point gets, from 0 to 1.
-double deformer_share(const Deformer *deformer, Vec3 point);
 // How far beyond the edge of its range a warp should carry on as it does inside. Normals come from points a
 // tenth of this apart, and those of a surface that ends on that edge must not feel what lies beyond.
 double warp_margin(Bounds bounds);

@@ -2,6 +2,7 @@
 #include "anim/posture.h"
 #include "anim/shapes.h"
 #include "geom/exact/turning.h"
+#include "geom/mesh_fill.h"
 
 enum { MOST_SIDES = 32, LEAST_SIDES = 4, TRIANGLE_BUDGET = 2000000 };
 
@@ -93,19 +94,12 @@ static void add_bone(Mesh *mesh, const Mesh *capsule, const Affine *parent, Vec3
     const Quat carried = quat_multiply(quat_from_affine(parent), quat_between((Vec3){0, 1, 0}, rest_offset));
     const Quat turn = quat_multiply(
         quat_between(quat_rotate(carried, (Vec3){0, 1, 0}), vec3_sub(end, parent->origin)), carried);
-    const uint32_t first = (uint32_t)mesh->vertex_count;
-    for (size_t i = 0; i < capsule->triangle_count; i++) {
-        const uint32_t *corners = capsule->triangles[i].corners;
-        mesh->triangles[mesh->triangle_count++] =
-            (Triangle){{first + corners[0], first + corners[1], first + corners[2]}};
-    }
+    mesh_add_triangles_of(mesh, capsule);
     for (size_t i = 0; i < capsule->vertex_count; i++) {
         const Vec3 normal = quat_rotate(turn, vec3_from_float(capsule->normals[i]));
-        const size_t vertex = mesh->vertex_count++;
-        mesh->positions[vertex] = vec3_to_float(
-            vec3_add_scaled(capsule->positions[i].y > 0 ? end : parent->origin, normal, radius));
-        mesh->normals[vertex] = vec3_to_float(normal);
-        mesh->uvs[vertex] = capsule->uvs[i];
+        const Vec3 center = capsule->positions[i].y > 0 ? end : parent->origin;
+        mesh_add_vertex(mesh,
+                        (MeshVertex){vec3_add_scaled(center, normal, radius), mesh_uv(capsule, i), normal});
     }
 }
 
@@ -142,10 +136,8 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
         bones += radii[i] > 0;
     if (bones) {
         Mesh capsule = model_capsule(bones);
-        geometry->mesh = (Mesh){.positions = memory_zeroed(bones * capsule.vertex_count, sizeof(Float3)),
-                                .normals = memory_zeroed(bones * capsule.vertex_count, sizeof(Float3)),
-                                .uvs = memory_zeroed(bones * capsule.vertex_count, sizeof(Float2)),
-                                .triangles = memory_zeroed(bones * capsule.triangle_count, sizeof(Triangle))};
+        geometry->mesh = mesh_with_room(bones * capsule.vertex_count, bones * capsule.triangle_count,
+                                        MESH_NORMALS | MESH_UVS);
         for (size_t i = 0; i < skeleton.count; i++) {
             const Joint *joint = &skeleton.joints[i];
             if (radii[i] > 0)

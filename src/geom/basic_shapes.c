@@ -1,4 +1,5 @@
 // The sphere, box, quad and plane.
+#include "geom/mesh_fill.h"
 #include "geom/shape.h"
 
 typedef struct Sphere {
@@ -28,21 +29,16 @@ typedef struct Face {
 } Face;
 
 static Mesh mesh_of_faces(const Face *faces, uint32_t count, Vec3 size) {
-    static const Float2 CORNERS[] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
-    Mesh mesh = {.vertex_count = 4 * count, .triangle_count = 2 * count};
-    mesh.positions = memory_zeroed(mesh.vertex_count, sizeof *mesh.positions);
-    mesh.uvs = memory_zeroed(mesh.vertex_count, sizeof *mesh.uvs);
-    mesh.triangles = memory_zeroed(mesh.triangle_count, sizeof *mesh.triangles);
+    static const Vec2 CORNERS[] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
+    Mesh mesh = mesh_with_room(4 * count, 2 * count, MESH_UVS);
     for (uint32_t i = 0; i < count; i++) {
         Vec3 center = vec3_scale(vec3_cross(faces[i].right, faces[i].top), 0.5);
         for (uint32_t k = 0; k < 4; k++) {
             Vec3 point = vec3_add_scaled(center, faces[i].right, CORNERS[k].x - 0.5);
             point = vec3_add_scaled(point, faces[i].top, CORNERS[k].y - 0.5);
-            mesh.positions[4 * i + k] = vec3_to_float(vec3_mul(point, size));
-            mesh.uvs[4 * i + k] = CORNERS[k];
+            mesh_add_vertex(&mesh, (MeshVertex){vec3_mul(point, size), CORNERS[k]});
         }
-        mesh.triangles[2 * i] = (Triangle){{4 * i, 4 * i + 1, 4 * i + 2}};
-        mesh.triangles[2 * i + 1] = (Triangle){{4 * i, 4 * i + 2, 4 * i + 3}};
+        mesh_add_quad(&mesh, 4 * i, 4 * i + 1, 4 * i + 2, 4 * i + 3);
     }
     return mesh;
 }

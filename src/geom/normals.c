@@ -31,10 +31,10 @@ typedef struct Smoother {
     Float3 *face_normals; // zero for degenerate triangles
     uint32_t *welded;     // by vertex: the first one at the same position
     Float3 *plain;        // by welded vertex: the mean of all its faces, or zero if it may be on a crease
-    uint32_t *corners,
-        *ends;          // the corners of the others, sorted by welded vertex, and where those of each end
-    uint32_t *arriving; // by welded vertex: a wedge that has it behind, or NONE
-    Claim *claims;      // by vertex
+    uint32_t *corners;    // at the positions that may be on a crease, sorted by welded vertex
+    uint32_t *ends;       // by welded vertex: where its corners end
+    uint32_t *arriving;   // by welded vertex: a wedge that has it behind, or NONE
+    Claim *claims;        // by vertex
     ARRAY(Wedge) wedges;
     ARRAY(uint32_t) originals; // of the copies
     ARRAY(Float3) copy_normals;

@@ -3,6 +3,7 @@
 #include "geom/exact/contour.h"
 #include "geom/exact/revolved.h"
 #include "geom/exact/turning.h"
+#include "geom/mesh_fill.h"
 
 // The balls of a cloud get fewer sides to stay within this, and at the last some are left out.
 enum { CLOUD_TRIANGLES = 4000000, BALL_MIN_SIDES = 4 };
@@ -50,22 +51,13 @@ static Mesh unit_ball(const Geometry *points, double tolerance) {
 
 static void add_ball(Mesh *mesh, const Mesh *ball, const Geometry *points, size_t point) {
     const Vec3 center = vec3_from_float(points->mesh.positions[point]);
+    const Vec3 color = mesh->colors ? vec3_from_float(points->mesh.colors[point]) : vec3_all(1);
     const double radius = points->radii ? points->radii[point] : points->radius;
-    const uint32_t first = (uint32_t)mesh->vertex_count;
-    for (size_t i = 0; i < ball->triangle_count; i++) {
-        const uint32_t *corners = ball->triangles[i].corners;
-        mesh->triangles[mesh->triangle_count++] =
-            (Triangle){{first + corners[0], first + corners[1], first + corners[2]}};
-    }
-    for (size_t i = 0; i < ball->vertex_count; i++) {
-        size_t vertex = mesh->vertex_count++;
-        mesh->positions[vertex] =
-            vec3_to_float(vec3_add_scaled(center, vec3_from_float(ball->positions[i]), radius));
-        mesh->normals[vertex] = ball->normals[i];
-        mesh->uvs[vertex] = ball->uvs[i];
-        if (mesh->colors)
-            mesh->colors[vertex] = points->mesh.colors[point];
-    }
+    mesh_add_triangles_of(mesh, ball);
+    for (size_t i = 0; i < ball->vertex_count; i++)
+        mesh_add_vertex(mesh,
+                        (MeshVertex){vec3_add_scaled(center, vec3_from_float(ball->positions[i]), radius),
+                                     mesh_uv(ball, i), vec3_from_float(ball->normals[i]), color});
 }
 
 static Mesh cloud_mesh(const Geometry *points, double tolerance) {
@@ -74,12 +66,9 @@ static Mesh cloud_mesh(const Geometry *points, double tolerance) {
         return (Mesh){0};
     Mesh ball = unit_ball(points, tolerance);
     const size_t stride = (count * ball.triangle_count + CLOUD_TRIANGLES - 1) / CLOUD_TRIANGLES;
-    const size_t balls = (count + stride - 1) / stride, vertices = balls * ball.vertex_count;
-    Mesh mesh = {.positions = memory_zeroed(vertices, sizeof(Float3)),
-                 .normals = memory_zeroed(vertices, sizeof(Float3)),
-                 .uvs = memory_zeroed(vertices, sizeof(Float2)),
-                 .colors = points->mesh.colors ? memory_zeroed(vertices, sizeof(Float3)) : NULL,
-                 .triangles = memory_zeroed(balls * ball.triangle_count, sizeof(Triangle))};
+    const size_t balls = (count + stride - 1) / stride;
+    Mesh mesh = mesh_with_room(balls * ball.vertex_count, balls * ball.triangle_count,
+                               MESH_NORMALS | MESH_UVS | (points->mesh.colors ? MESH_COLORS : 0));
     for (size_t i = 0; i < count; i += stride)
         add_ball(&mesh, &ball, points, i);
     mesh_free(&ball);

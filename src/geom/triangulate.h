@@ -6,6 +6,11 @@
 // Bounds the time, which is close to linear for most outlines but quadratic at worst.
 enum { TRIANGULATE_MAX_CORNERS = 65536 };
 
+// Positive if `point` is left of the line from a to b.
+static inline double vec2_side(Vec2 a, Vec2 b, Vec2 point) {
+    return (b.x - a.x) * (point.y - a.y) - (b.y - a.y) * (point.x - a.x);
+}
+
 // Writes count - 2 triangles of indices into `points`, which turn the way the polygon does. `count` is from 3
 // to the limit, and the points are finite. The polygon may be concave, may repeat points, and may touch
 // itself, as it does where a slit joins a hole to the outside. Triangles overlap if it crosses itself, and

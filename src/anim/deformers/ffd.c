@@ -88,8 +88,8 @@ typedef struct Lattice {
     double choose[3][MOST_DIVISIONS + 1]; // binomial coefficients
     const Pull *pulls;
     size_t pull_count;
-    const Vec3
-        *grid; // all the offsets, where looking at those nearby is quicker than going through the pulls
+    // All the offsets, if looking at those nearby is quicker than going through the pulls; or NULL.
+    const Vec3 *grid;
 } Lattice;
 
 static size_t grid_place(const Lattice *lattice, int i, int j, int k) {

@@ -103,7 +103,7 @@ Vec3 chain_fold_normal(const Chain *chain) {
     return vec3_scale(axis, sign < 0 ? -1 : 1);
 }
 
-void chain_face_pole(const Chain *chain, Vec3 fold_normal) {
+static void face_pole(const Chain *chain, Vec3 fold_normal) {
     Link *first = chain_link(chain, 0);
     if (isnan(chain->pole.x) || first->type != LINK_BALL || first->give == 0)
         return;
@@ -123,5 +123,5 @@ void chain_aim(const Chain *chain, Vec3 fold_normal, double share) {
         step = vec3_scale(fold_normal, PI);
     link_step(first, vec3_scale(step, share));
     chain_place(chain, 0);
-    chain_face_pole(chain, fold_normal);
+    face_pole(chain, fold_normal);
 }

@@ -36,7 +36,6 @@ Vec3 chain_fold_normal(const Chain *chain);
 // Turns the first link, by `share` of the way, so that the tip lies toward the target. Then spins it about
 // that line until the fold faces the pole.
 void chain_aim(const Chain *chain, Vec3 fold_normal, double share);
-void chain_face_pole(const Chain *chain, Vec3 fold_normal);
 
 void ik_two_bone(const Chain *chain);
 // Folds or unfolds the chain to the target's distance and aims it, as a start for the two solvers below.
@@ -57,6 +56,7 @@ typedef struct Reach {
 // As a share of the length: nearer than this is there.
 #define IK_TOLERANCE 1e-9
 
+// Works out the frames of all its joints.
 void reach_place(const Reach *reach);
 void ik_ccd(const Reach *reach, Arena *arena);
 void ik_jacobian(const Reach *reach, Arena *arena);

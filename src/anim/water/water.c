@@ -1,10 +1,10 @@
 // The water object: its keys, and its mesh at one moment.
+#include "anim/sheet.h"
+#include "anim/water/flat_mesh.h"
 #include "anim/water/sea.h"
 #include "anim/water/shapes.h"
-#include "anim/water/sheet.h"
-#include "base/pool.h"
 
-enum { MOST_WAVES = 1000, MOST_POINTS = 4096, POINTS_PER_TASK = 2048 };
+enum { MOST_WAVES = 1000, MOST_POINTS = 4096 };
 
 #define WAVE_PARAMS(start_help)                                                                              \
     {PARAM(Wave, amplitude, NUMBER, "0.05", "From the level at rest to a crest"), RANGE(0, 1e6),             \
@@ -44,11 +44,11 @@ static const Param CIRCULAR_PARAMS[] = {
     {PARAM(Wave, spreading, BOOL, "true", "Whether rings get lower as they widen")},
 };
 
-const ParamType WAVE_SINE = {"sine", "A straight wave that only rises and falls",
-                             PARAM_TABLE(Wave, SINE_PARAMS)};
-const ParamType WAVE_GERSTNER = {"gerstner",
-                                 "A straight wave whose water moves in circles, which sharpens its crests",
-                                 PARAM_TABLE(Wave, GERSTNER_PARAMS)};
+static const ParamType WAVE_SINE = {"sine", "A straight wave that only rises and falls",
+                                    PARAM_TABLE(Wave, SINE_PARAMS)};
+static const ParamType WAVE_GERSTNER = {
+    "gerstner", "A straight wave whose water moves in circles, which sharpens its crests",
+    PARAM_TABLE(Wave, GERSTNER_PARAMS)};
 const ParamType WAVE_CIRCULAR = {"circular", "Rings that run out from a point",
                                  PARAM_TABLE(Wave, CIRCULAR_PARAMS)};
 
@@ -128,17 +128,15 @@ static Vec2 choose_resolution(const Water *water) {
 
 typedef struct Lifting {
     const Sea *sea;
-    const SheetPoint *points;
-    size_t count;
+    const FlatPoint *points;
     bool keeps_listed;
     Mesh *mesh;
 } Lifting;
 
-static void lift_points(void *context, size_t task, int worker) {
-    (void)worker;
+static void lift_points(void *context, size_t first, size_t end) {
     const Lifting *lifting = context;
-    for (size_t i = task * POINTS_PER_TASK; i < (task + 1) * POINTS_PER_TASK && i < lifting->count; i++) {
-        const SheetPoint *point = &lifting->points[i];
+    for (size_t i = first; i < end; i++) {
+        const FlatPoint *point = &lifting->points[i];
         const SeaPoint lifted = sea_vertex(lifting->sea, point->rest, point->cell, lifting->keeps_listed);
         lifting->mesh->positions[i] = vec3_to_float(lifted.position);
         lifting->mesh->normals[i] = vec3_to_float(lifted.normal);
@@ -190,27 +188,27 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
     const int columns = (int)resolution.x, rows = (int)resolution.y;
     const double detail = isnan(water->detail) ? 32 : water->detail;
     geometry->endless = water_is_endless(water);
-    Sheet sheet = !geometry->endless ? sheet_grid(size, (uint32_t)columns, (uint32_t)rows)
-                  : input->eye_count ? sheet_graded(input->eyes, input->eye_count, detail)
-                                     : sheet_graded(&(Vec3){0, 16, 0}, 1, detail / 2);
+    FlatMesh flat = !geometry->endless ? flat_mesh_grid(size, (uint32_t)columns, (uint32_t)rows)
+                    : input->eye_count ? flat_mesh_graded(input->eyes, input->eye_count, detail)
+                                       : flat_mesh_graded(&(Vec3){0, 16, 0}, 1, detail / 2);
     const size_t panels = isnan(water->depth) ? 0 : 2 * (size_t)(columns + rows - 2),
-                 count = sheet.points.count, room = count + 1 + VERTICES_PER_PANEL * panels,
-                 triangles = sheet.triangles.count + TRIANGLES_PER_PANEL * panels;
+                 count = flat.points.count, room = count + 1 + VERTICES_PER_PANEL * panels,
+                 triangles = flat.triangles.count + TRIANGLES_PER_PANEL * panels;
     Mesh *mesh = &geometry->mesh;
     *mesh = (Mesh){.positions = memory_zeroed(room, sizeof(Float3)),
                    .normals = memory_zeroed(room, sizeof(Float3)),
                    .uvs = memory_zeroed(room, sizeof(Float2)),
                    .vertex_count = count,
                    .source_count = count,
-                   .triangles = memory_resize(sheet.triangles.items, triangles, sizeof(Triangle)),
+                   .triangles = memory_resize(flat.triangles.items, triangles, sizeof(Triangle)),
                    .triangle_count = triangles};
     Sea *sea = sea_create(water, input->time);
     geometry->fine = (FineShading){sea_shade, sea};
-    pool_for(input->pool, (count + POINTS_PER_TASK - 1) / POINTS_PER_TASK, lift_points,
-             &(Lifting){sea, sheet.points.items, count, !isnan(water->resolution.x), mesh});
+    spans_for(input->pool, count, lift_points,
+              &(Lifting){sea, flat.points.items, !isnan(water->resolution.x), mesh});
     if (panels)
-        add_walls(mesh, mesh->triangles + sheet.triangles.count, columns, rows, (float)-water->depth);
-    free(sheet.points.items);
+        add_walls(mesh, mesh->triangles + flat.triangles.count, columns, rows, (float)-water->depth);
+    free(flat.points.items);
     return true;
 }
 

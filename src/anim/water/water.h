@@ -12,7 +12,7 @@ typedef struct Wave {
     bool spreading;
 } Wave;
 
-extern const ParamType WAVE_SINE, WAVE_GERSTNER, WAVE_CIRCULAR;
+extern const ParamType WAVE_CIRCULAR;
 
 typedef struct Water {
     Vec2 size, resolution;

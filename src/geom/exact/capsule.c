@@ -50,7 +50,7 @@ static void describe(const void *data, Vec3 at, int face, SurfacePoint *point) {
     const Rod *rod = data;
     const double along = scalar_clamp(at.y, -rod->reach, rod->reach);
     point->normal = (Vec3){at.x, at.y - along, at.z};
-    point->uv = (Vec2){u_around(at),
+    point->uv = (Vec2){uv_around(at),
                        v_at(rod, along, 2 * PI * quick_turns(at.y - along, sqrt(at.x * at.x + at.z * at.z)))};
 }
 

@@ -5,6 +5,7 @@
 
 #include "geom/exact/as_solid.h"
 #include "geom/exact/form.h"
+#include "geom/mesh_fill.h"
 #include "geom/normals.h"
 
 #include <assert.h>
@@ -190,27 +191,20 @@ static void add_quad(const Grid *grid, const Cut *cut, const Vec3 *vertices, Mes
     }
     // The diagonal that stays nearer the surface.
     int first = fabs(heights[0] + heights[2]) > fabs(heights[1] + heights[3]);
-    for (int half = 0; half < 2; half++)
-        mesh->triangles[mesh->triangle_count++] =
-            (Triangle){{corners[first], corners[first + half + 1], corners[(first + half + 2) % 4]}};
+    mesh_add_quad(mesh, corners[first], corners[first + 1], corners[first + 2], corners[(first + 3) % 4]);
 }
 
 static Mesh join_cells(const Grid *grid) {
     const size_t count = grid->cells.count;
-    Mesh mesh = {.positions = memory_zeroed(count, sizeof(Float3)),
-                 .uvs = memory_zeroed(count, sizeof(Float2)),
-                 .colors = grid->colored ? memory_zeroed(count, sizeof(Float3)) : NULL,
-                 .vertex_count = count,
-                 .triangles = memory_zeroed(2 * grid->cuts.count, sizeof(Triangle))};
+    Mesh mesh = mesh_with_room(count, 2 * grid->cuts.count, MESH_UVS | (grid->colored ? MESH_COLORS : 0));
     Vec3 *vertices = memory_zeroed(count, sizeof *vertices);
     for (size_t i = 0; i < count; i++) {
         const Cell *cell = &grid->cells.items[i];
         vertices[i] = cell_vertex(cell);
         Vec3 position = vec3_add(grid->origin, vec3_mul(vertices[i], grid->spacing));
-        mesh.positions[i] = vec3_to_float(vec3_min(vec3_max(position, grid->region.min), grid->region.max));
-        mesh.uvs[i] = (Float2){(float)cell->uv.x, (float)cell->uv.y};
-        if (mesh.colors)
-            mesh.colors[i] = vec3_to_float(vec3_scale(cell->color, 1.0 / cell->count));
+        position = vec3_min(vec3_max(position, grid->region.min), grid->region.max);
+        mesh_add_vertex(
+            &mesh, (MeshVertex){position, cell->uv, .color = vec3_scale(cell->color, 1.0 / cell->count)});
     }
     for (size_t i = 0; i < grid->cuts.count; i++)
         add_quad(grid, &grid->cuts.items[i], vertices, &mesh);

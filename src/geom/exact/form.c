@@ -1,7 +1,6 @@
 #include "geom/exact/form.h"
 
 #include "geom/exact/contour.h"
-#include "geom/exact/quick.h"
 #include "math/roots.h"
 
 #include <string.h>
@@ -62,22 +61,6 @@ Vec3 normal_or_facing(Vec3 normal, const Line *line, const Crossing *crossing) {
     if (square > 0 && square < INFINITY)
         return vec3_scale(normal, 1 / sqrt(square));
     return vec3_normalize(vec3_scale(line->direction, crossing->entering ? -1 : 1));
-}
-
-double u_around(Vec3 at) {
-    return 0.5 + quick_turns(at.x, at.z);
-}
-
-Vec2 uv_on_globe(Vec3 at) {
-    return (Vec2){u_around(at), 0.5 + 2 * quick_turns(at.y, sqrt(at.x * at.x + at.z * at.z))};
-}
-
-Vec2 uv_on_face(Vec3 at, int face) {
-    double sign = face % 2 ? 1 : -1;
-    Vec2 across = face / 2 == 0   ? (Vec2){-sign * at.z, at.y}
-                  : face / 2 == 1 ? (Vec2){at.x, -sign * at.z}
-                                  : (Vec2){sign * at.x, at.y};
-    return (Vec2){0.5 + across.x / 2, 0.5 + across.y / 2};
 }
 
 static void describe(const void *data, const Line *line, const Crossing *crossing, SurfacePoint *point) {

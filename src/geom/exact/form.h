@@ -5,6 +5,7 @@
 
 #include "geom/exact/clip.h"
 #include "geom/geometry.h"
+#include "geom/uv.h"
 
 enum { FORM_MAX_ROOTS = 16 };
 
@@ -61,8 +62,3 @@ void roots_add_quadric(Roots *roots, double a, double half_b, double c, Clip cli
 
 // Of unit length. Where the surface has no normal, as at a tip, it faces along the line.
 Vec3 normal_or_facing(Vec3 normal, const Line *line, const Crossing *crossing);
-// From 0 to 1 round Y, with 0.5 towards +Z and the seam at the back.
-double u_around(Vec3 at);
-Vec2 uv_on_globe(Vec3 at);
-// On a face of the cube from -1 to 1, as on a box.
-Vec2 uv_on_face(Vec3 at, int face);

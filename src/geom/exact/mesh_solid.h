@@ -1,4 +1,4 @@
-// Solids over the arrays of a mesh or a point cloud, which they borrow.
+// Solids over the arrays of a mesh or a point cloud, which they borrow. The caller releases them.
 #pragma once
 
 #include "geom/geometry.h"

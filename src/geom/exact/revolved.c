@@ -30,7 +30,7 @@ static void describe(const void *data, Vec3 at, int face, SurfacePoint *point) {
     (void)face;
     const Revolved *shape = data;
     point->normal = (Vec3){at.x, normal_y(shape, at.y), at.z};
-    point->uv = shape->globe ? uv_on_globe(at) : (Vec2){u_around(at), 0.5 + at.y / 2};
+    point->uv = shape->globe ? uv_on_globe(at) : (Vec2){uv_around(at), 0.5 + at.y / 2};
 }
 
 static double radius_at(const Revolved *shape, double y) {

@@ -3,5 +3,5 @@
 
 #include "geom/solid.h"
 
-// Each radius must be above 0.
+// Each radius must be above 0. The caller releases the solid.
 Solid solid_of_ellipsoid(Vec3 radii);

@@ -56,7 +56,7 @@ static void describe(const void *data, Vec3 at, int face, SurfacePoint *point) {
     (void)face;
     const double radius = sqrt(at.x * at.x + at.z * at.z), out = radius - ((const Torus *)data)->major_radius;
     point->normal = (Vec3){at.x * out, at.y * radius, at.z * out};
-    point->uv = (Vec2){u_around(at), 0.5 + quick_turns(at.y, out)};
+    point->uv = (Vec2){uv_around(at), 0.5 + quick_turns(at.y, out)};
 }
 
 static double support(const void *data, Vec3 direction) {

@@ -1,6 +1,7 @@
 #include "geom/exact/turning.h"
 
 #include "geom/exact/form.h"
+#include "geom/mesh_fill.h"
 #include "geom/normals.h"
 
 int turning_sides(double radius, double tolerance) {
@@ -38,9 +39,8 @@ static void add_vertex(Mesh *mesh, const Station *ring, const Station *side, Vec
     Vec2 uv = ring->flat ? uv_on_face(at, ring->normal.y > 0 ? FACE_TOP : FACE_BOTTOM)
                          : (Vec2){side->share, ring->share};
     // Adding 0 turns -0 into 0, so that points on the axis agree to the bit.
-    mesh->positions[mesh->vertex_count] = vec3_to_float(vec3_add(vec3_mul(at, scale), vec3_all(0)));
-    mesh->normals[mesh->vertex_count] = vec3_length(normal) > 0 ? vec3_to_float(normal) : NORMALS_UNUSED;
-    mesh->uvs[mesh->vertex_count++] = (Float2){(float)uv.x, (float)uv.y};
+    mesh_add_vertex(mesh, (MeshVertex){vec3_add(vec3_mul(at, scale), vec3_all(0)), uv,
+                                       vec3_length(normal) > 0 ? normal : vec3_from_float(NORMALS_UNUSED)});
 }
 
 static bool coincide(Float3 a, Float3 b) {
@@ -50,16 +50,13 @@ static bool coincide(Float3 a, Float3 b) {
 static void add_triangle(Mesh *mesh, uint32_t a, uint32_t b, uint32_t c) {
     const Float3 *at = mesh->positions;
     if (!coincide(at[a], at[b]) && !coincide(at[b], at[c]) && !coincide(at[c], at[a]))
-        mesh->triangles[mesh->triangle_count++] = (Triangle){{a, b, c}};
+        mesh_add_triangle(mesh, a, b, c);
 }
 
 Mesh turning_mesh(Stations profile, Stations outline, Vec3 scale) {
     const size_t count = profile.count * outline.count;
     const uint32_t width = (uint32_t)outline.count;
-    Mesh mesh = {.positions = memory_zeroed(count, sizeof(Float3)),
-                 .normals = memory_zeroed(count, sizeof(Float3)),
-                 .uvs = memory_zeroed(count, sizeof(Float2)),
-                 .triangles = memory_zeroed(2 * count, sizeof(Triangle))};
+    Mesh mesh = mesh_with_room(count, 2 * count, MESH_NORMALS | MESH_UVS);
     for (size_t ring = 0; ring < profile.count; ring++) {
         for (size_t side = 0; side < width; side++) {
             const uint32_t here = (uint32_t)mesh.vertex_count;

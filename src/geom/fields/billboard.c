@@ -1,6 +1,7 @@
 // A rectangle that turns to the camera. With pictures it becomes a mesh of one small square for each opaque
 // pixel, coloured, raised and shaded by them: an impostor for the object that they show.
 #include "geom/fields/shapes.h"
+#include "geom/mesh_fill.h"
 #include "geom/normals.h"
 #include "image/decode.h"
 
@@ -99,25 +100,18 @@ static void add_corner(const Sheet *sheet, int x, int y, Mesh *mesh) {
     }
     if (count == 0)
         return;
-    const size_t index = mesh->vertex_count++;
     const double u = (double)x / sheet->columns, v = 1 - (double)y / sheet->rows;
-    mesh->positions[index] = vec3_to_float(
-        (Vec3){(u - 0.5) * keys->size.x, (v - 0.5) * keys->size.y, nearness / count * keys->thickness});
-    mesh->uvs[index] = (Float2){(float)u, (float)v};
-    if (mesh->colors)
-        mesh->colors[index] = vec3_to_float(vec3_scale(color, 1 / count));
-    if (mesh->normals)
-        mesh->normals[index] =
-            vec3_to_float(vec3_length(normal) > 0 ? vec3_normalize(normal) : (Vec3){0, 0, 1});
+    const Vec3 position = {(u - 0.5) * keys->size.x, (v - 0.5) * keys->size.y,
+                           nearness / count * keys->thickness};
+    normal = vec3_length(normal) > 0 ? vec3_normalize(normal) : (Vec3){0, 0, 1};
+    mesh_add_vertex(mesh, (MeshVertex){position, {u, v}, normal, vec3_scale(color, 1 / count)});
 }
 
 static Mesh mesh_of_sheet(const Sheet *sheet) {
     const size_t stride = (size_t)sheet->columns + 1, corners = stride * ((size_t)sheet->rows + 1);
-    Mesh mesh = {.positions = memory_zeroed(corners, sizeof(Float3)),
-                 .uvs = memory_zeroed(corners, sizeof(Float2)),
-                 .colors = sheet->keys.file ? memory_zeroed(corners, sizeof(Float3)) : NULL,
-                 .normals = sheet->keys.normal_map ? memory_zeroed(corners, sizeof(Float3)) : NULL,
-                 .triangles = memory_zeroed(2 * corners, sizeof(Triangle))};
+    Mesh mesh = mesh_with_room(corners, 2 * corners,
+                               MESH_UVS | (sheet->keys.file ? MESH_COLORS : 0) |
+                                   (sheet->keys.normal_map ? MESH_NORMALS : 0));
     uint32_t *vertices = memory_zeroed(corners, sizeof *vertices), *here = vertices;
     for (int y = 0; y <= sheet->rows; y++) {
         for (int x = 0; x <= sheet->columns; x++, here++) {
@@ -126,8 +120,7 @@ static Mesh mesh_of_sheet(const Sheet *sheet) {
             if (!is_opaque(sheet, x - 1, y - 1))
                 continue;
             const uint32_t *above = here - stride;
-            mesh.triangles[mesh.triangle_count++] = (Triangle){{here[-1], here[0], above[0]}};
-            mesh.triangles[mesh.triangle_count++] = (Triangle){{here[-1], above[0], above[-1]}};
+            mesh_add_quad(&mesh, here[-1], here[0], above[0], above[-1]);
         }
     }
     free(vertices);

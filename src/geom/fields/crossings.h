@@ -40,9 +40,3 @@ static inline Vec3 crossing_normal(const Line *line, const Crossing *crossing, V
     const double agreement = vec3_dot(outward, along);
     return agreement > 0 ? outward : vec3_add_scaled(outward, along, 1e-3 - agreement);
 }
-
-// Longitude and latitude about Y, with the seam towards -Z.
-static inline Vec2 direction_uv(Vec3 direction) {
-    return (Vec2){0.5 + scalar_atan2(direction.x, direction.z) / (2 * PI),
-                  0.5 + scalar_asin(vec3_normalize(direction).y) / PI};
-}

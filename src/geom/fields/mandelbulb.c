@@ -4,6 +4,7 @@
 #include "geom/fields/crossings.h"
 #include "geom/fields/ramp.h"
 #include "geom/fields/shapes.h"
+#include "geom/uv.h"
 
 #include <string.h>
 
@@ -183,7 +184,7 @@ static void describe(const void *data, const Line *line, const Crossing *crossin
         nearest += orbit.nearest / 4;
     }
     point->normal = crossing_normal(line, crossing, outward);
-    point->uv = direction_uv(position);
+    point->uv = uv_on_globe(position);
     point->color = ramp_color(bulb->shape.colors, nearest);
 }
 

@@ -6,6 +6,7 @@
 #include "geom/fields/cells.h"
 #include "geom/fields/crossings.h"
 #include "geom/fields/shapes.h"
+#include "geom/uv.h"
 
 enum {
     MAX_BALLS = 100000,
@@ -272,7 +273,7 @@ static void describe(const void *data, const Line *line, const Crossing *crossin
         total += weight;
     }
     point->normal = crossing_normal(line, crossing, outward);
-    point->uv = direction_uv(point->normal);
+    point->uv = uv_on_globe(point->normal);
     if (total > 0)
         point->color = vec3_scale(color, 1 / total);
 }

@@ -1,5 +1,7 @@
 #include "geom/fields/relief.h"
 
+#include "geom/mesh_fill.h"
+
 Levels levels_create(Vec2 extent, int resolution) {
     const double longer = scalar_max(extent.x, extent.y);
     Levels levels = {1 + (int)scalar_max(1, (resolution - 1) * extent.x / longer + 0.5),
@@ -48,20 +50,6 @@ static Vec3 color_at(const Relief *relief, double level, Vec3 normal) {
                      scalar_clamp(0.5 + (slope - relief->cliff_angle) / blend_degrees, 0, 1));
 }
 
-static uint32_t add_vertex(Mesh *mesh, Float3 position, Vec3 normal, Vec2 uv, Vec3 color) {
-    const size_t index = mesh->vertex_count++;
-    mesh->positions[index] = position;
-    mesh->normals[index] = vec3_to_float(normal);
-    mesh->uvs[index] = (Float2){(float)uv.x, (float)uv.y};
-    if (mesh->colors)
-        mesh->colors[index] = vec3_to_float(color);
-    return (uint32_t)index;
-}
-
-static void add_triangle(Mesh *mesh, uint32_t a, uint32_t b, uint32_t c) {
-    mesh->triangles[mesh->triangle_count++] = (Triangle){{a, b, c}};
-}
-
 static void add_surface(const Relief *relief, const Levels *levels, Mesh *mesh) {
     const float *values = levels->values;
     for (size_t i = 0; i < levels_count(levels); i++) {
@@ -69,8 +57,8 @@ static void add_surface(const Relief *relief, const Levels *levels, Mesh *mesh) 
         const Vec3 position = {(at.x - 0.5) * relief->size.x, values[i] * relief->height,
                                (at.y - 0.5) * relief->size.y};
         const Vec3 normal = normal_at(relief, levels, i);
-        add_vertex(mesh, vec3_to_float(position), normal, (Vec2){at.x, 1 - at.y},
-                   color_at(relief, values[i], normal));
+        mesh_add_vertex(
+            mesh, (MeshVertex){position, {at.x, 1 - at.y}, normal, color_at(relief, values[i], normal)});
     }
     const uint32_t columns = (uint32_t)levels->columns, rows = (uint32_t)levels->rows;
     for (uint32_t row = 0; row + 1 < rows; row++) {
@@ -78,8 +66,8 @@ static void add_surface(const Relief *relief, const Levels *levels, Mesh *mesh) 
             const uint32_t a = row * columns + column, b = a + columns, c = b + 1, d = a + 1;
             // The more level diagonal follows a ridge or a gully, where the other would notch it.
             const bool from_a = fabsf(values[a] - values[c]) <= fabsf(values[b] - values[d]);
-            add_triangle(mesh, a, b, from_a ? c : d);
-            add_triangle(mesh, from_a ? a : b, c, d);
+            mesh_add_triangle(mesh, a, b, from_a ? c : d);
+            mesh_add_triangle(mesh, from_a ? a : b, c, d);
         }
     }
 }
@@ -99,23 +87,24 @@ static void add_base(const Relief *relief, const Levels *levels, Mesh *mesh) {
         lowest = scalar_min(lowest, levels->values[i]);
     const double floor_y = lowest * relief->height - relief->base;
     const Vec3 down = {0, -1, 0}, foot_color = color_at(relief, lowest, down);
-    const uint32_t hub = add_vertex(mesh, (Float3){0, (float)floor_y, 0}, down, (Vec2){0.5, 0.5}, foot_color);
+    const uint32_t hub = mesh_add_vertex(mesh, (MeshVertex){{0, floor_y, 0}, {0.5, 0.5}, down, foot_color});
     for (size_t w = 0; w < COUNT_OF(walls); w++) {
         for (int i = 0; i < walls[w].count; i++) {
             const int index = walls[w].first + i * walls[w].step;
-            const Float3 top = mesh->positions[index], foot = {top.x, (float)floor_y, top.z};
+            const Vec3 top = vec3_from_float(mesh->positions[index]), foot = {top.x, floor_y, top.z};
             const double along = (double)i / (walls[w].count - 1);
             const double up = (top.y - floor_y) / (relief->height - floor_y);
-            const uint32_t here = add_vertex(mesh, top, walls[w].normal, (Vec2){along, up},
-                                             color_at(relief, levels->values[index], down));
-            add_vertex(mesh, foot, walls[w].normal, (Vec2){along, 0}, foot_color);
-            add_vertex(mesh, foot, down, (Vec2){mesh->uvs[index].x, 1 - mesh->uvs[index].y}, foot_color);
+            const Vec3 top_color = color_at(relief, levels->values[index], down);
+            const Vec2 floor_uv = {mesh->uvs[index].x, 1 - mesh->uvs[index].y};
+            const uint32_t here =
+                mesh_add_vertex(mesh, (MeshVertex){top, {along, up}, walls[w].normal, top_color});
+            mesh_add_vertex(mesh, (MeshVertex){foot, {along, 0}, walls[w].normal, foot_color});
+            mesh_add_vertex(mesh, (MeshVertex){foot, floor_uv, down, foot_color});
             if (i == 0)
                 continue;
             const uint32_t last = here - 3;
-            add_triangle(mesh, last, last + 1, here + 1);
-            add_triangle(mesh, last, here + 1, here);
-            add_triangle(mesh, hub, here + 2, last + 2);
+            mesh_add_quad(mesh, last, last + 1, here + 1, here);
+            mesh_add_triangle(mesh, hub, here + 2, last + 2);
         }
     }
 }
@@ -123,13 +112,9 @@ static void add_base(const Relief *relief, const Levels *levels, Mesh *mesh) {
 Mesh relief_mesh(const Relief *relief, Levels *levels) {
     const bool closed = (float)relief->base > 0;
     const size_t rim = closed ? 2 * (size_t)(levels->columns + levels->rows) : 0;
-    const size_t vertices = levels_count(levels) + 3 * rim + 1;
-    Mesh mesh = {.positions = memory_aligned(vertices, sizeof(Float3)),
-                 .normals = memory_aligned(vertices, sizeof(Float3)),
-                 .uvs = memory_aligned(vertices, sizeof(Float2)),
-                 .triangles = memory_aligned(2 * levels_count(levels) + 3 * rim, sizeof(Triangle))};
-    if (relief->colors.count || has_cliffs(relief))
-        mesh.colors = memory_aligned(vertices, sizeof(Float3));
+    const bool colored = relief->colors.count || has_cliffs(relief);
+    Mesh mesh = mesh_with_room(levels_count(levels) + 3 * rim + 1, 2 * levels_count(levels) + 3 * rim,
+                               MESH_NORMALS | MESH_UVS | (colored ? MESH_COLORS : 0));
     add_surface(relief, levels, &mesh);
     if (closed)
         add_base(relief, levels, &mesh);

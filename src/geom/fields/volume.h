@@ -10,6 +10,7 @@
 enum { VOLUME_MAX_SIDE = 4096, VOLUME_MAX_SAMPLES = 1 << 28 };
 
 // x runs fastest, then y, then z. A sample stands for the value offset + sample * unit. Zero is empty.
+// Whoever has one made frees its samples.
 typedef struct Volume {
     int sides[3];
     uint16_t *samples;

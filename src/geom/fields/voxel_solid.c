@@ -6,6 +6,7 @@
 #include "geom/fields/crossings.h"
 #include "geom/fields/octree.h"
 #include "geom/fields/ramp.h"
+#include "geom/uv.h"
 
 // A crossing's face is one of these, plus the axis if it is flat.
 enum { FACE_FLAT = 0, FACE_CUT = 4, FACE_SMOOTH = 8, FACE_AXIS = 3 };
@@ -196,17 +197,6 @@ static Vec3 downhill(const VoxelSolid *solid, Vec3 position, double reach) {
     return (Vec3){fall[0], fall[1], fall[2]};
 }
 
-// As on a box: by the side that the normal is nearest to.
-static Vec2 box_uv(const Grid *grid, Vec3 position, Vec3 normal) {
-    const Vec3 offset = vec3_sub(position, bounds_center(grid->domain)), size = bounds_size(grid->domain);
-    const Vec3 at = {offset.x / size.x, offset.y / size.y, offset.z / size.z}, lean = vec3_abs(normal);
-    if (lean.y >= lean.x && lean.y >= lean.z)
-        return (Vec2){0.5 + at.x, 0.5 - (normal.y > 0 ? at.z : -at.z)};
-    if (lean.x >= lean.z)
-        return (Vec2){0.5 - (normal.x > 0 ? at.z : -at.z), 0.5 + at.y};
-    return (Vec2){0.5 + (normal.z > 0 ? at.x : -at.x), 0.5 + at.y};
-}
-
 static void describe(const void *data, const Line *line, const Crossing *crossing, SurfacePoint *point) {
     const double nudge = 1e-5; // into the voxel that the face belongs to
     const VoxelSolid *solid = data;
@@ -223,7 +213,7 @@ static void describe(const void *data, const Line *line, const Crossing *crossin
         point->normal = vec3_scale(unit_vector(axis), upward ? 1 : -1);
         position = vec3_add_scaled(position, point->normal, -nudge);
     }
-    point->uv = box_uv(&solid->grid, position, point->normal);
+    point->uv = uv_in_box(solid->grid.domain, position, point->normal);
     if (solid->color_all || crossing->face & FACE_CUT)
         point->color =
             ramp_color(solid->ramp, solid->offset + solid->unit * octree_sample(&solid->octree, position));

@@ -24,10 +24,10 @@ static const ParamType CONSTANT = {"constant", "A number that an L-system's rule
 
 // A pointed oval, folded a little along its midrib and drooping at the tip.
 #define GREEN_LEAF                                                                                           \
-    "{\"type\": \"mesh\", \"vertices\": [[0, 0, 0], [0.24, 0.22, 0.07], [0.26, 0.58, 0.06], [0, 1, -0.08], " \
-    "[-0.26, 0.58, 0.06], [-0.24, 0.22, 0.07], [0, 0.5, 0]], \"faces\": [[0, 1, 2, 6], [6, 2, 3], [6, 3, "   \
-    "4], "                                                                                                   \
-    "[0, 6, 4, 5]], \"material\": {\"type\": \"diffuse\", \"color\": [0.1, 0.26, 0.04]}}"
+    "{\"type\": \"mesh\", \"vertices\": [[0, 0, 0], [0.24, 0.22, 0.07], [0.26, 0.58, 0.06], "                \
+    "[0, 1, -0.08], [-0.26, 0.58, 0.06], [-0.24, 0.22, 0.07], [0, 0.5, 0]], "                                \
+    "\"faces\": [[0, 1, 2, 6], [6, 2, 3], [6, 3, 4], [0, 6, 4, 5]], "                                        \
+    "\"material\": {\"type\": \"diffuse\", \"color\": [0.1, 0.26, 0.04]}}"
 
 // An entry for a field of the species, which has no default of its own.
 #define TRAIT(part, field, kind_, help_)                                                                     \

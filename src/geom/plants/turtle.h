@@ -8,7 +8,7 @@
 #define TURTLE_NEVER UINT32_MAX
 
 typedef struct TurtleHabit {
-    double angle, step, radius, leaf_size; // for commands without an argument
+    double angle, step, radius, leaf_size; // for commands without an argument; in degrees and metres
     Vec3 tropism;
     Vec3 light_direction;
     double light_seeking, prune_below, shading;
@@ -35,5 +35,6 @@ typedef struct Plant {
     uint32_t seasons;
 } Plant;
 
+// The caller frees the plant.
 Plant turtle_grow(const Commands *commands, const TurtleHabit *habit);
 void plant_free(Plant *plant);

@@ -1,19 +1,11 @@
 #include "geom/poly/face_uvs.h"
 
+#include "geom/uv.h"
+
 static Vec2 project(Vec3 point, Vec3 normal) {
     const bool level = fabs(normal.y) > 0.999999;
     const Vec3 right = level ? (Vec3){1, 0, 0} : vec3_normalize((Vec3){normal.z, 0, -normal.x});
     return (Vec2){vec3_dot(point, right), vec3_dot(point, vec3_cross(normal, right))};
-}
-
-Vec2 face_uv_in_box(Bounds box, Vec3 point, Vec3 normal) {
-    const Vec3 reach = vec3_abs(normal), size = vec3_max(bounds_size(box), vec3_all(1e-300));
-    const Vec3 axis = reach.y == vec3_largest(reach) ? (Vec3){0, copysign(1, normal.y), 0}
-                      : reach.z >= reach.x           ? (Vec3){0, 0, copysign(1, normal.z)}
-                                                     : (Vec3){copysign(1, normal.x), 0, 0};
-    const Vec3 offset = vec3_sub(point, bounds_center(box));
-    const Vec2 flat = project((Vec3){offset.x / size.x, offset.y / size.y, offset.z / size.z}, axis);
-    return (Vec2){flat.x + 0.5, flat.y + 0.5};
 }
 
 static Vec3 corner_point(const Polygons *polygons, size_t corner) {
@@ -45,7 +37,7 @@ void face_uvs_from_box(Polygons *polygons) {
     for (size_t face = 0, corner = 0; face < polygons->face_count; face++) {
         const size_t end = corner + face_size(polygons, face);
         for (const Vec3 normal = face_normal(polygons, corner, end); corner < end; corner++)
-            add_uv(polygons, face_uv_in_box(box, corner_point(polygons, corner), normal));
+            add_uv(polygons, uv_in_box(box, corner_point(polygons, corner), normal));
     }
 }
 

@@ -1,10 +1,7 @@
-// UVs for flat faces. Seen from outside an image is upright, and on a top face its top is towards -Z.
+// UVs for tables of flat faces, with images the way up that geom/uv.h has them.
 #pragma once
 
 #include "geom/polygons.h"
-
-// Projects along the axis nearest to the normal, so that an image fills each side of the box.
-Vec2 face_uv_in_box(Bounds box, Vec3 point, Vec3 normal);
 
 // These give each corner of a table that has no UVs its own.
 void face_uvs_from_box(Polygons *polygons);

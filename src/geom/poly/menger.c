@@ -1,8 +1,10 @@
 // The Menger sponge as an exact solid. A line is cut at the planes that divide a cube into 27, and each piece
 // goes down into its own cube, so the cost follows the cubes that it meets and not the 20^level that there
 // are. Places are counted in the smallest cubes, which gives a plane the same t at every level.
-#include "geom/poly/face_uvs.h"
+#include "geom/fields/crossings.h"
+#include "geom/mesh_fill.h"
 #include "geom/poly/shapes.h"
+#include "geom/uv.h"
 
 // At 10 levels the smallest holes are about a hundred times a float's rounding.
 enum { MOST_LEVELS = 10, MOST_MESH_LEVELS = 4 };
@@ -20,10 +22,7 @@ static const Param PARAMS[] = {
 
 typedef struct Walk {
     double origin[3], pace[3]; // t for each cube along an axis; 0 if the line runs across it
-    double after, before;
-    bool inside;
-    Crossing *crossings;
-    size_t count, room;
+    Crossings found;
 } Walk;
 
 // Part of the line, and the axis of the plane at which it starts.
@@ -38,12 +37,6 @@ static int cubes_across(int level) {
 
 static double time_at(const Walk *walk, int axis, int plane) {
     return (plane - walk->origin[axis]) * walk->pace[axis];
-}
-
-static void pass(Walk *walk, double t, int axis, bool inside) {
-    if (inside != walk->inside && t > walk->after && t <= walk->before && walk->count < walk->room)
-        walk->crossings[walk->count++] = (Crossing){t, inside, .face = (uint64_t)axis};
-    walk->inside = inside;
 }
 
 // Finds the third of a cube that the line is in just after t, and returns when it leaves for another.
@@ -61,11 +54,11 @@ static double find_third(const Walk *walk, int axis, int low, int third, double 
 
 static void walk_cube(Walk *walk, const int *low, int across, Stretch rest) {
     if (across == 1) {
-        pass(walk, rest.from, rest.axis, true);
+        crossings_note(&walk->found, rest.from, true, (uint64_t)rest.axis);
         return;
     }
     const int third = across / 3;
-    while (rest.from < rest.to && rest.from <= walk->before && walk->count < walk->room) {
+    while (rest.from < rest.to && !crossings_complete(&walk->found, rest.from)) {
         Stretch piece = rest;
         int inner[3], middles = 0;
         for (int axis = 0; axis < 3; axis++) {
@@ -79,10 +72,10 @@ static void walk_cube(Walk *walk, const int *low, int across, Stretch rest) {
             }
         }
         rest.from = piece.to;
-        if (piece.to <= walk->after)
+        if (piece.to <= walk->found.after)
             continue;
         if (middles >= 2)
-            pass(walk, piece.from, piece.axis, false);
+            crossings_note(&walk->found, piece.from, false, (uint64_t)piece.axis);
         else
             walk_cube(walk, inner, third, piece);
     }
@@ -92,7 +85,7 @@ static size_t cross(const void *data, const Line *line, double after, double bef
                     size_t room) {
     const Menger *menger = data;
     const int across = cubes_across(menger->iterations);
-    Walk walk = {.after = after, .before = before, .crossings = crossings, .room = room};
+    Walk walk = {.found = {after, before, crossings, room}};
     Stretch whole = {-INFINITY, INFINITY};
     int exit_axis = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -116,8 +109,9 @@ static size_t cross(const void *data, const Line *line, double after, double bef
     if (!(whole.from < whole.to) || isinf(whole.to))
         return 0;
     walk_cube(&walk, (const int[3]){0}, across, whole);
-    pass(&walk, whole.to, exit_axis, false);
-    return walk.count;
+    if (!crossings_complete(&walk.found, whole.to))
+        crossings_note(&walk.found, whole.to, false, (uint64_t)exit_axis);
+    return walk.found.count;
 }
 
 static Bounds box_of(const Menger *menger) {
@@ -128,7 +122,7 @@ static void describe(const void *data, const Line *line, const Crossing *crossin
     const int axis = (int)crossing->face;
     const double sign = (vec3_axis(line->direction, axis) < 0) == crossing->entering ? 1 : -1;
     point->normal = (Vec3){axis == 0 ? sign : 0, axis == 1 ? sign : 0, axis == 2 ? sign : 0};
-    point->uv = face_uv_in_box(box_of(data), line_at(line, crossing->t), point->normal);
+    point->uv = uv_in_box(box_of(data), line_at(line, crossing->t), point->normal);
 }
 
 static bool is_filled(const int *cube, int across) {
@@ -151,12 +145,9 @@ static void add_square(Mesh *mesh, const Menger *menger, int across, const int *
         place[(axis + 1 + upper) % 3] += corner >= 2;
         const Vec3 point = vec3_mul(
             (Vec3){place[0] / across - 0.5, place[1] / across - 0.5, place[2] / across - 0.5}, menger->size);
-        const Vec2 uv = face_uv_in_box(box_of(menger), point, normal);
-        mesh->positions[mesh->vertex_count] = vec3_to_float(point);
-        mesh->uvs[mesh->vertex_count++] = (Float2){(float)uv.x, (float)uv.y};
+        mesh_add_vertex(mesh, (MeshVertex){point, uv_in_box(box_of(menger), point, normal)});
     }
-    mesh->triangles[mesh->triangle_count++] = (Triangle){{first, first + 1, first + 2}};
-    mesh->triangles[mesh->triangle_count++] = (Triangle){{first, first + 2, first + 3}};
+    mesh_add_quad(mesh, first, first + 1, first + 2, first + 3);
 }
 
 // Leaves out holes that are narrower than the tolerance.
@@ -167,9 +158,7 @@ static Mesh make_mesh(const void *data, double tolerance) {
         level--;
     const int across = cubes_across(level);
     const size_t squares = (size_t)(2 * scalar_pow(20, level) + 4 * scalar_pow(8, level));
-    Mesh mesh = {.positions = memory_zeroed(4 * squares, sizeof(Float3)),
-                 .uvs = memory_zeroed(4 * squares, sizeof(Float2)),
-                 .triangles = memory_zeroed(2 * squares, sizeof(Triangle))};
+    Mesh mesh = mesh_with_room(4 * squares, 2 * squares, MESH_UVS);
     for (int i = 0; i < across * across * across; i++) {
         const int cube[] = {i % across, i / across % across, i / across / across};
         if (!is_filled(cube, across))

@@ -5,6 +5,7 @@
 #include "geom/poly/subdivide.h"
 
 #include "base/hash.h"
+#include "geom/mesh_fill.h"
 
 #define NONE UINT32_MAX
 
@@ -301,11 +302,9 @@ static Net read_cage(const Mesh *cage, const Faces *faces, size_t corner_count, 
 
 static Mesh write_mesh(const Mesh *cage, const Net *net, const Layer *positions, const Layer *attributes) {
     const Layer *vertices = attributes->width ? attributes : positions;
-    Mesh mesh = {.vertex_count = vertices->vertex_count, .triangle_count = 2 * net->face_count};
-    mesh.positions = memory_zeroed(mesh.vertex_count, sizeof(Float3));
-    mesh.uvs = cage->uvs ? memory_zeroed(mesh.vertex_count, sizeof(Float2)) : NULL;
-    mesh.colors = cage->colors ? memory_zeroed(mesh.vertex_count, sizeof(Float3)) : NULL;
-    mesh.triangles = memory_zeroed(mesh.triangle_count, sizeof(Triangle));
+    Mesh mesh = mesh_with_room(vertices->vertex_count, 2 * net->face_count,
+                               (cage->uvs ? MESH_UVS : 0) | (cage->colors ? MESH_COLORS : 0));
+    mesh.vertex_count = vertices->vertex_count;
     for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++) {
         const double *value = value_of(vertices, vertex), *color = value + (cage->uvs ? 2 : 0);
         if (mesh.uvs)
@@ -318,8 +317,7 @@ static Mesh write_mesh(const Mesh *cage, const Net *net, const Layer *positions,
     // Cutting from the old vertex to the face's middle keeps the cage's symmetries.
     for (size_t face = 0; face < net->face_count; face++) {
         const uint32_t *quad = vertices->corners + 4 * face;
-        mesh.triangles[2 * face] = (Triangle){{quad[0], quad[1], quad[2]}};
-        mesh.triangles[2 * face + 1] = (Triangle){{quad[0], quad[2], quad[3]}};
+        mesh_add_quad(&mesh, quad[0], quad[1], quad[2], quad[3]);
     }
     return mesh;
 }

@@ -31,7 +31,7 @@ typedef struct Column {
 typedef ARRAY(Column) Columns;
 
 // For outlines that match point for point. `hidden` may be NULL, or marks the points whose onward edges leave
-// no surface.
+// no surface. The caller frees the items.
 Columns columns_of(const Outline *outlines, size_t count, const bool *hidden);
 
 static inline Vec3 column_tangent(const Column *column, const Outline *outline) {

@@ -20,7 +20,7 @@ typedef struct Detail {
 
 // For something `size` across. It has a floor, so that no view asks for detail without end.
 double detail_tolerance(const Detail *detail, double size);
-// The angle of one straight piece of a circle.
+// The angle of one straight piece of a circle, in degrees.
 double detail_step(const Detail *detail, double radius);
 // The pieces in an arc: `segments` if that is positive. A whole circle gets a multiple of 4.
 int detail_arc(const Detail *detail, double radius, double degrees, int segments);

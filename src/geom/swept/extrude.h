@@ -6,10 +6,10 @@
 typedef enum { EXTRUDE_Y, EXTRUDE_Z } ExtrudeAxis;
 
 typedef struct Extrusion {
-    double height, twist, bevel;
+    double height, twist, bevel; // the twist is in degrees
     Vec2 taper;
-    int segments, bevel_segments;
-    int axis; // along Y, the outline's top is toward -Z; along Z, toward +Y
+    int segments, bevel_segments; // chosen by the detail unless positive
+    int axis;                     // along Y, the outline's top is toward -Z; along Z, toward +Y
 } Extrusion;
 
 #define BEVEL_HELP "Rounds the edges of both faces, within the outline; narrowed where it would not fit"

@@ -3,18 +3,18 @@
 
 #include "geom/mesh.h"
 
-typedef struct SheetPoint {
+typedef struct FlatPoint {
     Vec2 rest, cell; // where it is, and the size of the cells round it, as [x, z]
-} SheetPoint;
+} FlatPoint;
 
-// Its triangles face +Y.
-typedef struct Sheet {
-    ARRAY(SheetPoint) points;
+// Its triangles face +Y. The caller frees both arrays.
+typedef struct FlatMesh {
+    ARRAY(FlatPoint) points;
     ARRAY(Triangle) triangles;
-} Sheet;
+} FlatMesh;
 
 // Centred on the origin. X runs fastest.
-Sheet sheet_grid(Vec2 size, uint32_t columns, uint32_t rows);
+FlatMesh flat_mesh_grid(Vec2 size, uint32_t columns, uint32_t rows);
 // Reaches the horizon from each of the eyes, with cells about 1 / `detail` of their distance from the
 // nearest.
-Sheet sheet_graded(const Vec3 *eyes, size_t eye_count, double detail);
+FlatMesh flat_mesh_graded(const Vec3 *eyes, size_t eye_count, double detail);

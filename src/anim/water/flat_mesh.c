@@ -1,6 +1,6 @@
-// The graded sheet is a quadtree. A cell with smaller neighbours is a fan through all their corners, so there
+// The graded mesh is a quadtree. A cell with smaller neighbours is a fan through all their corners, so there
 // are no cracks. It is laid out for the whole of the camera's way, so no vertex ever slides over the waves.
-#include "anim/water/sheet.h"
+#include "anim/water/flat_mesh.h"
 
 #include "base/hash.h"
 
@@ -10,24 +10,24 @@ enum { SIDE = 1 << 28, CELLS_PER_SQUARED_DETAIL = 200 };
 // Beyond about this distance waves are lower than a pixel, and cells grow faster.
 static const double FAR_OFF = 600, LOWEST_EYE = 1;
 
-static void add_quad(Sheet *sheet, uint32_t back_left, uint32_t back_right, uint32_t front_left,
+static void add_quad(FlatMesh *flat, uint32_t back_left, uint32_t back_right, uint32_t front_left,
                      uint32_t front_right) {
-    ARRAY_PUSH(sheet->triangles, (Triangle){{back_left, front_left, front_right}});
-    ARRAY_PUSH(sheet->triangles, (Triangle){{back_left, front_right, back_right}});
+    ARRAY_PUSH(flat->triangles, (Triangle){{back_left, front_left, front_right}});
+    ARRAY_PUSH(flat->triangles, (Triangle){{back_left, front_right, back_right}});
 }
 
-Sheet sheet_grid(Vec2 size, uint32_t columns, uint32_t rows) {
+FlatMesh flat_mesh_grid(Vec2 size, uint32_t columns, uint32_t rows) {
     const Vec2 cell = {size.x / (columns - 1), size.y / (rows - 1)};
-    Sheet sheet = {0};
+    FlatMesh flat = {0};
     for (uint32_t row = 0, index = 0; row < rows; row++) {
         for (uint32_t column = 0; column < columns; column++, index++) {
-            ARRAY_PUSH(sheet.points,
-                       (SheetPoint){{column * cell.x - size.x / 2, row * cell.y - size.y / 2}, cell});
+            ARRAY_PUSH(flat.points,
+                       (FlatPoint){{column * cell.x - size.x / 2, row * cell.y - size.y / 2}, cell});
             if (row > 0 && column > 0)
-                add_quad(&sheet, index - columns - 1, index - columns, index - 1, index);
+                add_quad(&flat, index - columns - 1, index - columns, index - 1, index);
         }
     }
-    return sheet;
+    return flat;
 }
 
 typedef struct Square {
@@ -46,7 +46,7 @@ typedef struct Quadtree {
     ARRAY(Square) leaves;
     Slot *slots;
     size_t slot_mask;
-    Sheet sheet;
+    FlatMesh flat;
 } Quadtree;
 
 static bool looks_large(const Quadtree *tree, Square square, Vec3 eye) {
@@ -84,12 +84,12 @@ static Slot *slot_at(const Quadtree *tree, int32_t x, int32_t z) {
 }
 
 static uint32_t add_point(Quadtree *tree, int32_t x, int32_t z) {
-    ARRAY_PUSH(tree->sheet.points, (SheetPoint){{x * tree->unit, z * tree->unit}});
-    return (uint32_t)tree->sheet.points.count - 1;
+    ARRAY_PUSH(tree->flat.points, (FlatPoint){{x * tree->unit, z * tree->unit}});
+    return (uint32_t)tree->flat.points.count - 1;
 }
 
 static void touch(Quadtree *tree, uint32_t point, Square square) {
-    Vec2 *cell = &tree->sheet.points.items[point].cell;
+    Vec2 *cell = &tree->flat.points.items[point].cell;
     cell->x = cell->y = scalar_max(cell->x, square.side * tree->unit);
 }
 
@@ -109,7 +109,7 @@ static void add_fan(Quadtree *tree, uint32_t center, const Slot *from, const Slo
         add_fan(tree, center, from, middle);
         add_fan(tree, center, middle, to);
     } else {
-        ARRAY_PUSH(tree->sheet.triangles, (Triangle){{center, from->point - 1, to->point - 1}});
+        ARRAY_PUSH(tree->flat.triangles, (Triangle){{center, from->point - 1, to->point - 1}});
     }
 }
 
@@ -121,7 +121,7 @@ static void add_triangles(Quadtree *tree, Square square) {
     for (int i = 0; i < 4; i++)
         plain &= !halfway(tree, corners[i], corners[(i + 1) % 4])->point;
     if (plain) {
-        add_quad(&tree->sheet, corners[0]->point - 1, corners[3]->point - 1, corners[1]->point - 1,
+        add_quad(&tree->flat, corners[0]->point - 1, corners[3]->point - 1, corners[1]->point - 1,
                  corners[2]->point - 1);
         return;
     }
@@ -133,8 +133,8 @@ static void add_triangles(Quadtree *tree, Square square) {
 
 static void join_leaves(Quadtree *tree) {
     size_t slot_count = 16;
-    while (slot_count <
-           3 * tree->leaves.count + 8) // each division adds three leaves and at most five corners
+    // Each division adds three leaves and at most five corners.
+    while (slot_count < 3 * tree->leaves.count + 8)
         slot_count *= 2;
     tree->slots = memory_zeroed(slot_count, sizeof(Slot));
     tree->slot_mask = slot_count - 1;
@@ -152,7 +152,7 @@ static void join_leaves(Quadtree *tree) {
     free(tree->slots);
 }
 
-// Skips eyes that are close to the one before, and returns how far the sheet must reach.
+// Skips eyes that are close to the one before, and returns how far the mesh must reach.
 static double choose_eyes(Quadtree *tree, const Vec3 *eyes, size_t count) {
     const double horizon = 8192, farthest = 1e12; // the first is in heights of the eye
     double reach = 8 * horizon;
@@ -166,7 +166,7 @@ static double choose_eyes(Quadtree *tree, const Vec3 *eyes, size_t count) {
     return scalar_min(reach, farthest);
 }
 
-Sheet sheet_graded(const Vec3 *eyes, size_t eye_count, double detail) {
+FlatMesh flat_mesh_graded(const Vec3 *eyes, size_t eye_count, double detail) {
     Quadtree tree = {.detail = detail, .most_leaves = (size_t)(CELLS_PER_SQUARED_DETAIL * detail * detail)};
     int exponent = 0;
     frexp(choose_eyes(&tree, eyes, eye_count), &exponent);
@@ -182,5 +182,5 @@ Sheet sheet_graded(const Vec3 *eyes, size_t eye_count, double detail) {
     join_leaves(&tree);
     free(tree.eyes.items);
     free(tree.leaves.items);
-    return tree.sheet;
+    return tree.flat;
 }
