@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws cat.png and owl.png, the two pictures of scenes/morph.json."""
+"""Draws cat.png and owl.png, the two pictures of scenes/textures.json."""
 
 from collections.abc import Callable
 from math import hypot
