@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/pool.h"
+#include "base/sequence.h"
 #include "base/signals.h"
 #include "base/table.h"
 #include "math/random.h"
@@ -33,6 +34,40 @@ TEST(text_grows_and_escapes) {
         text_add_utf8(&text, EDGES[i]);
     assert_string_equal(text.bytes, "\x7f\xc2\x80\u07ff\u0800\xef\xbf\xbf\U00010000");
     text_free(&text);
+}
+
+TEST(utf8_reads_back_and_malformed_forms_are_refused) {
+    Text text = {0};
+    size_t wrong = 0;
+    for (unsigned written = 0; written <= 0x110000; written++) {
+        const bool character = written <= 0x10ffff && (written < 0xd800 || written > 0xdfff);
+        unsigned read = 0;
+        text_clear(&text);
+        text_add_utf8(&text, written);
+        const size_t length = text_read_utf8(text.bytes, &read);
+        wrong += character ? length != text.length || read != written : length != 0;
+    }
+    text_free(&text);
+    assert_int_equal(wrong, 0);
+    // Strays, overlong forms and cut ones.
+    static const char *const MALFORMED[] = {
+        "\x80", "\xff", "\xc1\xbf", "\xe0\x9f\xbf", "\xf0\x8f\xbf\xbf", "\xc3", "\xe2\x82", "\xe2(\xa1"};
+    for (size_t i = 0; i < COUNT_OF(MALFORMED); i++)
+        assert_int_equal(text_read_utf8(MALFORMED[i], NULL), 0);
+}
+
+TEST(sequences_play_hold_and_loop) {
+    const FileSequence files = {.first = 10, .last = 14};
+    static const struct {
+        double speed;
+        int first, frame, held, looped;
+    } CASES[] = {{NAN, -1, 3, 13, 13},  {NAN, -1, 7, 14, 12},       {NAN, 12, -3, 10, 14},
+                 {0.1, -1, 29, 12, 12}, {0.1, -1, 30, 13, 13},      {-0.5, 11, 1, 11, 11},
+                 {-0.5, 11, 4, 10, 14}, {1e6, 11, 10000000, 14, 11}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        for (int loop = 0; loop < 2; loop++)
+            assert_int_equal(sequence_number_at(&files, CASES[i].first, CASES[i].speed, loop, CASES[i].frame),
+                             loop ? CASES[i].looped : CASES[i].held);
 }
 
 TEST(numbers_are_short_and_read_back_exactly) {
@@ -337,6 +372,8 @@ TEST(the_thread_count_honours_affinity) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_grows_and_escapes),
+        cmocka_unit_test(utf8_reads_back_and_malformed_forms_are_refused),
+        cmocka_unit_test(sequences_play_hold_and_loop),
         cmocka_unit_test(numbers_are_short_and_read_back_exactly),
         cmocka_unit_test(guesses_find_near_words_and_no_others),
         cmocka_unit_test(errors_take_context_and_cut_long_messages),

@@ -199,7 +199,7 @@ TEST(angles_give_back_any_quaternion) {
         Vec3 degrees = random_in_cube(&random, 180);
         degrees.y = i % 3 ? degrees.y : copysign(90, degrees.y) + (i % 2) * 1e-9;
         const Quat turn = quat_from_degrees(degrees);
-        const Affine place = affine_place(vec3_all(0), rotation_degrees(turn), vec3_all(1), vec3_all(0));
+        const Affine place = affine_place(vec3_all(0), quat_to_degrees(turn), vec3_all(1), vec3_all(0));
         expect_vec3(place.x, 1e-11, quat_rotate(turn, (Vec3){1, 0, 0}));
         expect_vec3(place.y, 1e-11, quat_rotate(turn, (Vec3){0, 1, 0}));
     }

@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdalign.h>
 #include <stdint.h>
@@ -45,6 +46,21 @@ void *arena_copy(Arena *arena, const void *source, size_t bytes) {
 
 char *arena_string(Arena *arena, const char *source) {
     return arena_copy(arena, source, strlen(source) + 1);
+}
+
+char *arena_substring(Arena *arena, const char *source, size_t length) {
+    return memcpy(arena_alloc(arena, length + 1, 1), source, length);
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    char *kept = arena_string(arena, text_string(&text));
+    text_free(&text);
+    return kept;
 }
 
 void arena_free(Arena *arena) {

@@ -1,6 +1,8 @@
 // Many small allocations with one lifetime. Not thread-safe. Zero is an empty arena.
 #pragma once
 
+#include "base/error.h"
+
 #include <stddef.h>
 
 typedef struct Arena {
@@ -12,6 +14,9 @@ typedef struct Arena {
 void *arena_alloc(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *source, size_t bytes) __attribute__((returns_nonnull));
 char *arena_string(Arena *arena, const char *source) __attribute__((returns_nonnull));
+// The first `length` bytes, as a string.
+char *arena_substring(Arena *arena, const char *source, size_t length) __attribute__((returns_nonnull));
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));
 
 // Releases everything and leaves the arena empty.
 void arena_free(Arena *arena);

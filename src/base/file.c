@@ -162,7 +162,7 @@ bool file_is_regular(const char *path) {
 }
 
 static bool make_folders_above(const char *path, Error *error) {
-    char *folder = memory_copy(path, strlen(path) + 1, 1);
+    char *folder = memory_string(path);
     bool made = true;
     for (char *slash = strchr(folder, '/'); slash && made; slash = strchr(slash + 1, '/')) {
         *slash = '\0';

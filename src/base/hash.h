@@ -16,6 +16,11 @@ static inline uint64_t hash_combine(uint64_t hash, uint64_t value) {
     return hash_mix((hash + 0x9e3779b97f4a7c15U) ^ hash_mix(value));
 }
 
+// A well-mixed hash as a number in [0, 1).
+static inline double hash_unit(uint64_t hash) {
+    return (double)(hash >> 11) * 0x1p-53;
+}
+
 static inline uint64_t hash_bytes(const void *bytes, size_t length) {
     uint64_t hash = length;
     for (size_t done = 0; done < length; done += sizeof hash) {

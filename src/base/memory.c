@@ -45,6 +45,10 @@ void *memory_copy(const void *source, size_t count, size_t size) {
     return copy;
 }
 
+char *memory_string(const char *source) {
+    return memory_copy(source, strlen(source) + 1, 1);
+}
+
 void *memory_aligned(size_t count, size_t size) {
     size_t bytes = byte_count(count, size);
     size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;

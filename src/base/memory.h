@@ -15,6 +15,7 @@ void memory_set_exhausted_handler(void (*handler)(size_t bytes));
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_copy(const void *source, size_t count, size_t size) __attribute__((returns_nonnull));
+char *memory_string(const char *source) __attribute__((returns_nonnull));
 // Uninitialised, and aligned for any vector unit.
 void *memory_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_aligned_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));

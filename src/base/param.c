@@ -1,5 +1,7 @@
 #include "base/param.h"
 
+#include "base/text.h"
+
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,6 +14,25 @@ void param_format_complaint(Complaint *complaint, const char *key, const char *f
     vsnprintf(complaint->error.message, sizeof complaint->error.message, format, arguments);
     va_end(arguments);
     complaint->error.kind = ERROR_INPUT;
+}
+
+bool param_complaint_within(Complaint *complaint, const char *key, ...) {
+    Text path = {0};
+    va_list arguments;
+    va_start(arguments, key);
+    text_vprintf(&path, key, arguments);
+    va_end(arguments);
+    text_printf(&path, "%s%s", *complaint->key ? "." : "", complaint->key);
+    snprintf(complaint->key, sizeof complaint->key, "%s", text_string(&path));
+    text_free(&path);
+    return false;
+}
+
+bool param_check_one_each(Complaint *complaint, const char *key, List list, size_t count,
+                          const char *things) {
+    return !list.count || list.count == count ||
+           param_complain(complaint, key, "there are %zu for %zu %s; give one for each", list.count, count,
+                          things);
 }
 
 size_t param_size(const Param *param) {

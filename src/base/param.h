@@ -95,8 +95,8 @@ typedef struct Param {
     const struct Param *item;
 } Param;
 
-// Starts a table entry: {PARAM(Sphere, radius, NUMBER, "1", "Distance from the centre"), POSITIVE, .unit =
-// "m"}
+// Starts a table entry, as in
+//   {PARAM(Sphere, radius, NUMBER, "1", "Distance from the centre"), POSITIVE, .unit = "m"}
 #define PARAM(Struct, field, kind_, initial_, help_)                                                         \
     .name = #field, .kind = PARAM_##kind_, .offset = offsetof(Struct, field), .initial = (initial_),         \
     .help = (help_)
@@ -115,6 +115,10 @@ typedef struct Complaint {
 void param_format_complaint(Complaint *complaint, const char *key, const char *format, ...) PRINTF_LIKE(3);
 // Is false, so that a function can end with `return param_complain(...)`.
 #define param_complain(...) (param_format_complaint(__VA_ARGS__), false)
+// Puts a key, which is a format, in front of the complaint's path. Returns false.
+bool param_complaint_within(Complaint *complaint, const char *key, ...) PRINTF_LIKE(2);
+// Complains unless the list is empty, or has an item for each of `count` `things`, such as "points".
+bool param_check_one_each(Complaint *complaint, const char *key, List list, size_t count, const char *things);
 
 typedef struct ParamType {
     const char *name;

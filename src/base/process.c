@@ -120,30 +120,24 @@ bool workspace_open(Workspace *workspace, Error *error) {
     const char *chosen = getenv("TMPDIR"), *parent = chosen && *chosen ? chosen : "/tmp";
     *workspace = (Workspace){.previous_mask = signals_hold()};
     char *absolute = realpath(parent, NULL);
-    Text path = {0};
-    if (absolute)
-        text_printf(&path, "%s/animrender-XXXXXX", absolute);
-    if (absolute && mkdtemp(path.bytes)) {
-        workspace->folder = arena_string(&workspace->paths, path.bytes);
+    workspace->folder =
+        absolute ? mkdtemp(arena_printf(&workspace->paths, "%s/animrender-XXXXXX", absolute)) : NULL;
+    if (workspace->folder) {
         workspace->digest_of_reads = file_digest_reads(NULL);
     } else {
         error_format(
             error, ERROR_RUNNING,
             "cannot make a temporary folder in \"%s\": %s; set TMPDIR to a folder that you can write", parent,
             strerror(errno));
+        arena_free(&workspace->paths);
         signals_release(&workspace->previous_mask);
     }
     free(absolute);
-    text_free(&path);
     return workspace->folder != NULL;
 }
 
 const char *workspace_path(Workspace *workspace, const char *name) {
-    Text path = {0};
-    text_printf(&path, "%s/%s", workspace->folder, name);
-    const char *kept = arena_string(&workspace->paths, path.bytes);
-    text_free(&path);
-    return kept;
+    return arena_printf(&workspace->paths, "%s/%s", workspace->folder, name);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {

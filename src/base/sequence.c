@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,6 +35,15 @@ const char *sequence_path(const FileSequence *sequence, long number, Text *path)
     text_clear(path);
     text_printf(path, "%s%0*ld%s", sequence->prefix, sequence->digits, number, sequence->suffix);
     return path->bytes;
+}
+
+int sequence_number_at(const FileSequence *sequence, int first, double speed, bool loop, int frame) {
+    const double rounding = 1e-6; // so that a speed of 0.1 reaches file 3 at frame 30
+    const double count = sequence->last - sequence->first + 1.0;
+    const double moved = isnan(speed) ? frame : trunc(frame * speed + copysign(rounding, speed));
+    const double place = (first < 0 ? 0 : first - sequence->first) + moved;
+    return sequence->first +
+           (int)(loop ? place - count * floor(place / count) : fmin(fmax(place, 0), count - 1));
 }
 
 // Returns how many files match, or -1 if the folder cannot be read.

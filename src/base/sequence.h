@@ -17,3 +17,6 @@ bool sequence_open(FileSequence *sequence, const char *pattern, Error *error);
 void sequence_free(FileSequence *sequence);
 // Replaces the content of `path`, and returns it.
 const char *sequence_path(const FileSequence *sequence, long number, Text *path);
+// The number of the file that a frame shows, when frame 0 shows `first` and each frame moves on by `speed`
+// files. A negative `first` stands for the lowest, and a NaN `speed` for 1. Unless it loops, the ends hold.
+int sequence_number_at(const FileSequence *sequence, int first, double speed, bool loop, int frame);

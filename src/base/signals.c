@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 
+static const int STOPS[] = {STOP_SIGNALS};
+
 sigset_t signals_hold(void) {
-    static const int STOPS[] = {STOP_SIGNALS};
     sigset_t held, previous;
     sigemptyset(&held);
     for (size_t i = 0; i < COUNT_OF(STOPS); i++)
@@ -18,7 +19,6 @@ void signals_release(const sigset_t *previous) {
 
 // A signal that is held stays pending even if it is to be ignored, as under nohup.
 bool signals_pending(void) {
-    static const int STOPS[] = {STOP_SIGNALS};
     sigset_t pending;
     sigpending(&pending);
     for (size_t i = 0; i < COUNT_OF(STOPS); i++) {

@@ -96,6 +96,32 @@ void text_free(Text *text) {
     *text = (Text){0};
 }
 
+size_t text_read_utf8(const char *string, unsigned *code_point) {
+    static const unsigned SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000}; // by length; less is an overlong form
+    const unsigned char *bytes = (const unsigned char *)string;
+    if (bytes[0] >= 0x80 && (bytes[0] < 0xc0 || bytes[0] > 0xf4))
+        return 0;
+    const size_t length = 1 + (size_t)(bytes[0] >= 0xc0) + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    unsigned value = length == 1 ? bytes[0] : bytes[0] & 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        value = value << 6 | (bytes[i] & 0x3fU);
+    }
+    const bool surrogate = value >> 11 == 0x1b;
+    if (value < SMALLEST[length] || value > 0x10ffff || surrogate)
+        return 0;
+    if (code_point)
+        *code_point = value;
+    return length;
+}
+
+bool text_is_among(const char *string, const char *const *list) {
+    while (*list && strcmp(string, *list) != 0)
+        list++;
+    return *list != NULL;
+}
+
 enum { LONGEST_WORD = 64 };
 
 static bool same_letter(char a, char b) {

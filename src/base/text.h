@@ -27,6 +27,14 @@ const char *text_string(const Text *text) __attribute__((returns_nonnull));
 void text_clear(Text *text);
 void text_free(Text *text);
 
+// The length of the UTF-8 character that a string starts with, or 0 if it is malformed. `code_point` may be
+// NULL.
+size_t text_read_utf8(const char *string, unsigned *code_point);
+
+// A list that ends with NULL.
+#define STRINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
+bool text_is_among(const char *string, const char *const *list);
+
 // Finds what a mistyped word was meant to be. Set `typed`, then offer each candidate.
 typedef struct Guess {
     const char *typed;

@@ -9,34 +9,24 @@
 
 static const double USUAL_CHECKPOINT_SECONDS = 60;
 
-static const char *keep(Options *options, const char *start, size_t length) {
-    return memcpy(arena_alloc(&options->strings, length + 1, 1), start, length);
-}
-
 static void add_override(Options *options, Flag flag, const char *typed, const char *path,
                          const char *value) {
-    Text option = {0};
-    text_printf(&option, "%s%s%.100s", FLAGS[flag].name, FLAGS[flag].value ? " " : "", typed);
-    ARRAY_PUSH(options->overrides, (Override){arena_string(&options->strings, option.bytes), path, value});
-    text_free(&option);
+    const char *option =
+        arena_printf(&options->strings, "%s%s%.100s", FLAGS[flag].name, FLAGS[flag].value ? " " : "", typed);
+    ARRAY_PUSH(options->overrides, (Override){option, path, value});
 }
 
 static bool apply_crop(Options *options, const char *value, Error *error) {
     if (!*value || value[strspn(value, "0123456789, ")])
         return error_input(error, "--crop %s: write x, y, width and height like 100,50,320,240", value);
-    Text list = {0};
-    text_printf(&list, "[%s]", value);
-    add_override(options, FLAG_CROP, value, "image.crop", keep(options, list.bytes, list.length));
-    text_free(&list);
+    add_override(options, FLAG_CROP, value, "image.crop", arena_printf(&options->strings, "[%s]", value));
     return true;
 }
 
 // As one word.
 static void keep_flag(Options *options, Words *words, Flag flag, const char *value) {
-    Text word = {0};
-    text_printf(&word, "%s%s%s", FLAGS[flag].name, FLAGS[flag].value ? "=" : "", value);
-    ARRAY_PUSH(*words, arena_string(&options->strings, word.bytes));
-    text_free(&word);
+    ARRAY_PUSH(*words, arena_printf(&options->strings, "%s%s%s", FLAGS[flag].name,
+                                    FLAGS[flag].value ? "=" : "", value));
 }
 
 static bool change_scene(Options *options, Flag flag, const char *value, Error *error) {
@@ -52,12 +42,13 @@ static bool change_scene(Options *options, Flag flag, const char *value, Error *
     if (flag == FLAG_SIZE) {
         if (!digits || (value[digits] != 'x' && value[digits] != 'X') || !value[digits + 1])
             return error_input(error, "--size %s: write the width and height like 1280x720", value);
-        add_override(options, flag, value, "image.width", keep(options, value, digits));
+        add_override(options, flag, value, "image.width", arena_substring(&options->strings, value, digits));
         add_override(options, flag, value, "image.height", value + digits + 1);
     } else if (flag == FLAG_SET) {
         if (!equals)
             return error_input(error, "--set %s: write a key path and a value, such as render.spp=16", value);
-        add_override(options, flag, value, keep(options, value, (size_t)(equals - value)), equals + 1);
+        add_override(options, flag, value,
+                     arena_substring(&options->strings, value, (size_t)(equals - value)), equals + 1);
     } else if (flag == FLAG_PREVIEW) {
         add_override(options, flag, value, "render.integrator", "preview");
     } else {
@@ -185,7 +176,8 @@ static bool reject_flag(const Options *options, const char *name, Error *error) 
 static bool parse_flag(Options *options, int count, char *const *arguments, int *index, uint64_t *seen,
                        Error *error) {
     const char *argument = arguments[*index], *equals = strchr(argument, '=');
-    const char *name = equals ? keep(options, argument, (size_t)(equals - argument)) : argument;
+    const char *name =
+        equals ? arena_substring(&options->strings, argument, (size_t)(equals - argument)) : argument;
     for (size_t flag = 0; flag < FLAG_COUNT; flag++) {
         if (strcmp(name, FLAGS[flag].name) != 0 &&
             !(FLAGS[flag].letter && strcmp(name, FLAGS[flag].letter) == 0))

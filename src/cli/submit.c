@@ -24,21 +24,10 @@ typedef struct Submission {
     Arena strings;
 } Submission;
 
-PRINTF_LIKE(2) static const char *format_string(Submission *submission, const char *format, ...) {
-    Text text = {0};
-    va_list values;
-    va_start(values, format);
-    text_vprintf(&text, format, values);
-    va_end(values);
-    const char *kept = arena_string(&submission->strings, text.bytes);
-    text_free(&text);
-    return kept;
-}
-
 // With "=", a value that starts with a dash stays a value.
 static void add_flag(Submission *submission, Text *script, const char *name, const char *value) {
     if (value)
-        options_quote(script, format_string(submission, "%s=%s", name, value));
+        options_quote(script, arena_printf(&submission->strings, "%s=%s", name, value));
 }
 
 // Slurm reads directives only up to the first command, so no name can become one.
@@ -79,10 +68,10 @@ static const char *log_option(Submission *submission, Step step) {
             text_append(&option, at, 1);
         text_append(&option, at, 1);
     }
-    const char *kept = format_string(submission, "%s%s%s.log", option.bytes, STEP_NAMES[step],
-                                     literal               ? ""
-                                     : step == STEP_RENDER ? "-%A_%a"
-                                                           : "-%j");
+    const char *kept = arena_printf(&submission->strings, "%s%s%s.log", option.bytes, STEP_NAMES[step],
+                                    literal               ? ""
+                                    : step == STEP_RENDER ? "-%A_%a"
+                                                          : "-%j");
     text_free(&option);
     return kept;
 }
@@ -95,17 +84,17 @@ static Words sbatch_command(Submission *submission, Step step) {
     Words words = {0};
     for (size_t i = 0; i < COUNT_OF(COMMON); i++)
         ARRAY_PUSH(words, COMMON[i]);
-    ARRAY_PUSH(words, format_string(submission, "--job-name=animrender-%s", STEP_NAMES[step]));
+    ARRAY_PUSH(words, arena_printf(&submission->strings, "--job-name=animrender-%s", STEP_NAMES[step]));
     ARRAY_PUSH(words, log_option(submission, step));
     if (step == STEP_RENDER)
-        ARRAY_PUSH(words, format_string(submission, "--array=1-%zu", submission->tasks));
+        ARRAY_PUSH(words, arena_printf(&submission->strings, "--array=1-%zu", submission->tasks));
     if (options->threads)
-        ARRAY_PUSH(words, format_string(submission, "--cpus-per-task=%d", options->threads));
+        ARRAY_PUSH(words, arena_printf(&submission->strings, "--cpus-per-task=%d", options->threads));
     for (size_t i = 0; i < options->sbatch.count; i++)
         ARRAY_PUSH(words, options->sbatch.items[i]);
     if (submission->ids.count) { // after the user's, whose own dependency is then for the first job alone
-        ARRAY_PUSH(words, format_string(submission, "--dependency=afterok:%s",
-                                        submission->ids.items[submission->ids.count - 1]));
+        ARRAY_PUSH(words, arena_printf(&submission->strings, "--dependency=afterok:%s",
+                                       submission->ids.items[submission->ids.count - 1]));
         ARRAY_PUSH(words, "--kill-on-invalid-dep=yes");
     }
     return words;
@@ -116,7 +105,7 @@ static const char *find_id(Submission *submission, const char *printed) {
     for (const char *line = printed; *line; line += strcspn(line, "\n"), line += *line == '\n') {
         const size_t digits = strspn(line, "0123456789");
         if (digits && strchr(";\n", line[digits]))
-            return format_string(submission, "%.*s", (int)digits, line);
+            return arena_printf(&submission->strings, "%.*s", (int)digits, line);
     }
     return NULL;
 }
@@ -160,7 +149,7 @@ static bool submit_step(Submission *submission, Step step, Text *answer) {
     write_script(submission, step, &script);
     Words command = sbatch_command(submission, step);
     const bool dry = submission->job->options->dry_run;
-    const char *id = dry ? format_string(submission, "ID_OF_%s", STEP_NAMES[step])
+    const char *id = dry ? arena_printf(&submission->strings, "ID_OF_%s", STEP_NAMES[step])
                          : run_sbatch(submission, &command, &script);
     if (dry)
         print_script(&command, &script, answer);
@@ -188,22 +177,22 @@ static void choose_paths(Submission *submission, const Outputs *outputs) {
     const Options *options = job->options;
     Text text = {0};
     outputs_add_frames(&outputs->frames, &text);
-    submission->frames = format_string(submission, "%s", text.bytes);
+    submission->frames = arena_string(&submission->strings, text.bytes);
     text_clear(&text);
     path_beside(&text, text_string(&outputs->frames.before), "");
     submission->logs =
-        format_string(submission, "%s%s%slogs/", text.bytes[0] == '/' ? "" : submission->folder,
-                      text.bytes[0] == '/' ? "" : "/", text.bytes);
+        arena_printf(&submission->strings, "%s%s%slogs/", text.bytes[0] == '/' ? "" : submission->folder,
+                     text.bytes[0] == '/' ? "" : "/", text.bytes);
     if (job->stage.simulation)
         submission->cache =
-            options->cache ? options->cache : format_string(submission, "%scache/", text.bytes);
+            options->cache ? options->cache : arena_printf(&submission->strings, "%scache/", text.bytes);
     text_clear(&text);
     outputs_add_video(&outputs->frames, &text);
     submission->video = outputs->video;
     if (options->video)
         submission->video = strcmp(options->video, "none") == 0 ? NULL : options->video;
     else if (!outputs->video && job->frames.count > 1 && destination_is_developed(&outputs->frames))
-        submission->video = format_string(submission, "%s", text.bytes);
+        submission->video = arena_string(&submission->strings, text.bytes);
     text_free(&text);
 }
 
@@ -218,10 +207,10 @@ static bool plan(Submission *submission, const Outputs *outputs) {
     char path[PATH_MAX];
     if (!realpath("/proc/self/exe", path))
         return error_running(job->error, "cannot find this program's own path: %s", strerror(errno));
-    submission->program = format_string(submission, "%s", path);
+    submission->program = arena_string(&submission->strings, path);
     if (!getcwd(path, sizeof path))
         return error_running(job->error, "cannot find the current folder: %s", strerror(errno));
-    submission->folder = format_string(submission, "%s", path);
+    submission->folder = arena_string(&submission->strings, path);
     choose_paths(submission, outputs);
     const size_t tasks = options->tasks ? (size_t)options->tasks : USUAL_TASKS;
     submission->tasks = tasks < job->frames.count ? tasks : job->frames.count;
@@ -230,7 +219,7 @@ static bool plan(Submission *submission, const Outputs *outputs) {
     // The nodes may have an ffmpeg that this machine lacks.
     return (!submission->video || video_check(submission->video, &outputs->frames, job->error)) &&
            (options->dry_run ||
-            file_prepare(format_string(submission, "%slog", submission->logs), job->error));
+            file_prepare(arena_printf(&submission->strings, "%slog", submission->logs), job->error));
 }
 
 bool job_submit(Job *job, Text *answer) {

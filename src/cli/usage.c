@@ -1,5 +1,6 @@
 #include "cli/usage.h"
 
+#include "base/memory.h"
 #include "base/version.h"
 
 #include <string.h>
@@ -144,7 +145,7 @@ void usage_manual(Text *text) {
     }
     text_free(&term);
     add_roff(text, ".SH EXIT STATUS\n", EXIT_STATUS);
-    for (size_t i = 0; i < sizeof SECTIONS / sizeof *SECTIONS; i++) {
+    for (size_t i = 0; i < COUNT_OF(SECTIONS); i++) {
         if (SECTIONS[i][0])
             text_printf(text, ".SH %s\n", SECTIONS[i][0]);
         add_entry(text, SECTIONS[i][1], SECTIONS[i][2]);

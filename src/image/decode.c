@@ -1,5 +1,6 @@
 #include "image/decode_formats.h"
 
+#include "base/bytes.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "image/convert.h"
@@ -29,7 +30,7 @@ void decode_set_samples(Picture *picture, const uint8_t *samples) {
     for (size_t i = 0; i < count; i++) {
         float values[4];
         for (int channel = 0; channel < 4; channel++, samples += 1 + wide)
-            values[channel] = wide ? (float)(samples[0] << 8 | samples[1]) / 65535 : (float)samples[0] / 255;
+            values[channel] = wide ? (float)bytes_big_16(samples) / 65535 : (float)samples[0] / 255;
         picture->pixels[i] = (Rgba){values[0], values[1], values[2], values[3]};
     }
 }

@@ -1,6 +1,7 @@
 // The formats that hold radiance: Radiance HDR and PFM.
 #include "image/decode_formats.h"
 
+#include "base/bytes.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -43,12 +44,7 @@ static bool set_size(Picture *picture, const char *width, const char *height, Er
 }
 
 static float read_float(const uint8_t *bytes, bool big_endian) {
-    uint32_t bits = 0;
-    for (int i = 0; i < 4; i++)
-        bits = bits << 8 | bytes[big_endian ? i : 3 - i];
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return bytes_as_float(big_endian ? bytes_big_32(bytes) : bytes_little_32(bytes));
 }
 
 bool decode_pfm(Encoded file, Picture *picture, Error *error) {

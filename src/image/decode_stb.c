@@ -2,20 +2,11 @@
 // each file's structure is checked here first.
 #include "image/decode_formats.h"
 
+#include "base/bytes.h"
+
 #include <stb_image.h>
 #include <stdlib.h>
 #include <string.h>
-
-static uint32_t little_endian(const uint8_t *bytes, int count) {
-    uint32_t value = 0;
-    while (count-- > 0)
-        value = value << 8 | bytes[count];
-    return value;
-}
-
-static uint32_t big_endian_16(const uint8_t *bytes) {
-    return (uint32_t)bytes[0] << 8 | bytes[1];
-}
 
 static bool decode_checked(Encoded file, const char *format, Picture *picture, Error *error) {
     int width, height, channels;
@@ -64,13 +55,13 @@ bool decode_jpeg(Encoded file, Picture *picture, Error *error) {
                 break;
             return decode_checked(file, "JPEG", picture, error);
         }
-        const size_t length = at + 4 <= file.length ? big_endian_16(segment + 2) : 0;
+        const size_t length = at + 4 <= file.length ? bytes_big_16(segment + 2) : 0;
         if (length < 2 || at + 2 + length > file.length)
             break;
         if (marker == JPEG_HUFFMAN_TABLES && !huffman_tables_fit(segment + 4, length - 2))
             return error_input(error, "the JPEG is damaged (bad code table); export it again");
         if (marker >= 0xc0 && marker <= 0xc2 && length >= 7 &&
-            !decode_set_size(picture, big_endian_16(segment + 7), big_endian_16(segment + 5), error))
+            !decode_set_size(picture, bytes_big_16(segment + 7), bytes_big_16(segment + 5), error))
             return false;
         scanned |= marker == JPEG_SCAN;
         at += 2 + length;
@@ -83,20 +74,19 @@ bool decode_bmp(Encoded file, Picture *picture, Error *error) {
     if (file.length < FILE_HEADER + OLD_HEADER)
         return decode_cut_short(error);
     const uint8_t *header = file.bytes + FILE_HEADER;
-    const bool old = little_endian(header, 4) == OLD_HEADER;
+    const bool old = bytes_little_32(header) == OLD_HEADER;
     if (!old && file.length < FILE_HEADER + NEW_HEADER)
         return decode_cut_short(error);
-    const int field = old ? 2 : 4;
-    // A negative height means that the top row comes first.
-    if (!decode_set_size(picture, (int32_t)little_endian(header + 4, field),
-                         llabs((int32_t)little_endian(header + 4 + field, field)), error))
+    const int32_t width = (int32_t)(old ? bytes_little_16(header + 4) : bytes_little_32(header + 4));
+    const int32_t height = (int32_t)(old ? bytes_little_16(header + 6) : bytes_little_32(header + 8));
+    if (!decode_set_size(picture, width, llabs(height), error)) // a negative height puts the top row first
         return false;
-    const uint32_t compression = old ? PLAIN : little_endian(header + 16, 4);
+    const uint32_t compression = old ? PLAIN : bytes_little_32(header + 16);
     if (compression != PLAIN && compression != BIT_FIELDS)
         return error_input(error, "the BMP is compressed; export it uncompressed, or as PNG");
-    const uint64_t bits = little_endian(header + 6 + 2 * field, 2);
-    const uint64_t start = little_endian(file.bytes + 10, 4);
-    if (!bits || start < (uint64_t)FILE_HEADER + little_endian(header, 4))
+    const uint64_t bits = bytes_little_16(header + (old ? 10 : 14));
+    const uint64_t start = bytes_little_32(file.bytes + 10);
+    if (!bits || start < (uint64_t)FILE_HEADER + bytes_little_32(header))
         return error_input(error, "the BMP is damaged (bad header); export it again");
     if (start + ((uint64_t)picture->width * bits + 31) / 32 * 4 * (uint64_t)picture->height > file.length)
         return decode_cut_short(error);
@@ -127,11 +117,11 @@ static void mirror_rows(Picture *picture) {
 bool decode_tga(Encoded file, Picture *picture, Error *error) {
     enum { RIGHT_TO_LEFT = 16, REPEATED = 128 };
     const uint8_t *header = file.bytes;
-    if (!decode_set_size(picture, little_endian(header + 12, 2), little_endian(header + 14, 2), error))
+    if (!decode_set_size(picture, bytes_little_16(header + 12), bytes_little_16(header + 14), error))
         return false;
     const size_t pixel_bytes = (header[16] + 7U) / 8,
                  count = (size_t)picture->width * (size_t)picture->height;
-    size_t at = TGA_HEADER + header[0] + header[1] * little_endian(header + 5, 2) * ((header[7] + 7U) / 8);
+    size_t at = TGA_HEADER + header[0] + header[1] * bytes_little_16(header + 5) * ((header[7] + 7U) / 8);
     size_t covered = 0;
     if (!(header[2] & TGA_RUNS)) {
         at += count * pixel_bytes;

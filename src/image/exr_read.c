@@ -2,6 +2,7 @@
 // for that mix up the channels in version 3.1.
 #include "image/exr_read.h"
 
+#include "base/bytes.h"
 #include "base/memory.h"
 #include "image/convert.h"
 
@@ -73,14 +74,11 @@ static float from_half(uint32_t half) {
 
 // NaN gives 0. Infinity is most often a sun that overflowed a half, so it gives the largest of those.
 static float read_sample(const uint8_t *bytes, int type) {
-    uint32_t bits = bytes[0] | (uint32_t)bytes[1] << 8;
     if (type == EXR_PIXEL_HALF)
-        return from_half(bits);
-    bits |= (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+        return from_half(bytes_little_16(bytes));
     if (type == EXR_PIXEL_UINT)
-        return (float)bits;
-    float value;
-    memcpy(&value, &bits, sizeof value);
+        return (float)bytes_little_32(bytes);
+    const float value = bytes_as_float(bytes_little_32(bytes));
     return isfinite(value) ? value : isnan(value) ? 0 : copysignf(LARGEST_HALF, value);
 }
 

@@ -20,7 +20,8 @@ static size_t find_key(const Channel *channel, double time) {
     return low;
 }
 
-void channel_sample(const Channel *channel, double time, double *value) {
+// Writes `width` numbers. The first and last keys hold before and after. A rotation has unit length.
+static void channel_sample(const Channel *channel, double time, double *value) {
     const size_t key = find_key(channel, time), width = channel->width;
     const bool cubic = channel->curve == CHANNEL_CUBIC;
     const size_t stride = cubic ? 3 * width : width;
@@ -31,13 +32,13 @@ void channel_sample(const Channel *channel, double time, double *value) {
     const double span = held ? 0 : (double)channel->times[key + 1] - channel->times[key];
     const double u = span > 0 ? (time - channel->times[key]) / span : 0;
     for (size_t i = 0; i < width; i++) {
-        value[i] = scalar_lerp(from[i], to[i], cubic ? u * u * (3 - 2 * u) : u);
+        value[i] = scalar_lerp(from[i], to[i], cubic ? scalar_smoothstep(u) : u);
         if (cubic && !held)
             value[i] += span * u * (1 - u) * ((1 - u) * from[width + i] - u * (to - width)[i]);
     }
     if (channel->kind != CHANNEL_ROTATION)
         return;
-    const Quat turn = cubic || held ? quat_normalize(as_quat(value))
+    const Quat turn = cubic || held ? quat_from_numbers(value)
                                     : quat_slerp(quat_normalize((Quat){from[0], from[1], from[2], from[3]}),
                                                  quat_normalize((Quat){to[0], to[1], to[2], to[3]}), u);
     value[0] = turn.x, value[1] = turn.y, value[2] = turn.z, value[3] = turn.w;
@@ -165,5 +166,5 @@ Stride clip_stride(const Model *model, const Clip *clip, Vec3 up) {
         up = vec3_normalize(affine_vector(&parent_from_model, up));
     free(places);
     const Vec3 offset = vec3_sub(as_vec3(last), as_vec3(first));
-    return (Stride){top->node, vec3_add_scaled(offset, up, -vec3_dot(offset, up))};
+    return (Stride){top->node, vec3_across(offset, up)};
 }

@@ -3,8 +3,6 @@
 
 #include "import/model.h"
 
-// Writes `width` numbers. The first and last keys hold before and after. A rotation has unit length.
-void channel_sample(const Channel *channel, double time, double *value);
 // Takes what the clip animates `share` of the way to its value at the time. `weights` may be NULL.
 void clip_blend(const Model *model, const Clip *clip, double time, double share, JointPose *poses,
                 double *weights);

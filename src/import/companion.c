@@ -1,17 +1,11 @@
 #include "import/companion.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 
 #include <dirent.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-// A pipe or a device would never end.
-static bool is_regular(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
 
 // Appends the folder's entry that has the name in any letter case; of several, the first in byte order.
 static bool add_entry(Text *path, const char *name, size_t length) {
@@ -46,11 +40,12 @@ static bool add_entries(Text *path, const char *relative) {
 
 static bool search(const char *from, const char *written, Text *path) {
     static const char *const FOLDERS[] = {"", "textures/", "../textures/"};
-    for (size_t i = 0; i < sizeof FOLDERS / sizeof *FOLDERS; i++) {
+    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++) {
         for (const char *ending = written; ending; ending = strpbrk(ending + 1, "/\\")) {
             text_clear(path);
             path_beside(path, from, "");
-            if (add_entries(path, FOLDERS[i]) && add_entries(path, ending) && is_regular(text_string(path)))
+            if (add_entries(path, FOLDERS[i]) && add_entries(path, ending) &&
+                file_is_regular(text_string(path)))
                 return true;
         }
     }
@@ -61,7 +56,7 @@ bool companion_find(const char *from, const char *written, Text *path) {
     enum { LONGEST_SEARCHED = 512 };
     text_clear(path);
     path_beside(path, from, written);
-    if (is_regular(text_string(path)) ||
+    if (file_is_regular(text_string(path)) ||
         (*written && strlen(written) < LONGEST_SEARCHED && search(from, written, path)))
         return true;
     text_clear(path);

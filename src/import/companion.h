@@ -5,6 +5,6 @@
 
 // Looks for `written` from the folder of the file `from`: as it is, then with backslashes as slashes and in
 // any letter case, and then by ever shorter endings, also under "textures", since exporters write the paths
-// of their own machine. Only regular files count. Sets `path` to what it found, or else to where it should
-// be.
+// of their own machine. Only regular files count, since a pipe or a device would never end.
+// Sets `path` to what it found, or else to where it should be.
 bool companion_find(const char *from, const char *written, Text *path);

@@ -11,22 +11,14 @@ typedef struct Words {
     Side side;
 } Words;
 
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static bool is_among(const char *word, const char *const *list) {
-    while (*list && strcmp(word, *list) != 0)
-        list++;
-    return *list != NULL;
-}
-
 static void add_word(Words *words, const char *word) {
     const bool sided = word[0] == 'l' || word[0] == 'r';
-    const bool whole = is_among(word, LIST("l", "r", "left", "right"));
+    const bool whole = text_is_among(word, STRINGS("l", "r", "left", "right"));
     const char *rest = strncmp(word, "left", 4) == 0    ? word + 4
                        : strncmp(word, "right", 5) == 0 ? word + 5
                                                         : word + 1;
-    if (whole || (sided && is_among(rest, LIST("hand", "wrist", "foot", "ankle", "arm", "leg", "upleg",
-                                               "toes", "toe")))) {
+    if (whole || (sided && text_is_among(rest, STRINGS("hand", "wrist", "foot", "ankle", "arm", "leg",
+                                                       "upleg", "toes", "toe")))) {
         words->side = word[0] == 'l' ? SIDE_LEFT : SIDE_RIGHT;
         word = rest;
     }
@@ -71,7 +63,7 @@ static bool has_word(const Words *words, const char *const *list) {
 
 static bool is_helper(const ModelNode *node) {
     const Words words = split_words(node->name);
-    return has_word(&words, LIST(" twist ", " roll ", " ik ", " pole ", " target ", " ctrl ", " assimp "));
+    return has_word(&words, STRINGS(" twist ", " roll ", " ik ", " pole ", " target ", " ctrl ", " assimp "));
 }
 
 // The topmost joint from `first` on that has the side and one of the words.
@@ -114,13 +106,14 @@ static bool find_limb(const Model *model, LimbKind kind, Limb *limb) {
     const Side side = (Side)(kind % 2);
     const int count = (int)model->nodes.count;
     limb->end =
-        find_named(model, 0, count, side, arm ? LIST(" hand ", " wrist ") : LIST(" foot ", " ankle "));
+        find_named(model, 0, count, side, arm ? STRINGS(" hand ", " wrist ") : STRINGS(" foot ", " ankle "));
     if (limb->end != MODEL_NONE) {
         limb->lower = joint_above(model, limb->end);
         limb->upper = joint_above(model, limb->lower);
     } else {
-        limb->upper = find_named(model, 0, count, side,
-                                 arm ? LIST(" arm ", " upperarm ") : LIST(" leg ", " upleg ", " thigh "));
+        limb->upper =
+            find_named(model, 0, count, side,
+                       arm ? STRINGS(" arm ", " upperarm ") : STRINGS(" leg ", " upleg ", " thigh "));
         limb->lower = joint_below(model, limb->upper);
         limb->end = joint_below(model, limb->lower);
     }
@@ -148,9 +141,9 @@ bool figure_find(const Model *model, Figure *figure) {
     for (int kind = LEFT_ARM; kind <= RIGHT_ARM; kind++)
         limbs[kind].collar = limbs[kind].collar > figure->chest ? limbs[kind].collar : MODEL_NONE;
     const int end = model->nodes.items[figure->chest].end;
-    figure->head = find_named(model, figure->chest + 1, end, SIDE_NONE, LIST(" head "));
+    figure->head = find_named(model, figure->chest + 1, end, SIDE_NONE, STRINGS(" head "));
     if (figure->head == MODEL_NONE) {
-        const int neck = find_named(model, figure->chest + 1, end, SIDE_NONE, LIST(" neck "));
+        const int neck = find_named(model, figure->chest + 1, end, SIDE_NONE, STRINGS(" neck "));
         figure->head = joint_below(model, neck) == MODEL_NONE ? neck : joint_below(model, neck);
     }
     return true;

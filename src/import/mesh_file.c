@@ -2,6 +2,8 @@
 
 #include "import/reading.h"
 
+#include <limits.h>
+
 typedef struct MeshFile {
     Cage cage; // of a sequence, the first that is not empty, by which all are fitted
     bool is_cloud, is_sequence;
@@ -112,15 +114,11 @@ bool mesh_source_check(const MeshSource *source, Complaint *complaint) {
                           "this is for numbered files; write \"file\" as in \"sim/%%04d.obj\", or remove it");
 }
 
-static long number_at(const MeshSource *source, double frame) {
+// A file lasts for the whole of its frame's shutter.
+static int number_at(const MeshSource *source, double frame) {
     const double rounding = 1e-6;
-    const FileSequence *sequence = &source->file->sequence;
-    const double speed = isnan(source->speed) ? 1 : source->speed,
-                 count = sequence->last - sequence->first + 1.0;
-    const double place = (source->start < 0 ? 0 : source->start - sequence->first) +
-                         trunc(floor(frame + rounding) * speed + copysign(rounding, speed));
-    return sequence->first + (long)(source->loop > 0 ? place - count * floor(place / count)
-                                                     : scalar_clamp(place, 0, count - 1));
+    const int whole = (int)scalar_clamp(floor(frame + rounding), INT_MIN, INT_MAX);
+    return sequence_number_at(&source->file->sequence, source->start, source->speed, source->loop > 0, whole);
 }
 
 static Indices copy_indices(const Indices *indices) {
@@ -136,8 +134,7 @@ static void place(const MeshSource *source, Mesh *mesh) {
     const Affine object_from_file = joint_pose_affine(&pose);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         const Vec3 point = affine_point(&object_from_file, vec3_from_float(mesh->positions[i]));
-        mesh->positions[i] =
-            vec3_to_float(vec3_max(vec3_min(point, vec3_all(PARAM_LARGEST)), vec3_all(-PARAM_LARGEST)));
+        mesh->positions[i] = vec3_to_float(vec3_clamp(point, -PARAM_LARGEST, PARAM_LARGEST));
         if (mesh->normals)
             mesh->normals[i] = vec3_to_float(quat_rotate(pose.rotation, vec3_from_float(mesh->normals[i])));
     }

@@ -58,12 +58,6 @@ static bool check_faces(const MeshShape *shape, Complaint *complaint) {
     return true;
 }
 
-static bool check_one_each(const MeshShape *shape, const char *key, List list, Complaint *complaint) {
-    return !list.count || list.count == shape->vertices.count ||
-           param_complain(complaint, key, "there are %zu for %zu vertices; give one for each vertex",
-                          list.count, shape->vertices.count);
-}
-
 static bool check_normals(const MeshShape *shape, Complaint *complaint) {
     const Vec3 *normals = shape->normals.items;
     for (size_t i = 0; i < shape->normals.count; i++) {
@@ -78,7 +72,7 @@ static bool check_normals(const MeshShape *shape, Complaint *complaint) {
         return param_complain(complaint, "normals",
                               "\"subdivide\", \"sharp_angle\" and \"crease_angle\" make new normals; remove "
                               "those keys or this one");
-    return check_one_each(shape, "normals", shape->normals, complaint);
+    return param_check_one_each(complaint, "normals", shape->normals, shape->vertices.count, "vertices");
 }
 
 static bool check(const void *values, Complaint *complaint) {
@@ -107,8 +101,10 @@ static bool check(const void *values, Complaint *complaint) {
     if (!shape->faces.count)
         return param_complain(complaint, "vertices",
                               "nothing joins the vertices; add \"faces\", such as [[0, 1, 2]]");
-    return check_normals(shape, complaint) && check_one_each(shape, "uvs", shape->uvs, complaint) &&
-           check_one_each(shape, "colors", shape->colors, complaint) && check_faces(shape, complaint);
+    return check_normals(shape, complaint) &&
+           param_check_one_each(complaint, "uvs", shape->uvs, shape->vertices.count, "vertices") &&
+           param_check_one_each(complaint, "colors", shape->colors, shape->vertices.count, "vertices") &&
+           check_faces(shape, complaint);
 }
 
 static bool cage_from_lists(const MeshShape *shape, Cage *cage, Error *error) {

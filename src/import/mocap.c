@@ -70,13 +70,10 @@ static bool open_joint(MocapReader *reader, int parent, bool is_end, Error *erro
     if (model->nodes.count == MODEL_MAX_NODES)
         return error_input(error, "more than the limit of %d joints", MODEL_MAX_NODES);
     const Word written = scanner_phrase(scanner, "{");
-    Text name = {0};
-    if (is_end)
-        text_printf(&name, "%.*s_end", MODEL_LONGEST_NAME, model->nodes.items[parent].name);
-    else
-        text_append(&name, written.start, written.length);
-    ModelNode node = model_node(arena_string(&model->arena, text_string(&name)), parent);
-    text_free(&name);
+    const char *name =
+        is_end ? arena_printf(&model->arena, "%.*s_end", MODEL_LONGEST_NAME, model->nodes.items[parent].name)
+               : arena_substring(&model->arena, written.start, written.length);
+    ModelNode node = model_node(name, parent);
     node.is_joint = true;
     Vec3 *offset = &node.rest.translation;
     if (!expect(scanner, "{", "\"{\"", error) || !expect(scanner, "OFFSET", "OFFSET", error) ||
@@ -157,8 +154,7 @@ static void write_key(const Column *columns, const float *row, size_t count, con
     for (size_t i = 0; i < count; i++) {
         const int axis = columns[i].axis;
         if (columns[i].kind == kind && kind == CHANNEL_ROTATION)
-            turn = quat_multiply(
-                turn, quat_from_axis_angle((Vec3){axis == 0, axis == 1, axis == 2}, scalar_radians(row[i])));
+            turn = quat_multiply(turn, quat_from_axis_angle(vec3_unit_axis(axis), scalar_radians(row[i])));
         else if (columns[i].kind == kind)
             vector[axis] = row[i];
     }

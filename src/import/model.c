@@ -66,24 +66,10 @@ void model_warn(Model *model, const char *format, ...) {
     text_free(&text);
 }
 
-// The length of the UTF-8 character that starts here, or 0 if there is none.
-static size_t character_length(const unsigned char *at) {
-    const size_t length = *at < 0x80   ? 1
-                          : *at < 0xc2 ? 0
-                          : *at < 0xe0 ? 2
-                          : *at < 0xf0 ? 3
-                          : *at < 0xf5 ? 4
-                                       : 0;
-    for (size_t i = 1; i < length; i++)
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-    return length;
-}
-
 // What is not UTF-8 is taken to be Latin-1, as older programs write.
 static void add_fit_name(Text *text, const char *name) {
     for (const unsigned char *at = (const unsigned char *)name; *at && text->length < MODEL_LONGEST_NAME;) {
-        const size_t length = character_length(at);
+        const size_t length = text_read_utf8((const char *)at, NULL);
         if (length > 1)
             text_append(text, at, length);
         else

@@ -82,7 +82,6 @@ typedef struct ModelSkin {
 typedef struct ModelCamera {
     bool orthographic;
     double fov, height; // degrees, or the model's units
-    double aspect;      // 0 if the file leaves it open
 } ModelCamera;
 
 typedef enum { MODEL_SUN, MODEL_POINT, MODEL_SPOT } ModelLightKind;

@@ -117,10 +117,6 @@ static void read_map(MtlReader *reader, CoatKind kind) {
     text_free(&name);
 }
 
-static double or_else(double given, double fallback) {
-    return isnan(given) ? fallback : given;
-}
-
 static void finish_material(MtlReader *reader) {
     const Draft *draft = &reader->draft;
     ModelMaterial material = draft->material;
@@ -131,12 +127,12 @@ static void finish_material(MtlReader *reader) {
     coats[COAT_COLOR].factor = draft->diffuse;
     // A Blinn-Phong lobe of exponent n is as wide as a microfacet one with alpha^2 = 2 / (n + 2).
     coats[COAT_ROUGHNESS].factor =
-        vec3_all(or_else(draft->roughness, sqrt(sqrt(2 / (or_else(draft->shininess, 0) + 2)))));
+        vec3_all(scalar_or(draft->roughness, sqrt(sqrt(2 / (scalar_or(draft->shininess, 0) + 2)))));
     const bool modern = !isnan(draft->roughness) || coats[COAT_ROUGHNESS].image != MODEL_NONE;
     coats[COAT_SPECULAR_STRENGTH].factor = vec3_all(modern             ? 1
                                                     : draft->illum < 2 ? 0
                                                                        : 2 * vec3_largest(draft->specular));
-    coats[COAT_OPACITY].factor = vec3_all(or_else(draft->dissolve, 1 - or_else(draft->transparency, 0)));
+    coats[COAT_OPACITY].factor = vec3_all(scalar_or(draft->dissolve, 1 - scalar_or(draft->transparency, 0)));
     material.ior = draft->ior > 1 ? scalar_min(draft->ior, 10) : 1.5;
     const bool clear = coats[COAT_OPACITY].factor.x < 1, refracts = draft->illum == 6 || draft->illum == 7;
     if (refracts && (clear || !isnan(draft->filter.x) || draft->ior > 1)) {
@@ -154,8 +150,7 @@ static void finish_material(MtlReader *reader) {
         if (coats[kind].image != MODEL_NONE &&
             (kind != COAT_EMISSION || vec3_largest(coats[kind].factor) == 0))
             coats[kind].factor = vec3_all(1);
-        coats[kind].factor = vec3_max(
-            vec3_min(coats[kind].factor, vec3_all(kind == COAT_EMISSION ? PARAM_LARGEST : 1)), vec3_all(0));
+        coats[kind].factor = vec3_clamp(coats[kind].factor, 0, kind == COAT_EMISSION ? PARAM_LARGEST : 1);
     }
     ARRAY_PUSH(reader->model->materials, material);
 }
@@ -165,7 +160,7 @@ static bool start_material(MtlReader *reader, Error *error) {
     if (reader->model->materials.count >= MODEL_MAX_NODES)
         return error_input(error, "more than the limit of %d materials", MODEL_MAX_NODES);
     const Word name = scanner_phrase(&reader->scanner, "");
-    char *kept = memcpy(arena_alloc(&reader->model->arena, name.length + 1, 1), name.start, name.length);
+    const char *kept = arena_substring(&reader->model->arena, name.start, name.length);
     reader->draft = (Draft){
         model_material(kept), vec3_all(0.8), vec3_all(0), vec3_all(NAN), NAN, NAN, NAN, NAN, NAN, NAN};
     return true;

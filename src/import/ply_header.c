@@ -2,35 +2,33 @@
 
 #include "geom/mesh.h"
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static const char *const *const TYPE_NAMES[] = {
-    [PLY_INT8] = NAMES("char", "int8"),
-    [PLY_UINT8] = NAMES("uchar", "uint8"),
-    [PLY_INT16] = NAMES("short", "int16"),
-    [PLY_UINT16] = NAMES("ushort", "uint16"),
-    [PLY_INT32] = NAMES("int", "int32"),
-    [PLY_UINT32] = NAMES("uint", "uint32"),
-    [PLY_INT64] = NAMES("int64"),
-    [PLY_UINT64] = NAMES("uint64"),
-    [PLY_FLOAT32] = NAMES("float", "float32"),
-    [PLY_FLOAT64] = NAMES("double", "float64"),
+    [PLY_INT8] = STRINGS("char", "int8"),
+    [PLY_UINT8] = STRINGS("uchar", "uint8"),
+    [PLY_INT16] = STRINGS("short", "int16"),
+    [PLY_UINT16] = STRINGS("ushort", "uint16"),
+    [PLY_INT32] = STRINGS("int", "int32"),
+    [PLY_UINT32] = STRINGS("uint", "uint32"),
+    [PLY_INT64] = STRINGS("int64"),
+    [PLY_UINT64] = STRINGS("uint64"),
+    [PLY_FLOAT32] = STRINGS("float", "float32"),
+    [PLY_FLOAT64] = STRINGS("double", "float64"),
 };
 
 static const char *const *const ROLE_NAMES[PLY_UNUSED] = {
-    [PLY_X] = NAMES("x"),
-    [PLY_Y] = NAMES("y"),
-    [PLY_Z] = NAMES("z"),
-    [PLY_NX] = NAMES("nx", "normal_x"),
-    [PLY_NY] = NAMES("ny", "normal_y"),
-    [PLY_NZ] = NAMES("nz", "normal_z"),
-    [PLY_RED] = NAMES("red", "diffuse_red", "r"),
-    [PLY_GREEN] = NAMES("green", "diffuse_green", "g"),
-    [PLY_BLUE] = NAMES("blue", "diffuse_blue", "b"),
-    [PLY_U] = NAMES("s", "u", "texture_u", "texture_s"),
-    [PLY_V] = NAMES("t", "v", "texture_v", "texture_t"),
-    [PLY_CORNERS] = NAMES("vertex_indices", "vertex_index"),
-    [PLY_CORNER_UVS] = NAMES("texcoord"),
+    [PLY_X] = STRINGS("x"),
+    [PLY_Y] = STRINGS("y"),
+    [PLY_Z] = STRINGS("z"),
+    [PLY_NX] = STRINGS("nx", "normal_x"),
+    [PLY_NY] = STRINGS("ny", "normal_y"),
+    [PLY_NZ] = STRINGS("nz", "normal_z"),
+    [PLY_RED] = STRINGS("red", "diffuse_red", "r"),
+    [PLY_GREEN] = STRINGS("green", "diffuse_green", "g"),
+    [PLY_BLUE] = STRINGS("blue", "diffuse_blue", "b"),
+    [PLY_U] = STRINGS("s", "u", "texture_u", "texture_s"),
+    [PLY_V] = STRINGS("t", "v", "texture_v", "texture_t"),
+    [PLY_CORNERS] = STRINGS("vertex_indices", "vertex_index"),
+    [PLY_CORNER_UVS] = STRINGS("texcoord"),
 };
 
 static bool read_format(Scanner *scanner, PlyHeader *header, Error *error) {
@@ -41,7 +39,7 @@ static bool read_format(Scanner *scanner, PlyHeader *header, Error *error) {
         if (word_is(word, names[i])) {
             header->encoding = (PlyEncoding)i;
             before = *scanner;
-            return word_among(scanner_word(scanner), NAMES("1.0", "1")) ||
+            return word_among(scanner_word(scanner), STRINGS("1.0", "1")) ||
                    scanner_unexpected(&before, "the version 1.0", error);
         }
     }
@@ -182,7 +180,7 @@ static bool read_declarations(Scanner *scanner, PlyHeader *header, Error *error)
             done = read_property(scanner, header, error);
         else if (word_is(keyword, "comment") && word_is_like(scanner_word(scanner), "TextureFile"))
             header->picture = header->picture.length ? header->picture : scanner_phrase(scanner, "");
-        else if (!word_among(keyword, NAMES("comment", "obj_info")))
+        else if (!word_among(keyword, STRINGS("comment", "obj_info")))
             done = scanner_unexpected(&before, "format, element, property, comment or end_header", error);
         if (!done)
             return false;
@@ -191,7 +189,7 @@ static bool read_declarations(Scanner *scanner, PlyHeader *header, Error *error)
 }
 
 bool ply_header_read(Scanner *scanner, PlyHeader *header, Error *error) {
-    if (!word_among(scanner_word(scanner), NAMES("ply", "PLY")))
+    if (!word_among(scanner_word(scanner), STRINGS("ply", "PLY")))
         return error_input(error, "this is not a PLY file, which would start with \"ply\"");
     if (!read_declarations(scanner, header, error))
         return false;

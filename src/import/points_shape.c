@@ -29,12 +29,6 @@ static List points_of(const Cloud *cloud) {
     return cloud->points.count ? cloud->points : (List){CUBE, COUNT_OF(CUBE)};
 }
 
-static bool check_one_each(const char *key, List list, size_t count, Complaint *complaint) {
-    return !list.count || list.count == count ||
-           param_complain(complaint, key, "there are %zu for %zu points; give one for each point", list.count,
-                          count);
-}
-
 static bool check(const void *values, Complaint *complaint) {
     const Cloud *cloud = values;
     const char *listed = cloud->points.count ? "points" : cloud->colors.count ? "colors" : NULL;
@@ -50,8 +44,8 @@ static bool check(const void *values, Complaint *complaint) {
         return param_complain(complaint, "radii",
                               "a cloud cannot have both \"radius\" and \"radii\"; remove one");
     const size_t count = cloud->source.file ? mesh_source_count(&cloud->source) : points_of(cloud).count;
-    return check_one_each("colors", cloud->colors, count, complaint) &&
-           check_one_each("radii", cloud->radii, count, complaint);
+    return param_check_one_each(complaint, "colors", cloud->colors, count, "points") &&
+           param_check_one_each(complaint, "radii", cloud->radii, count, "points");
 }
 
 // Keeps the `count` least values, in order.

@@ -30,18 +30,6 @@ typedef bool PolygonParser(const Text *content, const char *name, Polygons *poly
 // For the format that the extension names, or NULL.
 PolygonParser *reading_parser(const char *path);
 
-static inline uint32_t little_word(const void *bytes) {
-    const uint8_t *at = bytes;
-    return at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
-}
-
-static inline float little_float(const void *bytes) {
-    const uint32_t bits = little_word(bytes);
-    float number;
-    memcpy(&number, &bits, sizeof number);
-    return number;
-}
-
 // Files keep to the same range as numbers in a scene.
 static inline bool reading_narrow(double number, float *narrow, Error *error) {
     if (!(fabs(number) <= PARAM_LARGEST))

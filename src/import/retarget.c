@@ -179,14 +179,14 @@ static bool stands(const Stance *stance, const Figure *figure) {
 static Vec3 nearest_axis(Vec3 v) {
     const Vec3 size = vec3_abs(v);
     const int axis = size.y == vec3_largest(size) ? 1 : size.z >= size.x ? 2 : 0;
-    return vec3_scale((Vec3){axis == 0, axis == 1, axis == 2}, vec3_axis(v, axis) < 0 ? -1 : 1);
+    return vec3_scale(vec3_unit_axis(axis), vec3_axis(v, axis) < 0 ? -1 : 1);
 }
 
 // Takes X to the figure's left and Y to its up. A slight lean or twist belongs to the pose, not to the axes.
 static Quat body_axes(const Stance *stance, const Figure *figure) {
     const Vec3 up = nearest_axis(trunk_direction(stance, figure));
     Vec3 left = between(stance, figure->limbs[RIGHT_LEG].upper, figure->limbs[LEFT_LEG].upper);
-    left = vec3_normalize(vec3_add_scaled(left, up, -vec3_dot(left, up)));
+    left = vec3_normalize(vec3_across(left, up));
     left = vec3_length(left) == 0                ? vec3_perpendicular(up)
            : vec3_largest(vec3_abs(left)) > 0.99 ? nearest_axis(left)
                                                  : left;
@@ -317,9 +317,8 @@ static void bake(const Transfer *transfer, const float *times, size_t frames, Fl
     if (parent == MODEL_NONE || !affine_invert(&transfer->rest.places[parent], &parent_from_model))
         parent_from_model = affine_identity();
     for (size_t frame = 0; frame < frames; frame++)
-        root_keys[frame] = vec3_to_float(vec3_max(
-            vec3_min(affine_point(&parent_from_model, vec3_add(path[frame], shift)), vec3_all(PARAM_LARGEST)),
-            vec3_all(-PARAM_LARGEST)));
+        root_keys[frame] = vec3_to_float(vec3_clamp(
+            affine_point(&parent_from_model, vec3_add(path[frame], shift)), -PARAM_LARGEST, PARAM_LARGEST));
     free(turns);
     free(path);
     free(ankles);

@@ -1,5 +1,6 @@
 #include "import/stl.h"
 
+#include "base/bytes.h"
 #include "base/hash.h"
 #include "import/scanner.h"
 
@@ -14,11 +15,9 @@ typedef struct Welder {
 
 static uint32_t *find_slot(const Welder *welder, Float3 p) {
     size_t slot = hash_bytes(&p, sizeof p) & (welder->slot_count - 1);
-    for (; welder->slots[slot]; slot = (slot + 1) & (welder->slot_count - 1)) {
-        const Float3 other = welder->polygons->positions.items[welder->slots[slot] - 1];
-        if (other.x == p.x && other.y == p.y && other.z == p.z)
-            break;
-    }
+    while (welder->slots[slot] &&
+           !float3_equal(welder->polygons->positions.items[welder->slots[slot] - 1], p))
+        slot = (slot + 1) & (welder->slot_count - 1);
     return &welder->slots[slot];
 }
 
@@ -49,7 +48,7 @@ static bool read_binary_facet(Welder *welder, const char *facet, Error *error) {
     for (int corner = 1; corner <= 3; corner++) {
         double numbers[3];
         for (int axis = 0; axis < 3; axis++)
-            numbers[axis] = little_float(facet + 4 * (3 * corner + axis));
+            numbers[axis] = bytes_as_float(bytes_little_32(facet + 4 * (3 * corner + axis)));
         if (!add_corner(welder, numbers, error))
             return false;
     }
@@ -59,7 +58,7 @@ static bool read_binary_facet(Welder *welder, const char *facet, Error *error) {
 static bool read_binary(Welder *welder, const Text *content, const char *name, Error *error) {
     if (content->length < HEADER_BYTES)
         return error_input(error, "%s: the file ends within its header; was it cut short?", name);
-    const size_t count = little_word(content->bytes + HEADER_BYTES - 4),
+    const size_t count = bytes_little_32(content->bytes + HEADER_BYTES - 4),
                  room = (content->length - HEADER_BYTES) / FACET_BYTES;
     if (count != room)
         return error_input(error,
@@ -124,7 +123,7 @@ static bool is_text(const Text *content) {
         return false;
     if (content->length < HEADER_BYTES)
         return true;
-    const size_t count = little_word(content->bytes + HEADER_BYTES - 4);
+    const size_t count = bytes_little_32(content->bytes + HEADER_BYTES - 4);
     return count >> 24 && count * FACET_BYTES + HEADER_BYTES != content->length;
 }
 

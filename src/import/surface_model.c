@@ -70,8 +70,7 @@ static int find_material(Model *model, Table *known, Word name, bool expected) {
     int *slot = table_slot(known, name.start, name.length);
     if (*slot != TABLE_ABSENT || model->materials.count >= MODEL_MAX_NODES)
         return *slot;
-    ModelMaterial plain =
-        model_material(memcpy(arena_alloc(&model->arena, name.length + 1, 1), name.start, name.length));
+    ModelMaterial plain = model_material(arena_substring(&model->arena, name.start, name.length));
     plain.coats[COAT_COLOR].factor = vec3_all(0.7);
     plain.coats[COAT_SPECULAR_STRENGTH].factor = vec3_all(0);
     if (expected)

@@ -33,7 +33,7 @@ static Affine cofactors(const Affine *a) {
 }
 
 static Affine transpose(const Affine *a) {
-    return (Affine){{a->x.x, a->y.x, a->z.x}, {a->x.y, a->y.y, a->z.y}, {a->x.z, a->y.z, a->z.z}, {0, 0, 0}};
+    return (Affine){affine_row(a, 0), affine_row(a, 1), affine_row(a, 2), {0, 0, 0}};
 }
 
 bool affine_invert(const Affine *a, Affine *inverse) {

@@ -29,12 +29,17 @@ static inline Vec3 affine_point(const Affine *a, Vec3 p) {
     return vec3_add(affine_vector(a, p), a->origin);
 }
 
+// Of the linear part.
+static inline Vec3 affine_row(const Affine *a, int axis) {
+    return (Vec3){vec3_axis(a->x, axis), vec3_axis(a->y, axis), vec3_axis(a->z, axis)};
+}
+
 static inline double affine_determinant(const Affine *a) {
     return vec3_dot(a->x, vec3_cross(a->y, a->z));
 }
 
-// Scales, turns by `degrees` about the fixed X, Y and Z axes in that order, both about `pivot`, and then
-// moves.
+// Scales and turns about `pivot`, and then moves. The turns are about the fixed X, Y and Z axes in that
+// order.
 Affine affine_place(Vec3 position, Vec3 degrees, Vec3 scale, Vec3 pivot);
 // Applies `inner` first.
 Affine affine_multiply(const Affine *outer, const Affine *inner);

@@ -2,18 +2,12 @@
 
 #include "math/curve_bspline.h"
 
-static bool check_one_each(const CurveValues *values, const char *key, List list, Complaint *complaint) {
-    return !list.count || list.count == values->points.count ||
-           param_complain(complaint, key, "there are %zu for %zu points; give one for each point", list.count,
-                          values->points.count);
-}
-
 static bool check_through(const void *untyped, Complaint *complaint) {
     const CurveValues *values = untyped;
     if (values->closed && values->points.count < 3 && !values->tangents.count)
         return param_complain(complaint, "points", "a closed curve needs at least 3 points, and this has %zu",
                               values->points.count);
-    return check_one_each(values, "tangents", values->tangents, complaint);
+    return param_check_one_each(complaint, "tangents", values->tangents, values->points.count, "points");
 }
 
 static bool check_bezier(const void *untyped, Complaint *complaint) {
@@ -39,7 +33,7 @@ static bool check_bspline(const void *untyped, Complaint *complaint) {
     for (size_t i = 0; i < values->weights.count; i++) // keys may overshoot
         if (!(((const double *)values->weights.items)[i] > 0))
             return param_complain(complaint, "weights", "weight %zu has fallen to 0; keep it above", i);
-    return check_one_each(values, "weights", values->weights, complaint) &&
+    return param_check_one_each(complaint, "weights", values->weights, values->points.count, "points") &&
            bspline_check(&spline, "points", "knots", complaint);
 }
 

@@ -23,6 +23,17 @@ Quat quat_from_degrees(Vec3 degrees) {
     return quat_multiply(z, quat_multiply(y, x));
 }
 
+// X is found from what the other two leave over, so the result is right even where Y is a right angle.
+Vec3 quat_to_degrees(Quat rotation) {
+    const Vec3 x = quat_rotate(rotation, (Vec3){1, 0, 0});
+    const double level = sqrt(x.x * x.x + x.y * x.y);
+    Vec3 degrees = {0, scalar_degrees(scalar_atan2(-x.z, level)),
+                    level > 1e-12 ? scalar_degrees(scalar_atan2(x.y, x.x)) : 0};
+    const Quat rest = quat_multiply(quat_conjugate(quat_from_degrees(degrees)), rotation);
+    degrees.x = 2 * scalar_degrees(scalar_atan2(rest.w < 0 ? -rest.x : rest.x, fabs(rest.w)));
+    return degrees;
+}
+
 Quat quat_between(Vec3 from, Vec3 to) {
     from = vec3_normalize(from);
     to = vec3_normalize(to);

@@ -39,6 +39,11 @@ static inline Quat quat_normalize(Quat q) {
     return length > 0 ? quat_scale(q, 1 / length) : quat_identity();
 }
 
+// From x, y, z and w, of any length.
+static inline Quat quat_from_numbers(const double numbers[4]) {
+    return quat_normalize((Quat){numbers[0], numbers[1], numbers[2], numbers[3]});
+}
+
 // Turns by `inner` first.
 static inline Quat quat_multiply(Quat outer, Quat inner) {
     const Vec3 a = quat_vector(outer), b = quat_vector(inner);
@@ -58,6 +63,7 @@ Quat quat_from_turn(Vec3 turn);
 Vec3 quat_to_turn(Quat q);
 // About the fixed X, Y and Z axes in that order, as for an object's `rotation`.
 Quat quat_from_degrees(Vec3 degrees);
+Vec3 quat_to_degrees(Quat rotation);
 // The shortest turn from one direction to another. They have any length; zero gives the identity.
 Quat quat_between(Vec3 from, Vec3 to);
 // At even speed, the short way round.

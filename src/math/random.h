@@ -16,7 +16,7 @@ static inline uint64_t random_bits(Random *random) {
 
 // In [0, 1).
 static inline double random_unit(Random *random) {
-    return (double)(random_bits(random) >> 11) * 0x1p-53;
+    return hash_unit(random_bits(random));
 }
 
 static inline double random_between(Random *random, double low, double high) {

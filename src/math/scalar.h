@@ -40,6 +40,16 @@ static inline double scalar_lerp(double a, double b, double share) {
     return a + (b - a) * share;
 }
 
+// Rises from 0 to 1 as `share` does, and is level at both. It does not clamp.
+static inline double scalar_smoothstep(double share) {
+    return share * share * (3 - 2 * share);
+}
+
+// For a number that is NaN when absent.
+static inline double scalar_or(double given, double otherwise) {
+    return isnan(given) ? otherwise : given;
+}
+
 static inline double scalar_radians(double degrees) {
     return degrees * (PI / 180);
 }

@@ -33,8 +33,16 @@ static inline Float3 vec3_to_float(Vec3 a) {
     return (Float3){(float)a.x, (float)a.y, (float)a.z};
 }
 
+static inline bool float3_equal(Float3 a, Float3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
 static inline double vec3_axis(Vec3 a, int axis) {
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
+}
+
+static inline Vec3 vec3_unit_axis(int axis) {
+    return (Vec3){axis == 0, axis == 1, axis == 2};
 }
 
 static inline Vec3 vec3_add(Vec3 a, Vec3 b) {
@@ -47,6 +55,10 @@ static inline Vec3 vec3_sub(Vec3 a, Vec3 b) {
 
 static inline Vec3 vec3_mul(Vec3 a, Vec3 b) {
     return (Vec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+static inline Vec3 vec3_div(Vec3 a, Vec3 b) {
+    return (Vec3){a.x / b.x, a.y / b.y, a.z / b.z};
 }
 
 static inline Vec3 vec3_scale(Vec3 a, double factor) {
@@ -70,6 +82,11 @@ static inline Vec3 vec3_max(Vec3 a, Vec3 b) {
     return (Vec3){scalar_max(a.x, b.x), scalar_max(a.y, b.y), scalar_max(a.z, b.z)};
 }
 
+// A NaN gives `low`.
+static inline Vec3 vec3_clamp(Vec3 a, double low, double high) {
+    return vec3_min(vec3_max(a, vec3_all(low)), vec3_all(high));
+}
+
 static inline Vec3 vec3_abs(Vec3 a) {
     return (Vec3){fabs(a.x), fabs(a.y), fabs(a.z)};
 }
@@ -84,6 +101,11 @@ static inline double vec3_dot(Vec3 a, Vec3 b) {
 
 static inline Vec3 vec3_cross(Vec3 a, Vec3 b) {
     return (Vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// What is left of a vector without its part along a unit axis.
+static inline Vec3 vec3_across(Vec3 a, Vec3 axis) {
+    return vec3_add_scaled(a, axis, -vec3_dot(a, axis));
 }
 
 static inline double vec3_length(Vec3 a) {
@@ -127,6 +149,11 @@ static inline Bounds bounds_around(Vec3 center, Vec3 reach) {
 
 static inline Bounds bounds_union(Bounds a, Bounds b) {
     return (Bounds){vec3_min(a.min, b.min), vec3_max(a.max, b.max)};
+}
+
+// Empty if the two are apart.
+static inline Bounds bounds_overlap(Bounds a, Bounds b) {
+    return (Bounds){vec3_max(a.min, b.min), vec3_min(a.max, b.max)};
 }
 
 static inline Bounds bounds_include(Bounds bounds, Vec3 point) {

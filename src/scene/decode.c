@@ -1,28 +1,16 @@
 #include "scene/decode.h"
 
+#include "base/bytes.h"
+
 #include <string.h>
 
 enum { REPLACEMENT = 0xfffd };
 
-// The length of the UTF-8 character at `bytes`, or 0 if it is malformed. A zero byte must end them.
-static size_t utf8_length(const unsigned char *bytes) {
-    static const unsigned SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
-        return bytes[0] < 0x80;
-    const size_t length = 2 + (size_t)(bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
-    unsigned code_point = bytes[0] & 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        code_point = code_point << 6 | (bytes[i] & 0x3fU);
-    }
-    const bool surrogate = code_point >> 11 == 0x1b;
-    return code_point >= SMALLEST[length] && code_point <= 0x10ffff && !surrogate ? length : 0;
-}
-
+// How many of the bytes, which a zero byte must follow, are UTF-8 from the start.
 static size_t utf8_span(const unsigned char *bytes, size_t length) {
     size_t span = 0;
-    for (size_t step; span < length && (step = utf8_length(bytes + span));)
+    for (size_t step;
+         span < length && (step = bytes[span] < 0x80 ? 1 : text_read_utf8((const char *)bytes + span, NULL));)
         span += step;
     return span;
 }
@@ -41,7 +29,7 @@ static void add_mixed(Text *result, const unsigned char *bytes, size_t length) {
 static void add_utf16(Text *result, const unsigned char *bytes, size_t length, bool big_endian) {
     unsigned high = 0; // the first half of a surrogate pair
     for (size_t i = 0; i + 1 < length; i += 2) {
-        unsigned unit = (unsigned)bytes[i + !big_endian] << 8 | bytes[i + big_endian];
+        unsigned unit = big_endian ? bytes_big_16(bytes + i) : bytes_little_16(bytes + i);
         bool is_high = unit >> 10 == 0x36, is_low = unit >> 10 == 0x37;
         if (high && !is_low)
             text_add_utf8(result, REPLACEMENT);

@@ -35,7 +35,7 @@ static const uint32_t *assign_places(Json *node, const uint32_t *starts, size_t 
 
 // Takes over the text.
 static Json *parse(Document *document, const char *name, bool is_file, Text text, Error *error) {
-    Source source = {memory_copy(name, strlen(name) + 1, 1), is_file, text};
+    Source source = {memory_string(name), is_file, text};
     if (document->sources.count) {
         const Source last = document->sources.items[document->sources.count - 1];
         source.base = last.base + last.text.length + 1;

@@ -173,18 +173,12 @@ static const char *inner_scope(Layout *layout, const Node *node, const Extent *e
                           (!instanced && (entity->parts.count || extent->skeleton.count));
     if (!node->name && (!labelled || !extent->has_names || names_are_full(&layout->names)))
         return scope;
-    Text path = {0};
-    if (node->name) {
-        text_printf(&path, "%s/", node->name);
-    } else {
-        const char *label =
-            prototype != NO_ENTITY ? object_entity(layout, prototype)->source->string : entity->type->name;
-        text_printf(&path, "%s%.100s[%d]/", scope, label,
-                    ++*table_slot(&layout->labels, label, strlen(label)));
-    }
-    const char *inner = arena_string(&layout->scratch, path.bytes);
-    text_free(&path);
-    return inner;
+    if (node->name)
+        return arena_printf(&layout->scratch, "%s/", node->name);
+    const char *label =
+        prototype != NO_ENTITY ? object_entity(layout, prototype)->source->string : entity->type->name;
+    const int occurrence = ++*table_slot(&layout->labels, label, strlen(label));
+    return arena_printf(&layout->scratch, "%s%.100s[%d]/", scope, label, occurrence);
 }
 
 // A shape that is built from its children, or copies them, takes them as they stand in its own space.

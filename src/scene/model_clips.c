@@ -79,7 +79,7 @@ static const Clip *borrow(Reader *reader, const Json *json, Asset *asset, const 
 }
 
 static double clip_offset(const Layer *layer, const Clip *clip) {
-    return !isnan(layer->offset) ? layer->offset : layer->speed < 0 ? clip->duration : 0;
+    return scalar_or(layer->offset, layer->speed < 0 ? clip->duration : 0);
 }
 
 // A timeline with no duration lasts until each clip has played to its end once.
@@ -125,8 +125,7 @@ static bool refuse_keys(Reader *reader, const Json *json, const char *const *key
     return true;
 }
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define TIMING_KEYS KEYS("start", "offset", "speed", "time", "loop", "travel", "map")
+#define TIMING_KEYS STRINGS("start", "offset", "speed", "time", "loop", "travel", "map")
 
 static bool cue_layer(Cueing *cueing, const Json *json, const Layer *layer, int index) {
     Reader *reader = cueing->reader;
@@ -135,11 +134,11 @@ static bool cue_layer(Cueing *cueing, const Json *json, const Layer *layer, int 
     size_t first, end;
     if (!find_clips(reader, json, layer, from, &first, &end) ||
         (first == end &&
-         !refuse_keys(reader, json, KEYS("offset", "speed", "time", "loop", "travel", "motion"),
+         !refuse_keys(reader, json, STRINGS("offset", "speed", "time", "loop", "travel", "motion"),
                       "no clip plays here; remove this key")) ||
-        (!layer->motion &&
-         !refuse_keys(reader, json, KEYS("map"), "this is for a clip from another file; add \"motion\"")) ||
-        (!isnan(layer->time) && !refuse_keys(reader, json, KEYS("offset", "speed"),
+        (!layer->motion && !refuse_keys(reader, json, STRINGS("map"),
+                                        "this is for a clip from another file; add \"motion\"")) ||
+        (!isnan(layer->time) && !refuse_keys(reader, json, STRINGS("offset", "speed"),
                                              "sets the time in the clip, and so does \"time\"; remove one")))
         return false;
     if (layer->travel == TRAVEL_ONWARD && !layer->loop)
@@ -190,8 +189,7 @@ bool model_is_timed(const void *values) {
 }
 
 static double fade_share(double elapsed, double length) {
-    const double u = elapsed < 0 ? 0 : elapsed >= length ? 1 : elapsed / length;
-    return u * u * (3 - 2 * u);
+    return elapsed < 0 ? 0 : elapsed >= length ? 1 : scalar_smoothstep(elapsed / length);
 }
 
 // With nothing to fade from, the lowest layer shows its first pose until it starts.

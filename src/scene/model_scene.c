@@ -44,8 +44,7 @@ static void add_turning(Text *json, const Placing *placing, Bounds bounds) {
     const JointPose pose = placing_pose(placing, bounds);
     model_add_vec3(
         json, "pivot",
-        vec3_min(vec3_max(quat_rotate(pose.rotation, bounds_center(bounds)), vec3_all(-PARAM_LARGEST)),
-                 vec3_all(PARAM_LARGEST)));
+        vec3_clamp(quat_rotate(pose.rotation, bounds_center(bounds)), -PARAM_LARGEST, PARAM_LARGEST));
     text_add(
         json,
         ", \"rotation\": {\"keys\": [{\"t\": 0, \"value\": [0, 0, 0]}, {\"t\": 4, \"value\": [0, 360, 0]}]}");
@@ -72,10 +71,10 @@ static void add_model(Text *json, const Asset *asset) {
     const Model *model = &asset->model;
     const Bounds bounds = model_bounds(model);
     const bool plays = model->clips.count && (model->clips.items[0].duration > 0 || clips_are_apart(model));
-    const Placing placing = {.up = strcasecmp(path_extension(asset->path), "stl") ==
-                                   0}; // as printers and CAD have it
+    const bool z_up = strcasecmp(path_extension(asset->path), "stl") == 0; // as printers and CAD have it
+    const Placing placing = {.up = z_up};
     const double light = own_light(model, bounds);
-    text_printf(json, "\"model\", \"up\": \"%s\"", placing.up ? "z" : "y");
+    text_printf(json, "\"model\", \"up\": \"%s\"", z_up ? "z" : "y");
     text_add(json, clips_are_apart(model) ? ", \"clip\": \"all\"" : "");
     if (!plays && vec3_largest(bounds_size(bounds)) < longest_side)
         add_turning(json, &placing, bounds);

@@ -111,7 +111,7 @@ bool override_apply(Document *document, const Override *override, Error *error) 
     Json *value = parse_value(document, override, error);
     if (!value)
         return false;
-    char *steps = memory_copy(override->path, strlen(override->path) + 1, 1);
+    char *steps = memory_string(override->path);
     bool attached = attach(document, override->path, steps, value, error);
     free(steps);
     if (!attached) {

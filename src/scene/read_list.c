@@ -44,11 +44,8 @@ static bool read_repeat(Reader *reader, const Json *json, Repeat *repeat) {
         return reader_give_up(reader, json, "repeats inside each other", REPEAT_MAX_DEPTH);
     *repeat = (Repeat){.index_name = "i", .count_name = "n", .count = values.count};
     if (values.index && strcmp(values.index, "i") != 0) {
-        Text name = {0};
-        text_printf(&name, "%s_count", values.index);
         repeat->index_name = values.index;
-        repeat->count_name = arena_string(&reader->scene->arena, name.bytes);
-        text_free(&name);
+        repeat->count_name = arena_printf(&reader->scene->arena, "%s_count", values.index);
     }
     return true;
 }

@@ -154,11 +154,9 @@ static bool read_journey(Reader *reader, const Param *param, const Json *json, T
             "only the \"position\" of an object, light, camera or simulator can turn it; remove this");
     const double duration =
         reader->timeline && reader->timeline->duration > 0 ? reader->timeline->duration : 1;
-    journey->start = isnan(values->start) ? 0 : values->start;
-    journey->end =
-        !isnan(values->end)
-            ? values->end
-            : journey->start + (isnan(values->speed) ? duration : road_length(journey->road) / values->speed);
+    journey->start = scalar_or(values->start, 0);
+    const double lasts = scalar_or(road_length(journey->road) / values->speed, duration);
+    journey->end = scalar_or(values->end, journey->start + lasts);
     if (isnan(values->progress) && isnan(values->distance))
         reader->last_key_time = scalar_max(journey->end, reader->last_key_time);
     *track = (Track){.dimensions = 3, .sample = journey_sample, .source = journey};

@@ -170,7 +170,7 @@ static bool read_components(Reader *reader, const Param *param, const Json *json
         double q[KEY_WIDTH] = {0};
         if (!read_quaternion(reader, json, true, q))
             return false;
-        *(Vec3 *)(target->values + offset) = rotation_degrees(quat_normalize((Quat){q[0], q[1], q[2], q[3]}));
+        *(Vec3 *)(target->values + offset) = quat_to_degrees(quat_from_numbers(q));
         return true;
     }
     if (count != (size_t)param_dimensions(param))

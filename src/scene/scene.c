@@ -81,7 +81,7 @@ static void time_cuts(Reader *reader, const SceneRoot *root) {
     Cut *cuts = (Cut *)root->cuts.items; // still the reader's own
     const Json *source = json_member(reader->scene->document.root, "cuts");
     for (size_t i = 0; cuts && i < root->cuts.count; i++) {
-        cuts[i].t = isnan(cuts[i].t) ? cuts[i].frame / *reader->fps : cuts[i].t;
+        cuts[i].t = scalar_or(cuts[i].t, cuts[i].frame / *reader->fps);
         if (i && cuts[i].t <= cuts[i - 1].t)
             report_format(
                 reader->report, json_item_or_list(source, i, root->cuts.count),

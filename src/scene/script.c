@@ -241,7 +241,7 @@ static double roll_dice(Reader *reader, uint64_t seed) {
     for (int i = 0; i < reader->repeat_depth; i++)
         seed = hash_combine(seed, (uint64_t)reader->repeats[i].index);
     reader->indices_used |= (1U << reader->repeat_depth) - 1;
-    return (double)(seed >> 11) * 0x1p-53;
+    return hash_unit(seed);
 }
 
 static FormulaInput bind_input(Reader *reader, int source, uint64_t seed) {

@@ -5,13 +5,14 @@
 #include "base/param.h"
 #include "base/text.h"
 
-typedef void Sampler(const void *source, double time, double *result);
+// Writes the numbers of a track at a time in seconds. It must not change its source: any thread may call it.
+typedef void TrackSampler(const void *source, double time, double *result);
 
 // One field that changes: numbers, a bool, or a pointer to memory in which something changes.
 typedef struct Track {
     size_t offset;
     size_t dimensions; // 0 for a bool, which is true where its one number is not 0
-    Sampler *sample;
+    TrackSampler *sample;
     const void *source;
     const struct Animated *pointee;
 } Track;

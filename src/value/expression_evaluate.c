@@ -31,8 +31,7 @@ static double length(const double *x, int count) {
 }
 
 static double smooth_step(double from, double to, double x) {
-    double share = from == to ? x >= to : scalar_clamp((x - from) / (to - from), 0, 1);
-    return share * share * (3 - 2 * share);
+    return scalar_smoothstep(from == to ? x >= to : scalar_clamp((x - from) / (to - from), 0, 1));
 }
 
 // Gradient noise is 0 at whole coordinates, which frames and indices are, so the lattice is set askew.
@@ -126,7 +125,7 @@ static double hashed(const double *x, int count, uint64_t seed) {
         memcpy(&bits, &number, sizeof bits);
         hash = hash_combine(hash, bits);
     }
-    return (double)(hash >> 11) * 0x1p-53;
+    return hash_unit(hash);
 }
 
 // A comparison or a clamp would otherwise hide the mistake that made the NaN.

@@ -28,7 +28,7 @@ Vec3 field_at(const Field *field, Vec3 point, double time) {
     for (int i = 0; i < 3; i++) {
         const Formula *formula = field->components[i];
         const double value = formula->expression.count ? evaluate_at(formula, point, time) : 0;
-        result[i] = scalar_clamp(isnan(value) ? 0 : value, formula->min, formula->max);
+        result[i] = scalar_clamp(scalar_or(value, 0), formula->min, formula->max);
     }
     return (Vec3){result[0], result[1], result[2]};
 }
@@ -51,7 +51,7 @@ bool formula_check(const Formula *formula, double time, Error *error) {
 void formula_sample(const void *formula, double time, double *result) {
     const Formula *own = formula;
     const double value = evaluate(own, time);
-    double kept = scalar_clamp(isnan(value) ? 0 : value, own->min, own->max);
+    double kept = scalar_clamp(scalar_or(value, 0), own->min, own->max);
     if (own->above_min && kept == own->min)
         kept += 1e-9;
     for (int i = 0; i < own->dimensions; i++)

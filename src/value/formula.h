@@ -8,7 +8,7 @@
 enum { FORMULA_MAX_INPUTS = 64 };
 
 typedef struct FormulaInput {
-    Sampler *sample; // NULL for a constant
+    TrackSampler *sample; // NULL for a constant
     const void *source;
     double constant;
     int axis; // 1 to 3 for a coordinate of a field
@@ -36,10 +36,10 @@ const Formula *formula_keep(const Formula *formula, Arena *arena);
 // Fails if the value is out of range, or is not a number.
 bool formula_check(const Formula *formula, double time, Error *error);
 
-// A Sampler of a Formula. It keeps to the range, since only the times of frames are checked.
+// A TrackSampler of a Formula. It keeps to the range, since only the times of frames are checked.
 void formula_sample(const void *formula, double time, double *result);
 // The same without a range, for a var.
 void formula_sample_freely(const void *formula, double time, double *result);
-// Samplers of `t` and `frame`, whose source is the frame rate.
+// TrackSamplers of `t` and `frame`, whose source is the frame rate.
 void formula_time(const void *fps, double time, double *result);
 void formula_frame(const void *fps, double time, double *result);

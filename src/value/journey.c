@@ -50,7 +50,7 @@ static bool check_journey(const void *values, Complaint *complaint) {
                               "sets the pace, and so does \"%s\"; remove one", direct);
     if (!isnan(j->end) && !isnan(j->speed))
         return param_complain(complaint, "speed", "sets when it arrives, and so does \"end\"; remove one");
-    if (j->end <= (isnan(j->start) ? 0 : j->start))
+    if (j->end <= scalar_or(j->start, 0))
         return param_complain(complaint, "end", "is %g s, but must come after the start", j->end);
     const char *turning = !isnan(j->bank)        ? "bank"
                           : !isnan(j->roll)      ? "roll"
@@ -169,7 +169,7 @@ static void moment_close(Moment *moment) {
 static double covered(const Journey *journey, const JourneyValues *values, double time) {
     const double length = journey->road->ruler.length;
     if (!isnan(values->distance) || !isnan(values->progress)) {
-        double distance = isnan(values->distance) ? values->progress * length : values->distance;
+        double distance = scalar_or(values->distance, values->progress * length);
         if (values->loop == LOOP_PING_PONG)
             loop_fold(LOOP_PING_PONG, 0, length, &distance);
         return distance;
@@ -246,7 +246,7 @@ Affine journey_frame(const Journey *journey, double time) {
     left = values->orient == ORIENT_LEVEL && vec3_length(left) > 1e-6
                ? vec3_normalize(left)
                : carried_side(journey->road, distance, tangent, up);
-    double roll = isnan(values->roll) ? 0 : scalar_radians(values->roll);
+    double roll = scalar_radians(scalar_or(values->roll, 0));
     if (!isnan(values->bank))
         roll -= scalar_atan2(
             values->bank * vec3_dot(sideways_acceleration(journey, time, distance, values->smoothing), left),

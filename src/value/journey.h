@@ -32,7 +32,7 @@ typedef struct Journey {
     double start, end;
 } Journey;
 
-// A Sampler of a Journey, which gives its position.
+// A TrackSampler of a Journey, which gives its position.
 void journey_sample(const void *journey, double time, double *result);
 // The journey of the point at this offset in a struct, if it has one that orients it. Otherwise NULL.
 const Journey *journey_orienting(const Animated *animated, size_t offset);

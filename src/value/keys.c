@@ -1,5 +1,6 @@
 #include "value/keys.h"
 
+#include "base/memory.h"
 #include "value/ease.h"
 
 #include <stdio.h>
@@ -103,7 +104,7 @@ static bool check_keys(const void *values, Complaint *complaint) {
              INTERPOLATION_BEZIER, "handles"},
         };
         char place[sizeof complaint->key];
-        for (size_t k = 0; k < sizeof uses / sizeof *uses; k++)
+        for (size_t k = 0; k < COUNT_OF(uses); k++)
             if (uses[k].given && before != uses[k].interpolation && after != uses[k].interpolation &&
                 snprintf(place, sizeof place, "keys[%zu]", i))
                 return param_complain(complaint, place, "its %s need \"interpolation\": \"%s\"", uses[k].what,
@@ -129,17 +130,6 @@ double loop_fold(Loop loop, double start, double end, double *time) {
     return laps;
 }
 
-// X is found from what the other two leave over, so the result is right even where Y is a right angle.
-Vec3 rotation_degrees(Quat rotation) {
-    const Vec3 x = quat_rotate(rotation, (Vec3){1, 0, 0});
-    const double level = sqrt(x.x * x.x + x.y * x.y);
-    Vec3 degrees = {0, scalar_degrees(scalar_atan2(-x.z, level)),
-                    level > 1e-12 ? scalar_degrees(scalar_atan2(x.y, x.x)) : 0};
-    const Quat rest = quat_multiply(quat_conjugate(quat_from_degrees(degrees)), rotation);
-    degrees.x = 2 * scalar_degrees(scalar_atan2(rest.w < 0 ? -rest.x : rest.x, fabs(rest.w)));
-    return degrees;
-}
-
 // The last key at or before the time, or else the first.
 static size_t find_span(const Key *keys, size_t count, double time) {
     size_t low = 0, high = count;
@@ -153,14 +143,10 @@ static size_t find_span(const Key *keys, size_t count, double time) {
     return low;
 }
 
-static Quat as_quat(const double *value) {
-    return quat_normalize((Quat){value[0], value[1], value[2], value[3]});
-}
-
 static void blend(const Key *from, int dimensions, double share, double *value) {
     const Key *to = from + 1;
     if (from->interpolation == INTERPOLATION_LINEAR && dimensions == KEY_WIDTH) {
-        const Quat turned = quat_slerp(as_quat(from->value), as_quat(to->value), share);
+        const Quat turned = quat_slerp(quat_from_numbers(from->value), quat_from_numbers(to->value), share);
         memcpy(value, &turned, sizeof turned);
         return;
     }
@@ -202,10 +188,10 @@ void keys_sample(const void *keys, double time, double *result) {
     interpolate(own, time, laps != 0, value);
     laps = own->loop == LOOP_OFFSET ? laps : 0;
     if (own->dimensions == KEY_WIDTH) {
-        const Vec3 lap =
-            quat_to_turn(quat_multiply(as_quat(last->value), quat_conjugate(as_quat(first->value))));
+        const Vec3 lap = quat_to_turn(
+            quat_multiply(quat_from_numbers(last->value), quat_conjugate(quat_from_numbers(first->value))));
         const Vec3 degrees =
-            rotation_degrees(quat_multiply(quat_from_turn(vec3_scale(lap, laps)), as_quat(value)));
+            quat_to_degrees(quat_multiply(quat_from_turn(vec3_scale(lap, laps)), quat_from_numbers(value)));
         memcpy(result, &degrees, sizeof degrees);
         return;
     }

@@ -50,11 +50,8 @@ bool keys_is_unbounded(const Param *param);
 
 // Call once, with the times, dimensions and range set. It makes every smooth span a cubic with given slopes.
 void keys_prepare(Keys *keys);
-// A Sampler of Keys.
+// A TrackSampler of Keys.
 void keys_sample(const void *keys, double time, double *result);
 
 // Takes a time into the span from `start` to `end`, and returns how many whole spans lie before it.
 double loop_fold(Loop loop, double start, double end, double *time);
-
-// The angles about the fixed X, Y and Z axes that give the same rotation.
-Vec3 rotation_degrees(Quat rotation);

@@ -31,18 +31,14 @@ static Span span_at(const Channel *channel, ptrdiff_t index) {
                   key->interpolation};
 }
 
-static double given_or(double given, double otherwise) {
-    return isnan(given) ? otherwise : given;
-}
-
 // Kochanek and Bartels, 1984. With all three at 0 it is Catmull and Rom's.
 static double tcb_slope(const Channel *channel, ptrdiff_t index, bool leaving) {
     const Key *key = &channel->all[index];
     const Span before = span_at(channel, index - 1), after = span_at(channel, index);
-    const double tension = given_or(key->tension, given_or(channel->keys->tension, 0));
-    const double bias = given_or(key->bias, given_or(channel->keys->bias, 0));
+    const double tension = scalar_or(key->tension, scalar_or(channel->keys->tension, 0));
+    const double bias = scalar_or(key->bias, scalar_or(channel->keys->bias, 0));
     const double corner =
-        given_or(key->continuity, given_or(channel->keys->continuity, 0)) * (leaving ? 1 : -1);
+        scalar_or(key->continuity, scalar_or(channel->keys->continuity, 0)) * (leaving ? 1 : -1);
     return (1 - tension) *
            ((1 + bias) * (1 + corner) * before.rise + (1 - bias) * (1 - corner) * after.rise) /
            (before.time + after.time);
@@ -119,12 +115,12 @@ static double slope_of(const Channel *channel, ptrdiff_t index, bool leaving, do
     case INTERPOLATION_HERMITE:
         in = isnan(in) ? in : key->in[axis];
         out = isnan(out) ? out : key->out[axis];
-        return given_or(leaving ? given_or(out, in) : given_or(in, out), smooth_slope(channel, index));
+        return scalar_or(leaving ? scalar_or(out, in) : scalar_or(in, out), smooth_slope(channel, index));
     case INTERPOLATION_BEZIER:
         in = isnan(key->handle_in[0]) ? NAN : (key->value[axis] - key->handle_in[axis]) / key->handle_in_time;
         out = isnan(key->handle_out[0]) ? NAN
                                         : (key->handle_out[axis] - key->value[axis]) / key->handle_out_time;
-        return given_or(leaving ? given_or(out, in) : given_or(in, out), modest_slope(channel, index));
+        return scalar_or(leaving ? scalar_or(out, in) : scalar_or(in, out), modest_slope(channel, index));
     case INTERPOLATION_NATURAL:
         return natural;
     case INTERPOLATION_BSPLINE:
@@ -157,8 +153,7 @@ static void align_rotations(Key *all, size_t count) {
     Quat previous = quat_identity();
     for (Key *key = all; key < all + count; key++) {
         const double *v = key->value;
-        Quat turn = isnan(v[3]) ? quat_from_degrees((Vec3){v[0], v[1], v[2]})
-                                : quat_normalize((Quat){v[0], v[1], v[2], v[3]});
+        Quat turn = isnan(v[3]) ? quat_from_degrees((Vec3){v[0], v[1], v[2]}) : quat_from_numbers(v);
         const bool shaped = !isnan(key->in[0]) || !isnan(key->out[0]) || !isnan(key->handle_in[0]) ||
                             !isnan(key->handle_out[0]);
         if (key > all && !shaped && quat_dot(turn, previous) < 0)

@@ -1,7 +1,8 @@
 // Typed data. Any type of component is taken anywhere, which covers KHR_mesh_quantization.
 #include "import/gltf/document.h"
 
-#include "import/reading.h"
+#include "base/bytes.h"
+#include "base/param.h"
 
 #include <string.h>
 
@@ -22,13 +23,13 @@ static int read_component(Gltf *gltf, const cJSON *object) {
 
 static inline uint32_t load_unsigned(const uint8_t *at, size_t size) {
     if (size == 4)
-        return little_word(at);
-    return size == 2 ? (uint32_t)(at[0] | at[1] << 8) : at[0];
+        return bytes_little_32(at);
+    return size == 2 ? bytes_little_16(at) : at[0];
 }
 
 static inline float load_number(const uint8_t *at, int component, bool normalized) {
     if (component == FLOAT32)
-        return little_float(at);
+        return bytes_as_float(bytes_little_32(at));
     const uint32_t bits = load_unsigned(at, component_size(component));
     static const float LARGEST[] = {127, 255, 32767, 65535, 0, 4294967295.0F};
     const float number = component == INT8    ? (float)(int8_t)bits

@@ -15,8 +15,8 @@ static const float *keep_floats(Gltf *gltf, const Accessor *accessor) {
 
 static bool read_keys(Gltf *gltf, const cJSON *sampler, Channel *channel) {
     static const ChannelCurve CURVES[] = {CHANNEL_LINEAR, CHANNEL_STEP, CHANNEL_CUBIC};
-    channel->curve = CURVES[gltf_choice(gltf, sampler, "interpolation",
-                                        (const char *const[]){"LINEAR", "STEP", "CUBICSPLINE", NULL})];
+    channel->curve =
+        CURVES[gltf_choice(gltf, sampler, "interpolation", STRINGS("LINEAR", "STEP", "CUBICSPLINE"))];
     const int width = channel->kind == CHANNEL_WEIGHTS ? 1 : (int)channel->width;
     const Accessor times = gltf_accessor(gltf, gltf_require(gltf, sampler, "input"), "input", 1, 1);
     const Accessor values =

@@ -10,7 +10,7 @@ static bool add_key_path(const cJSON *from, const cJSON *json, Text *text) {
         return true;
     const size_t length = text->length;
     size_t index = 0;
-    GLTF_FOR_EACH(child, from) {
+    GLTF_FOR_EACH (child, from) {
         if (child == json || child->child) {
             if (cJSON_IsArray(from))
                 text_printf(text, "[%zu]", index);
@@ -91,8 +91,8 @@ GltfList gltf_list(Gltf *gltf, const cJSON *object, const char *key) {
     const cJSON *array = gltf_array(gltf, object, key);
     GltfList list = {key,
                      arena_alloc(&gltf->scratch, (size_t)cJSON_GetArraySize(array), sizeof(const cJSON *))};
-    GLTF_FOR_EACH(item, array)
-    list.items[list.count++] = checked(gltf, item, cJSON_IsObject, "a {...} block");
+    GLTF_FOR_EACH (item, array)
+        list.items[list.count++] = checked(gltf, item, cJSON_IsObject, "a {...} block");
     return gltf->failed ? (GltfList){key} : list;
 }
 

@@ -1,8 +1,8 @@
 // The container, and what the file as a whole asks of its reader.
 #include "import/gltf/gltf.h"
 
+#include "base/bytes.h"
 #include "import/gltf/document.h"
-#include "import/reading.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ static bool open_container(Gltf *gltf, Bytes file, Bytes *json) {
     enum { HEADER = 12, CHUNK_HEADER = 8 };
     if (file.length < HEADER)
         return error_input(gltf->error, "%s: the file ends within its header; was it cut short?", gltf->path);
-    const size_t version = little_word(file.start + 4), length = little_word(file.start + 8);
+    const size_t version = bytes_little_32(file.start + 4), length = bytes_little_32(file.start + 8);
     if (version != 2)
         return error_input(
             gltf->error, "%s: this is GLB version %zu, and only 2 is read; convert it with \"assimp export\"",
@@ -22,7 +22,7 @@ static bool open_container(Gltf *gltf, Bytes file, Bytes *json) {
                            gltf->path, length, file.length);
     *json = (Bytes){0};
     for (size_t at = HEADER; at + CHUNK_HEADER <= length;) {
-        const Bytes chunk = {file.start + at + CHUNK_HEADER, little_word(file.start + at)};
+        const Bytes chunk = {file.start + at + CHUNK_HEADER, bytes_little_32(file.start + at)};
         if (chunk.length > length - at - CHUNK_HEADER)
             return error_input(
                 gltf->error,
@@ -55,12 +55,6 @@ static cJSON *parse_json(Gltf *gltf, Bytes json) {
     return NULL;
 }
 
-static bool is_among(const char *name, const char *const *names) {
-    while (*names && strcmp(name, *names) != 0)
-        names++;
-    return *names != NULL;
-}
-
 // Materials warn of their own extensions, required or not. Any other that is merely used has a fallback.
 static void check_requirements(Gltf *gltf) {
     static const char *const KNOWN[] = {"KHR_lights_punctual",
@@ -78,11 +72,11 @@ static void check_requirements(Gltf *gltf) {
         gltf_fail(gltf, asset, "version",
                   "this is glTF %.20s, and only 2.0 is read; convert it with \"assimp export\"", version);
     const cJSON *required = gltf_array(gltf, gltf->root, "extensionsRequired");
-    GLTF_FOR_EACH(item, required) {
+    GLTF_FOR_EACH (item, required) {
         const char *name = cJSON_IsString(item) ? item->valuestring : "";
-        if (is_among(name, COMPRESSIONS))
+        if (text_is_among(name, COMPRESSIONS))
             gltf_fail(gltf, item, NULL, GLTF_COMPRESSED, name);
-        else if (!is_among(name, KNOWN) && !strstr(name, "_materials_"))
+        else if (!text_is_among(name, KNOWN) && !strstr(name, "_materials_"))
             gltf_fail(gltf, item, NULL,
                       "the extension \"%.60s\" is not supported; export the model without it", name);
     }

@@ -105,22 +105,17 @@ static void read_texture(Gltf *gltf, const cJSON *block, const char *key, const 
     read_transform(gltf, transform, coat);
 }
 
-static Vec3 clamp_color(Vec3 color, double most) {
-    return vec3_min(vec3_max(color, vec3_all(0)), vec3_all(most));
-}
-
 static void read_base_color(Gltf *gltf, const cJSON *json, const cJSON *block, const char *factor_key,
                             const char *texture_key, ModelMaterial *material) {
     enum { OPAQUE, MASK, BLEND };
-    const int mode =
-        gltf_choice(gltf, json, "alphaMode", (const char *const[]){"OPAQUE", "MASK", "BLEND", NULL});
+    const int mode = gltf_choice(gltf, json, "alphaMode", STRINGS("OPAQUE", "MASK", "BLEND"));
     double factor[] = {1, 1, 1, 1};
     gltf_numbers(gltf, block, factor_key, factor, 4);
-    material->coats[COAT_COLOR].factor = clamp_color((Vec3){factor[0], factor[1], factor[2]}, 1);
+    material->coats[COAT_COLOR].factor = vec3_clamp((Vec3){factor[0], factor[1], factor[2]}, 0, 1);
     read_texture(gltf, block, texture_key, "rgb", &material->coats[COAT_COLOR]);
     if (mode == OPAQUE)
         return;
-    material->coats[COAT_OPACITY].factor = clamp_color(vec3_all(factor[3]), 1);
+    material->coats[COAT_OPACITY].factor = vec3_clamp(vec3_all(factor[3]), 0, 1);
     read_texture(gltf, block, texture_key, "alpha", &material->coats[COAT_OPACITY]);
     material->cutoff = mode == MASK ? gltf_number(gltf, json, "alphaCutoff", 0.5) : NAN;
 }
@@ -134,7 +129,7 @@ static void read_properties(Gltf *gltf, const cJSON *json, const cJSON *base, Mo
                                 ? gltf_vec3(gltf, block, key, vec3_all(PROPERTIES[i].fallback))
                                 : vec3_all(gltf_number(gltf, block, key, PROPERTIES[i].fallback));
         material->coats[kind].factor =
-            clamp_color(factor, kind == COAT_EMISSION || kind == COAT_SPECULAR ? PARAM_LARGEST : 1);
+            vec3_clamp(factor, 0, kind == COAT_EMISSION || kind == COAT_SPECULAR ? PARAM_LARGEST : 1);
         if (vec3_largest(factor) > 0)
             read_texture(gltf, block, PROPERTIES[i].texture, PROPERTIES[i].channel, &material->coats[kind]);
     }
@@ -143,7 +138,7 @@ static void read_properties(Gltf *gltf, const cJSON *json, const cJSON *base, Mo
     read_texture(gltf, json, "normalTexture", "rgb", normals);
     const double strength = gltf_number(gltf, gltf_extension(gltf, json, "KHR_materials_emissive_strength"),
                                         "emissiveStrength", 1);
-    emission->factor = clamp_color(vec3_scale(emission->factor, strength), PARAM_LARGEST);
+    emission->factor = vec3_clamp(vec3_scale(emission->factor, strength), 0, PARAM_LARGEST);
 }
 
 // The thickness only says whether there is a volume: rays find its true extent.
@@ -157,21 +152,19 @@ static void read_volume(Gltf *gltf, const cJSON *json, ModelMaterial *material) 
     const double distance = cJSON_IsNumber(given) ? given->valuedouble : INFINITY;
     const Vec3 left = vec3_max(gltf_vec3(gltf, volume, "attenuationColor", vec3_all(1)), vec3_all(faintest));
     if (!material->thin && distance > 0)
-        material->absorption = clamp_color(
-            vec3_scale((Vec3){scalar_log(left.x), scalar_log(left.y), scalar_log(left.z)}, -1 / distance),
+        material->absorption = vec3_clamp(
+            vec3_scale((Vec3){scalar_log(left.x), scalar_log(left.y), scalar_log(left.z)}, -1 / distance), 0,
             PARAM_LARGEST);
 }
 
 static void warn_of_extensions(Gltf *gltf, const cJSON *json) {
     static const char *const OTHERS[] = {"KHR_materials_emissive_strength", "KHR_materials_ior",
-                                         "KHR_materials_unlit", "KHR_materials_volume"};
+                                         "KHR_materials_unlit", "KHR_materials_volume", NULL};
     const cJSON *extensions = gltf_object(gltf, json, "extensions");
-    GLTF_FOR_EACH(extension, extensions) {
-        bool known = false;
+    GLTF_FOR_EACH (extension, extensions) {
+        bool known = text_is_among(extension->string, OTHERS);
         for (size_t i = 0; i < COUNT_OF(PROPERTIES); i++)
             known |= PROPERTIES[i].extension && strcmp(extension->string, PROPERTIES[i].extension) == 0;
-        for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
-            known |= strcmp(extension->string, OTHERS[i]) == 0;
         if (!known)
             model_warn(gltf->model, "%.60s is not supported, so %s is used", extension->string,
                        strcmp(extension->string, GLOSSINESS) == 0 ? "the nearest base material"
@@ -192,7 +185,7 @@ static ModelMaterial read_material(Gltf *gltf, const cJSON *json) {
         const double gloss = gltf_number(gltf, glossy, "glossinessFactor", 1) *
                              (gltf_member(glossy, "specularGlossinessTexture") ? 0.5 : 1);
         material.coats[COAT_METALLIC].factor = vec3_all(0);
-        material.coats[COAT_ROUGHNESS].factor = clamp_color(vec3_all(1 - gloss), 1);
+        material.coats[COAT_ROUGHNESS].factor = vec3_clamp(vec3_all(1 - gloss), 0, 1);
     }
     material.unlit = gltf_extension(gltf, json, "KHR_materials_unlit") != NULL;
     material.one_sided = !gltf_bool(gltf, json, "doubleSided") && material.thin && !gltf->model->converted;

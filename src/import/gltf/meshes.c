@@ -102,8 +102,7 @@ static void read_vertices(const Selection *selection, const cJSON *json, Primiti
     mesh->normals = read_attribute(selection, attributes, "NORMAL", 3, true);
     mesh->colors = read_attribute(selection, attributes, "COLOR_0", 3, true);
     for (size_t i = 0; mesh->colors && i < selection->count; i++)
-        mesh->colors[i] =
-            vec3_to_float(vec3_min(vec3_max(vec3_from_float(mesh->colors[i]), vec3_all(0)), vec3_all(1)));
+        mesh->colors[i] = vec3_to_float(vec3_clamp(vec3_from_float(mesh->colors[i]), 0, 1));
     read_uvs(selection, attributes, primitive);
     read_influences(selection, attributes, primitive);
     const GltfList targets = gltf_list(gltf, json, "targets");
@@ -220,10 +219,9 @@ static const char **read_target_names(Gltf *gltf, const cJSON *json, size_t coun
     const cJSON *list = gltf_member(gltf_member(json, "extras"), "targetNames");
     const cJSON *given = cJSON_IsArray(list) ? list->child : NULL;
     for (size_t i = 0; i < count; i++, given = given ? given->next : NULL) {
-        char numbered[32];
-        snprintf(numbered, sizeof numbered, "target%zu", i);
         const char *name = cJSON_GetStringValue(given);
-        names[i] = arena_string(&gltf->model->arena, name && *name ? name : numbered);
+        names[i] = name && *name ? arena_string(&gltf->model->arena, name)
+                                 : arena_printf(&gltf->model->arena, "target%zu", i);
     }
     return names;
 }

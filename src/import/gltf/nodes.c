@@ -3,10 +3,6 @@
 
 #include "base/param.h"
 
-static Quat to_quat(const double *numbers) {
-    return quat_normalize((Quat){numbers[0], numbers[1], numbers[2], numbers[3]});
-}
-
 // Turns the columns among themselves until they are at right angles (Hestenes, 1958), so that the matrix
 // that it was is the one that it is, after the returned rotation.
 static Quat remove_shear(Affine *a) {
@@ -24,7 +20,7 @@ static Quat remove_shear(Affine *a) {
         const Vec3 turned = vec3_add_scaled(vec3_scale(*p, cosine), *q, sine);
         *q = vec3_add_scaled(vec3_scale(*q, cosine), *p, -sine);
         *p = turned;
-        total = quat_multiply(total, quat_from_axis_angle((Vec3){i % 3 == 0, i % 3 == 1, i % 3 == 2}, angle));
+        total = quat_multiply(total, quat_from_axis_angle(vec3_unit_axis(i % 3), angle));
     }
     return quat_conjugate(total);
 }
@@ -58,7 +54,7 @@ static int push_node(Gltf *gltf, const cJSON *json, ModelNode node) {
 static void read_placement(Gltf *gltf, const cJSON *json, ModelNode *node) {
     double rotation[] = {0, 0, 0, 1}, matrix[16] = {0};
     gltf_numbers(gltf, json, "rotation", rotation, 4);
-    node->rest = (JointPose){gltf_vec3(gltf, json, "translation", vec3_all(0)), to_quat(rotation),
+    node->rest = (JointPose){gltf_vec3(gltf, json, "translation", vec3_all(0)), quat_from_numbers(rotation),
                              gltf_vec3(gltf, json, "scale", vec3_all(1))};
     if (!gltf_member(json, "matrix"))
         return;
@@ -116,7 +112,7 @@ static void add_instances(Gltf *gltf, const cJSON *json, const cJSON *attributes
             node.rest.translation = vec3_from_float(((Float3 *)values[CHANNEL_TRANSLATION])[i]);
         if (turn)
             node.rest.rotation =
-                to_quat((double[]){turn[4 * i], turn[4 * i + 1], turn[4 * i + 2], turn[4 * i + 3]});
+                quat_from_numbers((double[]){turn[4 * i], turn[4 * i + 1], turn[4 * i + 2], turn[4 * i + 3]});
         if (values[CHANNEL_SCALE])
             node.rest.scale = vec3_from_float(((Float3 *)values[CHANNEL_SCALE])[i]);
         give_mesh(gltf, json, mesh, &node);
@@ -179,7 +175,7 @@ static int *find_roots(Gltf *gltf) {
         roots[i] = (int)i;
     for (size_t i = 0; i < nodes->count; i++) {
         const cJSON *children = gltf_array(gltf, nodes->items[i], "children");
-        GLTF_FOR_EACH(item, children) {
+        GLTF_FOR_EACH (item, children) {
             const int child = gltf_index_value(gltf, item, nodes);
             int top = (int)i;
             for (; roots[top] != top; top = roots[top])
@@ -198,7 +194,7 @@ static int *find_roots(Gltf *gltf) {
 }
 
 static void add_listed_trees(Gltf *gltf, const cJSON *list, const int *roots, bool shown) {
-    GLTF_FOR_EACH(item, list) {
+    GLTF_FOR_EACH (item, list) {
         const int index = gltf_index_value(gltf, item, &gltf->lists[GLTF_NODES]);
         if (index != MODEL_NONE && gltf->node_places[index] == MODEL_NONE)
             add_tree(gltf, roots[index], shown);
@@ -265,21 +261,18 @@ static ModelCamera read_camera(Gltf *gltf, const cJSON *json) {
     const double size = fabs(gltf_number(gltf, gltf_require(gltf, lens, key), key, 1));
     if (size == 0)
         gltf_fail(gltf, lens, key, "is 0, so the camera sees nothing");
-    return (ModelCamera){type, scalar_min(scalar_degrees(size), 179), scalar_min(2 * size, PARAM_LARGEST),
-                         type ? fabs(gltf_number(gltf, lens, "xmag", 0)) / size
-                              : gltf_number(gltf, lens, "aspectRatio", 0)};
+    return (ModelCamera){type, scalar_min(scalar_degrees(size), 179), scalar_min(2 * size, PARAM_LARGEST)};
 }
 
 static ModelLight read_light(Gltf *gltf, const cJSON *json) {
     const cJSON *spot = gltf_object(gltf, json, "spot");
     const double outer =
         scalar_clamp(scalar_degrees(gltf_number(gltf, spot, "outerConeAngle", PI / 4)), 1e-3, 90);
-    return (ModelLight){gltf_choice(gltf, gltf_require(gltf, json, "type"), "type",
-                                    (const char *const[]){"directional", "point", "spot", NULL}),
-                        vec3_max(gltf_vec3(gltf, json, "color", vec3_all(1)), vec3_all(0)),
-                        scalar_max(gltf_number(gltf, json, "intensity", 1), 0),
-                        scalar_clamp(scalar_degrees(gltf_number(gltf, spot, "innerConeAngle", 0)), 0, outer),
-                        outer};
+    return (ModelLight){
+        gltf_choice(gltf, gltf_require(gltf, json, "type"), "type", STRINGS("directional", "point", "spot")),
+        vec3_max(gltf_vec3(gltf, json, "color", vec3_all(1)), vec3_all(0)),
+        scalar_max(gltf_number(gltf, json, "intensity", 1), 0),
+        scalar_clamp(scalar_degrees(gltf_number(gltf, spot, "innerConeAngle", 0)), 0, outer), outer};
 }
 
 void gltf_read_nodes(Gltf *gltf) {
