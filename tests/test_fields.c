@@ -210,6 +210,9 @@ TEST(raw_files_in_each_layout) {
         "the samples within");
     expect_contains(studio_mistakes(OBJECT("'type': 'voxels', 'file': 'a.raw'")), "add \"dimensions\"");
     expect_contains(studio_mistakes(OBJECT("'type': 'voxels', 'header': 4")), "describes a raw");
+    expect_contains(studio_mistakes(OBJECT(
+                        "'type': 'voxels', 'file': 'a.raw', 'dimensions': [2, 2, 2], 'byte_order': 'big'")),
+                    "byte_order: this is for samples of 16 bits");
 }
 
 TEST(stacks_of_pictures) {

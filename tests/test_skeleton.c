@@ -317,6 +317,28 @@ TEST(written_weights_blend_the_joints_and_spread_over_split_edges) {
     expect_contains(studio_mistakes(WEIGHED, 0, ", {'lift': 0}"), "weights[2]: the vertex follows no joint");
 }
 
+#define ONE_BONE "{'type': 'skeleton', 'name': 'arm', 'joints': [{'name': 'rig:root', 'value': [0, 0, 90]}]}"
+
+// Whatever vertices a shape adds to its own, they follow the weights or are refused.
+TEST(written_weights_suit_any_shape_and_need_no_prefix) {
+    static const char FORMAT[] =
+        "{" CAMERA ", 'objects': [" ONE_BONE ", {'name': 'it', 'type': %s, 'deformers': [{'type': 'skin', "
+        "'skeleton': 'arm', 'weights': [{'root': 1}, {'root': 1}, {'rig:root': 1}, {'root': 1}]}]}]}";
+    static const char *const SHAPES[] = {"'quad'", "'polyhedron', 'kind': 'tetrahedron'",
+                                         "'water', 'resolution': 2, 'ripples': 0"};
+    for (size_t k = 0; k < COUNT_OF(SHAPES); k++) {
+        Studio *studio = studio_open(FORMAT, SHAPES[k]);
+        const Mesh *mesh = &studio_geometry(studio, "it")->mesh;
+        assert_in_range(mesh->vertex_count, 4, 12);
+        for (size_t i = 0; i < mesh->vertex_count; i++) {
+            const Float3 rest = mesh->rest_positions[i];
+            expect_vec3(vec3_from_float(mesh->positions[i]), 1e-6, (Vec3){-rest.y, rest.x, rest.z});
+        }
+        studio_close(studio);
+    }
+    expect_contains(studio_mistakes(FORMAT, "'water', 'resolution': 2, 'depth': 1"), "adds vertices");
+}
+
 TEST(one_leg_does_not_drag_the_other) {
     Studio *studio = studio_open(
         "{" CAMERA ", 'objects': [{'type': 'skeleton', 'name': 'legs', 'radius': 0, 'joints': ["
@@ -330,7 +352,6 @@ TEST(one_leg_does_not_drag_the_other) {
     const Mesh *mesh = &studio_geometry(studio, "right")->mesh;
     double furthest = 0;
     for (size_t i = 0; i < mesh->vertex_count; i++)
-
         furthest = fmax(furthest, vec3_distance(vec3_from_float(mesh->positions[i]),
                                                 vec3_from_float(mesh->rest_positions[i])));
     expect_near(furthest, 0, 1e-5);
@@ -427,6 +448,10 @@ TEST(mistakes_name_the_joint_and_the_mend) {
          "{'effector': 'b', 'target': [0, 0, 0], 'solver': 'two_bone'}", "needs two joints"},
         {"{'name': 'a'}, {'name': 'b', 'parent': 'a'}", "{'effector': 'b', 'root': 'b', 'target': [0, 0, 0]}",
          "does not carry"},
+        {"{'name': 'a'}, {'name': 'b', 'parent': 'a', 'type': 'fixed'}",
+         "{'effector': 'b', 'target': [0, 0, 0], 'rotation': [0, 0, 0]}", "rotation: \"b\" cannot turn"},
+        {"{'name': 'a', 'type': 'prismatic'}",
+         "{'effector': 'a', 'target': [0, 0, 0], 'rotation': [0, 0, 0]}", "rotation: \"a\" cannot turn"},
         {"{'name': 'a'}, {'name': 'b', 'parent': 'a'}", "{'effector': 'b', 'target': 'a'}", "loop"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
@@ -450,6 +475,7 @@ int main(void) {
         cmocka_unit_test(motion_capture_takes_values_and_targets),
         cmocka_unit_test(linear_skins_pinch_and_dual_quaternions_do_not),
         cmocka_unit_test(written_weights_blend_the_joints_and_spread_over_split_edges),
+        cmocka_unit_test(written_weights_suit_any_shape_and_need_no_prefix),
         cmocka_unit_test(one_leg_does_not_drag_the_other),
         cmocka_unit_test(a_muscle_keeps_its_volume_and_swells_the_skin),
         cmocka_unit_test(a_model_takes_values_methods_weights_and_deformers),

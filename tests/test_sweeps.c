@@ -217,6 +217,16 @@ TEST(a_lathe_without_caps_is_a_shell_that_faces_outward) {
     }
 }
 
+TEST(a_level_line_without_caps_turns_into_a_disk_or_a_ring) {
+    static const char *const LINES[] = {"[0, 1], [2, 1]", "[2, 1], [0, 1]", "[0, 1], [1, 1], [2, 1]",
+                                        "[1, 1], [2, 1]"};
+    for (size_t i = 0; i < COUNT_OF(LINES); i++) {
+        Mesh mesh = swept_mesh(INFINITY, "{'type': 'lathe', 'profile': [%s], 'caps': false}", LINES[i]);
+        expect_near(mesh_area(&mesh), (i < 3 ? 4 : 3) * 32 * scalar_sin(PI / 32), 1e-5);
+        mesh_free(&mesh);
+    }
+}
+
 #define STRAIGHT "'path': [[0, 0, 0], [0, 0, 2]]"
 #define HOOP                                                                                                 \
     "'path': {'type': 'nurbs', 'degree': 2, 'closed': true, 'knots': [0, 1, 1, 2, 2, 3, 3, 4, 4], "          \
@@ -361,6 +371,7 @@ int main(void) {
         cmocka_unit_test(bevels_take_off_their_volume),
         cmocka_unit_test(lathes_obey_pappus),
         cmocka_unit_test(a_lathe_without_caps_is_a_shell_that_faces_outward),
+        cmocka_unit_test(a_level_line_without_caps_turns_into_a_disk_or_a_ring),
         cmocka_unit_test(sweeps_have_their_area_times_their_length),
         cmocka_unit_test(frames_minimise_rotation),
         cmocka_unit_test(sections_change_size_and_shape),

@@ -92,7 +92,12 @@ static bool check_goal(Review *review, size_t index, const JointControl **by_joi
         return param_complain(review->complaint, key_of(review, "ik", index, "root"),
                               "\"%.200s\" does not carry \"%.200s\"; name a joint above the effector",
                               goal->root, goal->effector);
-    if (!above && !(by_joint[effector] && by_joint[effector]->type == LINK_PRISMATIC))
+    const LinkType tip = by_joint[effector] ? (LinkType)by_joint[effector]->type : LINK_BALL;
+    if (!isnan(goal->rotation.x) && (tip == LINK_PRISMATIC || tip == LINK_FIXED))
+        return param_complain(review->complaint, key_of(review, "ik", index, "rotation"),
+                              "\"%.200s\" cannot turn; make it a ball or revolute joint, or remove this",
+                              goal->effector);
+    if (!above && tip != LINK_PRISMATIC)
         return param_complain(review->complaint, key_of(review, "ik", index, "effector"),
                               "no joint carries \"%.200s\", so it cannot reach; name the far end of a limb",
                               goal->effector);

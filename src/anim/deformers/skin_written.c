@@ -1,26 +1,10 @@
 // Skin weights that a scene lists.
+#include "anim/controls.h"
 #include "anim/deformers/skin.h"
-#include "base/table.h"
-#include "base/text.h"
 
 #include <stdio.h>
-#include <string.h>
 
-static bool complain_of_joint(const Skeleton *skeleton, const char *name, const char *key,
-                              Complaint *complaint) {
-    Guess guess = {.typed = name};
-    for (size_t i = 0; i < skeleton->count; i++)
-        if (skeleton->joints[i].name)
-            guess_offer(&guess, skeleton->joints[i].name);
-    if (guess.best)
-        return param_complain(complaint, key,
-                              "the skeleton has no joint \"%.200s\"; did you mean \"%.200s\"?", name,
-                              guess.best);
-    return param_complain(complaint, key, "the skeleton has no joint \"%.200s\"; inspect lists its joints",
-                          name);
-}
-
-static bool take_vertex(const Skeleton *skeleton, Table *joints, List weights, size_t vertex,
+static bool take_vertex(const Skeleton *skeleton, const Table *names, List weights, size_t vertex,
                         Influence *influences, Complaint *complaint) {
     const List own = ((const List *)weights.items)[vertex];
     const JointWeight *given = own.items;
@@ -32,9 +16,9 @@ static bool take_vertex(const Skeleton *skeleton, Table *joints, List weights, s
     if (!(sum > 0))
         return param_complain(complaint, key, "the vertex follows no joint; give one a weight above 0");
     for (size_t k = 0; k < own.count; k++) {
-        const int joint = *table_slot(joints, given[k].joint, strlen(given[k].joint));
-        if (joint == TABLE_ABSENT)
-            return complain_of_joint(skeleton, given[k].joint, key, complaint);
+        const int joint = joint_names_find(names, given[k].joint);
+        if (joint == NO_JOINT)
+            return joint_names_complain(skeleton, given[k].joint, key, complaint);
         influences[k] = (Influence){(uint32_t)joint, (float)(given[k].weight / sum)};
     }
     return true;
@@ -66,24 +50,30 @@ static void blend_halfway(const Influence *first, const Influence *second, Influ
         result[k].weight /= sum;
 }
 
+static bool check_count(List weights, const Mesh *mesh, Complaint *complaint) {
+    const size_t own = mesh->source_count ? mesh->source_count : mesh->vertex_count;
+    for (size_t i = own; i < mesh->vertex_count; i++)
+        if (mesh_original(mesh, i) >= own)
+            return param_complain(
+                complaint, "weights",
+                "the shape adds vertices that a list cannot name, such as those of walls; leave the "
+                "weights out");
+    return weights.count == own ||
+           param_complain(
+               complaint, "weights",
+               "there are %zu here, and the shape has %zu vertices; give one for each, or leave them out",
+               weights.count, own);
+}
+
 Influence *skin_take_weights(const Skeleton *skeleton, List weights, const Mesh *coarse,
                              const Refinement *splitting, Complaint *complaint) {
-    const size_t own = coarse->source_count ? coarse->source_count : coarse->vertex_count;
     const size_t splits = splitting ? splitting->splits.count : 0;
-    bool sound =
-        weights.count == own ||
-        param_complain(
-            complaint, "weights",
-            "there are %zu here, and the shape has %zu vertices; give one for each, or leave them out",
-            weights.count, own);
-    Table joints = {0};
-    for (size_t i = 0; i < skeleton->count; i++)
-        if (skeleton->joints[i].name)
-            *table_slot(&joints, skeleton->joints[i].name, strlen(skeleton->joints[i].name)) = (int)i;
+    bool sound = check_count(weights, coarse, complaint);
+    Table names = joint_names_index(skeleton);
     Influence(*all)[SKIN_PER_VERTEX] = memory_zeroed(coarse->vertex_count + splits, sizeof *all);
     for (size_t i = 0; sound && i < coarse->vertex_count; i++)
-        sound = take_vertex(skeleton, &joints, weights, mesh_original(coarse, i), all[i], complaint);
-    table_free(&joints);
+        sound = take_vertex(skeleton, &names, weights, mesh_original(coarse, i), all[i], complaint);
+    table_free(&names);
     for (size_t i = 0; sound && i < splits; i++) {
         const uint32_t *ends = splitting->splits.items[i].ends;
         blend_halfway(all[ends[0]], all[ends[1]], all[coarse->vertex_count + i]);

@@ -127,7 +127,7 @@ static void solve_group(const Problem *problem, const int *members, int count, A
 
 static void hold_rotation(const Chain *chain, Vec3 degrees) {
     Link *link = chain_link(chain, chain->count - 1);
-    if (isnan(degrees.x) || link->type == LINK_PRISMATIC)
+    if (isnan(degrees.x))
         return;
     const Quat wanted = quat_multiply(quat_from_degrees(degrees),
                                       quat_from_affine(&chain->rest[chain->joints[chain->count - 1]]));

@@ -103,6 +103,9 @@ static bool check_raw(const Voxels *voxels, Complaint *complaint) {
             complaint, "file",
             "a raw file does not say its shape; add \"dimensions\", such as [256, 256, 128]");
     const RawLayout layout = layout_of(voxels);
+    if (layout.format == SAMPLE_UINT8 && voxels->byte_order >= 0)
+        return param_complain(complaint, "byte_order",
+                              "this is for samples of 16 bits; give such a \"format\", or remove it");
     Error error;
     return volume_check_raw(&layout, ((const Text *)voxels->file)->length, &error) ||
            param_complain(complaint, "dimensions", "%s", error.message);

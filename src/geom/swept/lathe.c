@@ -60,11 +60,22 @@ static bool is_ring(const Outline *outline) {
              first[1].position.y == first->position.y && last[-1].position.y == last->position.y));
 }
 
+// A line that runs level from the axis turns into a disk, but needs a third point to make a loop.
+static void split_spoke(Outline *outline) {
+    const CurveSample from = outline->points.items[0], to = outline->points.items[1];
+    if (from.position.y != to.position.y || from.position.x * to.position.x != 0)
+        return;
+    outline->points.items[1] = outline_between(&from, &to, 0.5);
+    ARRAY_PUSH(outline->points, to);
+}
+
 // Closes an open curve, by way of the axis unless it is a ring. Sets how many points the curve itself has.
 static bool outline_of_curve(const Lathe *lathe, const ProfileUse *use, Outline *outline, size_t *own,
                              Complaint *complaint) {
     if (!profile_chain(lathe->profile, use, outline, complaint) || !keep_to_one_side(outline, complaint))
         return false;
+    if (outline->points.count == 2)
+        split_spoke(outline);
     *own = outline->points.count;
     if (!*own)
         return true;
