@@ -71,12 +71,13 @@ TEST(mass_comes_from_any_solid) {
             studio_open("{'objects': [{%s, 'name': 'b', 'body': {'density': 2}}]}", CASES[i].shape);
         expect_near(inspected(studio, 0, "\"mass\": "), 2 * CASES[i].volume, 1e-5);
         studio_close(studio);
+        if (CASES[i].height == 0)
+            continue;
         // It turns about its centre of mass.
         studio = studio_open("{" WEIGHTLESS
                              ", 'objects': [{%s, 'name': 'b', 'body': {'angular_velocity': [1800, 0, 0]}}]}",
                              CASES[i].shape);
-        if (CASES[i].height != 0)
-            expect_vec3(position_at(studio, 0.1), 1e-4, (Vec3){0, 2 * CASES[i].height, 0});
+        expect_vec3(position_at(studio, 0.1), 1e-4, (Vec3){0, 2 * CASES[i].height, 0});
         studio_close(studio);
     }
 }
@@ -483,7 +484,6 @@ int main(void) {
         cmocka_unit_test(going_back_in_time_changes_no_bit),
         cmocka_unit_test(overlaps_are_named_and_eased_apart),
         cmocka_unit_test(mistakes),
-
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

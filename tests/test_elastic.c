@@ -317,6 +317,30 @@ TEST(pins_follow_their_parents_move_and_let_go) {
     expect_between(last()->points[24].y, -2, -0.3);
 }
 
+// While it is pinned there, it ignores the floor.
+TEST(what_was_pinned_to_the_floor_lies_on_it_once_it_is_let_go) {
+    static const char *const THINGS[] = {
+        "'rope', 'segments': 4, 'position': [0, 0.005, 0], 'pins': [{'at': 'end'",
+        "'cloth', 'resolution': 4, 'position': [0, 0.002, 0], 'pins': [{'at': 'border'",
+        "'soft_body', 'resolution': 2, 'shape': {'type': 'box', 'position': [0, 0.5, 0]}, 'pins': [{'at': "
+        "'bottom'"};
+    for (size_t i = 0; i < COUNT_OF(THINGS); i++) {
+        film(0.4, 2.5, "'objects': [" GROUND "], 'simulators': [{'name': 's', 'type': %s, 'release': 0.1}]}]",
+             THINGS[i]);
+        expect_near(last()->bounds.min.y, 0.005, 0.006);
+    }
+}
+
+TEST(a_rope_that_lets_go_slips_out_of_its_load_and_then_meets_it) {
+    film(1, 4,
+         "'objects': [" GROUND
+         ", {'type': 'box', 'name': 'b', 'size': [2, 0.4, 2], 'position': [0, 0.6, 0], 'body': {'mass': 5, "
+         "'restitution': 0}}], 'simulators': [{'type': 'rope', 'name': 's', 'from': [0, 1.2, 0], 'to': 'b', "
+         "'segments': 6, 'pins': [{'at': 'start', 'release': 0.4}, {'at': 'end', 'release': 0}]}]");
+    expect_vec3(of_body(1, "position"), 0.005, (Vec3){0, 0.6 - G / 32, 0});
+    expect_between(last()->bounds.min.y, 0.4, 0.5);
+}
+
 TEST(cloth_of_a_mesh_holds_together_at_its_seams) {
     film(0.75, 4,
          "'objects': [" GROUND
@@ -556,6 +580,23 @@ TEST(a_restored_state_goes_on_exactly) {
     studio_close(fresh);
 }
 
+TEST(going_back_before_a_release_changes_no_bit) {
+    uint64_t hashes[2];
+    for (int back = 0; back < 2; back++) {
+        Studio *studio = studio_open("{" WEIGHTLESS "'objects': [" GROUND
+                                     "], 'simulators': [{'type': 'rope', 'segments': 8, "
+                                     "'position': [0, -0.01, 0], 'velocity': [0, -0.02, 0], 'pins': [{'at': "
+                                     "'start', 'release': 0.15}]}]}");
+        if (back) {
+            drawn_at(studio, 0.05); // which leaves a checkpoint
+            drawn_at(studio, 0.25);
+        }
+        hashes[back] = drawn_at(studio, 0.14);
+        studio_close(studio);
+    }
+    assert_true(hashes[0] == hashes[1]);
+}
+
 TEST(mistakes_say_how_to_mend_them) {
     static const char *const CASES[][2] = {
         {"'cloth', 'resolution': [2000, 2000]", "resolution: that is 4000000 points"},
@@ -565,6 +606,8 @@ TEST(mistakes_say_how_to_mend_them) {
         {"'cloth', 'size': 2, 'shape': {'type': 'quad'}", "size: the \"shape\" has a size"},
         {"'rope', 'length': 0.5", "length: the ends start 1 m apart"},
         {"'soft_body', 'shape': {'type': 'disk'}", "shape: this surface is open"},
+        {"'soft_body', 'shape': {'type': 'box'}, 'restitution': 1", "restitution: unknown key"},
+        {"'hair', 'surface': {'type': 'box'}, 'restitution': 1", "restitution: unknown key"},
         {"'grass', 'surface': {'type': 'plane'}", "surface: a plane has no end"},
         {"'hair', 'surface': {'type': 'quad'}, 'facing': [0, -1, 0], 'angle': 30",
          "angle: this leaves next to none"},
@@ -591,6 +634,8 @@ int main(void) {
         cmocka_unit_test(a_heap_of_cloth_does_not_pass_through_itself),
         cmocka_unit_test(a_tangled_flag_comes_free),
         cmocka_unit_test(pins_follow_their_parents_move_and_let_go),
+        cmocka_unit_test(what_was_pinned_to_the_floor_lies_on_it_once_it_is_let_go),
+        cmocka_unit_test(a_rope_that_lets_go_slips_out_of_its_load_and_then_meets_it),
         cmocka_unit_test(cloth_of_a_mesh_holds_together_at_its_seams),
         cmocka_unit_test(cloth_catches_a_ball_and_takes_the_momentum_that_it_loses),
         cmocka_unit_test(a_level_hair_droops_as_a_cantilever),
@@ -605,6 +650,7 @@ int main(void) {
         cmocka_unit_test(flesh_lags_behind_its_shape_and_then_takes_it),
         cmocka_unit_test(threads_and_instruction_sets_change_no_bit),
         cmocka_unit_test(a_restored_state_goes_on_exactly),
+        cmocka_unit_test(going_back_before_a_release_changes_no_bit),
         cmocka_unit_test(mistakes_say_how_to_mend_them),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -299,6 +299,8 @@ TEST(mistakes_are_named) {
     static const char *const CASES[][2] = {
         {"'emitter': {'type': 'plane'}", "emitter: is an endless plane"},
         {"'emitter': {'type': 'quad'}, 'emit_from': 'volume'", "has no inside"},
+        {"'spin': 90", "spin: only copies and billboards turn"},
+        {"'draw': 'metaballs', 'orient': 'fixed'", "orient: only copies and billboards turn"},
         {"'draw': 'copies'", "add a \"shape\""},
         {"'children': [{'of': 0}]", "children[0].of: must be the position of an earlier child"},
         {"'draw': 'metaballs', 'trail': 1", "only spheres leave trails"},

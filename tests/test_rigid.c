@@ -387,7 +387,6 @@ int main(void) {
         cmocka_unit_test(threads_instruction_sets_and_restoring_change_no_bit),
         cmocka_unit_test(a_pyramid_stands_and_sleeps_until_it_is_struck),
         cmocka_unit_test(collisions_keep_momentum_and_make_no_energy),
-
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

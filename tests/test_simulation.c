@@ -292,6 +292,39 @@ TEST(mistakes_are_named) {
     expect_contains(studio_mistakes("{'simulators': [{'type': 'flock', 'forces': [{'type': 'charge'}]}]}"),
                     "not within a flock");
     expect_contains(studio_mistakes("{'physics': {'forces': [{'type': 'field'}]}}"), "does nothing");
+    expect_contains(
+        studio_mistakes(
+            "{'simulators': [{'type': 'springs', 'masses': [{'pinned': true, 'velocity': [1, 0, 0]}]}]}"),
+        "masses[0].velocity: a pinned mass goes where");
+}
+
+TEST(no_simulator_serves_as_a_shape) {
+    static const char *const CASES[][2] = {
+        {"'flock', 'shape'", "shape: \"it\" is not an object"},
+        {"'particles', 'shape'", "shape: \"it\" is not an object"},
+        {"'particles', 'draw': 'billboards', 'sprite'", "sprite: \"it\" is not an object"},
+        {"'particles', 'emitter'", "emitter: \"it\" is a simulator"},
+        {"'hair', 'surface'", "surface: \"it\" is a simulator"},
+        {"'cloth', 'shape'", "shape: \"it\" is a simulator"},
+        {"'soft_body', 'shape'", "shape: \"it\" is a simulator"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        expect_contains(studio_mistakes("{'simulators': [{'name': 'it', 'type': %s: 'it'}]}", CASES[i][0]),
+                        CASES[i][1]);
+}
+
+TEST(a_position_beside_a_named_object_gets_a_warning) {
+    static const char *const KEYS[] = {"'particles', 'emitter'", "'hair', 'count': 1, 'surface'",
+                                       "'cloth', 'resolution': 2, 'shape'",
+                                       "'soft_body', 'resolution': 1, 'shape'"};
+    for (size_t i = 0; i < 2 * COUNT_OF(KEYS); i++) {
+        const char *printed = studio_mistakes("{'objects': [{'type': 'box', 'name': 'b'}], 'simulators': "
+                                              "[{'position': [0, 3, 0], 'type': %s: %s}]}",
+                                              KEYS[i / 2], i % 2 ? "'b'" : "{'type': 'box'}");
+        if (i % 2)
+            expect_contains(printed, "warning: it starts where \"b\" is");
+        else
+            assert_string_equal(printed, "");
+    }
 }
 
 int main(void) {
@@ -308,6 +341,8 @@ int main(void) {
         cmocka_unit_test(threads_do_not_change_it),
         cmocka_unit_test(check_runs_no_tick_and_inspect_reports_a_blow_up),
         cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(no_simulator_serves_as_a_shape),
+        cmocka_unit_test(a_position_beside_a_named_object_gets_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,6 +26,17 @@ void box_tree_build(BoxTree *tree, size_t count, BoxOf *box_of, const void *cont
     free(items);
 }
 
+static Bounds triangle_box(const void *mesh, size_t triangle) {
+    Bounds box = bounds_empty();
+    for (int i = 0; i < 3; i++)
+        box = bounds_include(box, mesh_corner(mesh, triangle, i));
+    return box;
+}
+
+void box_tree_of_mesh(BoxTree *tree, const Mesh *mesh, Pool *pool) {
+    box_tree_build(tree, mesh->triangle_count, triangle_box, mesh, pool);
+}
+
 static void refit(char *memory, BvhRef ref, BoxOf *box_of, const void *context, float min[3], float max[3]) {
     if ((ref & BVH_KIND_MASK) == BVH_INSTANCE) {
         round_outward(box_of(context, ref >> BVH_OFFSET_SHIFT), min, max);
@@ -67,10 +78,6 @@ void box_search_start(BoxSearch *search, const BoxTree *tree, Bounds box) {
     round_outward(box, search->min, search->max);
     search->center = vec3_to_float(bounds_center((Bounds){{search->min[0], search->min[1], search->min[2]},
                                                           {search->max[0], search->max[1], search->max[2]}}));
-}
-
-void box_search_narrow(BoxSearch *search, Bounds box) {
-    round_outward(box, search->min, search->max);
 }
 
 void box_search_focus(BoxSearch *search, Vec3 center, double reach) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "accel/bvh.h"
-#include "math/vec.h"
+#include "geom/mesh.h"
 
 typedef struct BoxTree {
     Bvh bvh;
@@ -11,7 +11,10 @@ typedef struct BoxTree {
 // Must be finite.
 typedef Bounds BoxOf(const void *context, size_t item);
 
+// In place of what the tree held.
 void box_tree_build(BoxTree *tree, size_t count, BoxOf *box_of, const void *context, Pool *pool);
+// Over the mesh's triangles.
+void box_tree_of_mesh(BoxTree *tree, const Mesh *mesh, Pool *pool);
 // Keeps the tree's branching, and takes the boxes anew.
 void box_tree_refit(BoxTree *tree, BoxOf *box_of, const void *context);
 void box_tree_free(BoxTree *tree);
@@ -30,7 +33,5 @@ typedef struct BoxSearch {
 void box_search_start(BoxSearch *search, const BoxTree *tree, Bounds box);
 // Gives the items whose boxes may meet the box, nearer branches first, and then returns false.
 bool box_search_next(BoxSearch *search, uint32_t *item);
-// Narrows the rest of the search.
-void box_search_narrow(BoxSearch *search, Bounds box);
 // Leaves out of the rest of the search what is farther than `reach` from a point. The point stays the same.
 void box_search_focus(BoxSearch *search, Vec3 center, double reach);

@@ -3,12 +3,9 @@
 // cannot pass through on the way, until it touches or draws away.
 #include "physics/collider.h"
 
-enum { MOST_ADVANCES = 48 };
+#include "physics/frame.h"
 
-static inline Vec3 into_frame(const Affine *frame, Vec3 point) {
-    const Vec3 offset = vec3_sub(point, frame->origin);
-    return (Vec3){vec3_dot(frame->x, offset), vec3_dot(frame->y, offset), vec3_dot(frame->z, offset)};
-}
+enum { MOST_ADVANCES = 48 };
 
 // `room` holds the frame of a collider that moves.
 static inline const Affine *frame_at(const Collider *collider, double share, Affine *room) {
@@ -162,7 +159,7 @@ bool collider_nearest(const Collider *collider, Vec3 point, double share, double
     if (bounds_is_empty(collider->bounds))
         return false;
     Affine room;
-    const Vec3 local = into_frame(frame_at(collider, share, &room), point);
+    const Vec3 local = frame_local_point(frame_at(collider, share, &room), point);
     if (collider->kind != COLLIDER_MESH) {
         touch->triangle = 0;
         nearest_on_convex(collider, local, touch);
@@ -268,8 +265,8 @@ bool collider_sweep(const Collider *collider, const Sweep *sweep, Touch *touch) 
     if (bounds_is_empty(collider->bounds))
         return false;
     Affine room;
-    const Vec3 from = into_frame(frame_at(collider, sweep->start, &room), sweep->from);
-    const Vec3 move = vec3_sub(into_frame(frame_at(collider, sweep->end, &room), sweep->to), from);
+    const Vec3 from = frame_local_point(frame_at(collider, sweep->start, &room), sweep->from);
+    const Vec3 move = vec3_sub(frame_local_point(frame_at(collider, sweep->end, &room), sweep->to), from);
     const double slack = 1e-6 * (sweep->radius + vec3_largest(vec3_abs(move))) + 1e-12;
     const Path path = {from, move, sweep->radius, slack, sweep->start, sweep->end};
     if (!(collider->kind == COLLIDER_MESH ? sweep_shell(collider->shell, &path, touch)

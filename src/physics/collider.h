@@ -75,7 +75,7 @@ typedef struct Collider {
     Bounds bounds;      // of all that it covers in the tick; a plane's are infinite, or a half space
     double travel;      // no point of it moves farther in the tick
     double friction, restitution;
-    double step;
+    double step;              // the tick's length
     int node;                 // the object whose shape it is
     const Geometry *geometry; // that shape at the end of the tick, and its place with the scale
     Affine world_from_shape;
@@ -117,6 +117,11 @@ static inline Bounds box_widen(Bounds box, double margin) {
     return (Bounds){vec3_sub(box.min, vec3_all(margin)), vec3_add(box.max, vec3_all(margin))};
 }
 
+// Round all that the box covers as it moves.
+static inline Bounds box_swept(Bounds box, Vec3 move) {
+    return bounds_union(box, (Bounds){vec3_add(box.min, move), vec3_add(box.max, move)});
+}
+
 // The corners of a triangle of the shell, in the collider's frame.
 void shell_triangle(const Shell *shell, uint32_t triangle, double share, Vec3 corners[3]);
 // The point of a triangle nearest to another, and its barycentric weights.
@@ -140,6 +145,9 @@ typedef ARRAY(const Collider *) ColliderList;
 // Replaces the list by the colliders whose bounds meet the box, in their order. Do it once for a group of
 // points that lie near each other.
 void colliders_near(const Colliders *colliders, Bounds box, ColliderList *list);
+// The one that a point is deepest in at the start of the tick, among those whose surface is nearer than
+// `reach`; or NULL. A negative reach is a depth. `near` is scratch.
+const Collider *colliders_deepest(const Colliders *colliders, Vec3 point, double reach, ColliderList *near);
 // The earliest touch among a list, and its collider; or NULL.
 const Collider *colliders_sweep(const ColliderList *list, const Sweep *sweep, Touch *touch);
 

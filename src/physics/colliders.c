@@ -71,6 +71,19 @@ void colliders_near(const Colliders *colliders, Bounds box, ColliderList *list) 
         qsort((void *)list->items, list->count, sizeof(const Collider *), compare_addresses);
 }
 
+const Collider *colliders_deepest(const Colliders *colliders, Vec3 point, double reach, ColliderList *near) {
+    const Collider *deepest = NULL;
+    colliders_near(colliders, bounds_around(point, vec3_all(scalar_max(reach, 0))), near);
+    for (size_t i = 0; i < near->count; i++) {
+        Touch touch;
+        if (collider_nearest(near->items[i], point, 0, INFINITY, &touch) && touch.distance < reach) {
+            reach = touch.distance;
+            deepest = near->items[i];
+        }
+    }
+    return deepest;
+}
+
 const Collider *colliders_sweep(const ColliderList *list, const Sweep *sweep, Touch *touch) {
     const Bounds box = box_widen((Bounds){vec3_min(sweep->from, sweep->to), vec3_max(sweep->from, sweep->to)},
                                  sweep->radius);

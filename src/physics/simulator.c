@@ -29,3 +29,16 @@ static const ParamType *const SIMULATOR_TYPES[] = {POINT_SIMULATORS(PARAMS_OF) E
     PARAMS_OF) LIQUID_SIMULATORS(PARAMS_OF) SMOKE_SIMULATORS(PARAMS_OF) NULL};
 
 const ParamFamily SIMULATOR_FAMILY = {"simulator", SIMULATOR_TYPES, .common = &SIMULATOR_COMMON};
+
+void setup_warn_if_placed(const Setup *setup, NodeRef object, const char *key) {
+    const Affine *place = &setup->place->frame.after;
+    const bool placed = vec3_length(place->origin) > 0 || place->x.x != 1 || place->y.y != 1;
+    if (!placed || !object.name || !*object.name)
+        return;
+    Complaint complaint;
+    param_format_complaint(&complaint, key,
+                           "it starts where \"%.200s\" is, whatever its own \"position\", \"rotation\" and "
+                           "\"parent\"; move those to that object",
+                           object.name);
+    setup->warn(setup, &complaint);
+}

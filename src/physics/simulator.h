@@ -1,9 +1,10 @@
-// What a kind of simulator must do. The clock in shot/simulation.c makes one from each entry of `simulators`,
+// What a kind of simulator must do. The clock in shot/simulation.h makes one from each entry of `simulators`,
 // and steps them in turn, after the rigid bodies. All positions are in the world.
 //
 // Results may depend on nothing but what these functions are given, and not on the pool's size.
 #pragma once
 
+#include "base/cpu.h"
 #include "physics/archive.h"
 #include "physics/collider.h"
 #include "physics/forces.h"
@@ -20,24 +21,34 @@ typedef struct SimulatorCommon {
     int seed;
 } SimulatorCommon;
 
+struct SimulatorType;
+
 // The scene at the start of the simulation, where a Passage's `before` and `after` are the same.
 typedef struct Setup {
-    const void *values; // valid during the call
-    const Prop *place;  // the simulator's own frame, from `parent`, `position` and `rotation`
+    const void *values;        // valid during the call
+    const Prop *place;         // the simulator's own frame, from `parent`, `position` and `rotation`
+    const ParamType *material; // the type of what it is made of
     double time, step;
     Vec3 gravity;
     uint64_t seed; // differs among a scene's simulators
     const Colliders *colliders;
     Pool *pool;
+    Isa isa;
 
     // Props last as long as the simulator. Ask for shapes only if they are needed: they cost time each tick.
     // The name is one from the values, and an absent one gives NULL.
     const Prop *(*watch)(const struct Setup *setup, NodeRef name, bool with_shapes);
     const Prop *(*watch_node)(const struct Setup *setup, int node, bool with_shapes);
+    // Whether the name is that of a simulator of this type; for an absent name, whether the scene has one.
+    bool (*names_simulator)(const struct Setup *setup, NodeRef name, const struct SimulatorType *type);
     // For what will run, but not as the user hopes.
     void (*warn)(const struct Setup *setup, const Complaint *complaint);
     void *context;
 } Setup;
+
+// For a simulator that takes its whole place from the object at `key`. If that is given by name, it stays
+// where it is, so this warns of a `position`, `rotation` or `parent` that will do nothing.
+void setup_warn_if_placed(const Setup *setup, NodeRef object, const char *key);
 
 // The span from `time` to `time + step`.
 typedef struct Tick {

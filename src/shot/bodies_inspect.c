@@ -1,5 +1,6 @@
 // What `inspect` says about bodies.
 #include "shot/bodies_state.h"
+#include "shot/inspect_text.h"
 
 const char *bodies_name(const Bodies *bodies, int body) {
     const Node *nodes = bodies->scene->nodes.items;
@@ -7,20 +8,6 @@ const char *bodies_name(const Bodies *bodies, int body) {
     while (node != NO_NODE && !nodes[node].name)
         node = nodes[node].group;
     return node == NO_NODE ? NULL : nodes[node].name;
-}
-
-static void add_vector(Text *text, const char *key, Vec3 vector) {
-    text_printf(text, ", \"%s\"", key);
-    for (int axis = 0; axis < 3; axis++) {
-        text_add(text, axis ? ", " : ": [");
-        text_add_number(text, vec3_axis(vector, axis) + 0.0);
-    }
-    text_add(text, "]");
-}
-
-static void add_scalar(Text *text, const char *lead, double number) {
-    text_add(text, lead);
-    text_add_number(text, number);
 }
 
 static void add_names(const Bodies *bodies, int first, int second, Text *text) {
@@ -45,9 +32,11 @@ void bodies_inspect_object(const Bodies *bodies, int node, double share, Text *t
     // Halfway through a bounce is not a standstill.
     if (vec3_distance(member->earlier_velocity, state->velocity) > 0.25)
         share = round(share);
-    add_vector(text, "velocity", vec3_lerp(state->velocity, member->earlier_velocity, 1 - share));
-    add_vector(text, "angular_velocity",
-               vec3_scale(vec3_lerp(state->spin, member->earlier_spin, 1 - share), scalar_degrees(1)));
+    inspect_add_vector(text,
+                       ", \"velocity\": ", vec3_lerp(state->velocity, member->earlier_velocity, 1 - share));
+    inspect_add_vector(
+        text, ", \"angular_velocity\": ",
+        vec3_scale(vec3_lerp(state->spin, member->earlier_spin, 1 - share), scalar_degrees(1)));
     double mass = 0;
     Vec3 moment = vec3_all(0);
     for (size_t i = index; i < bodies->members.count && bodies->members.items[i].owner == member->owner;
@@ -58,8 +47,8 @@ void bodies_inspect_object(const Bodies *bodies, int node, double share, Text *t
             moment, vec3_lerp(limb->state.pose.position, limb->state.earlier.position, 1 - share),
             limb->mass);
     }
-    add_scalar(text, ", \"mass\": ", mass);
-    add_vector(text, "center_of_mass", vec3_scale(moment, 1 / mass));
+    inspect_add_number(text, ", \"mass\": ", mass);
+    inspect_add_vector(text, ", \"center_of_mass\": ", vec3_scale(moment, 1 / mass));
     text_add(text, state->asleep ? ", \"asleep\": true" : "");
 }
 
@@ -73,12 +62,12 @@ void bodies_inspect_contacts(const Bodies *bodies, double from, double to, Text 
          hit++) {
         if (hit->time <= from - nudge || hit->time > to - nudge)
             continue;
-        add_scalar(text, any ? ", {\"time\": " : "{\"time\": ", hit->time);
+        inspect_add_number(text, any ? ", {\"time\": " : "{\"time\": ", hit->time);
         add_names(bodies, hit->bodies[1], hit->bodies[0], text);
-        add_scalar(text, ", \"impulse\": ", hit->impulse);
-        add_scalar(text, ", \"speed\": ", hit->speed);
-        add_vector(text, "point", hit->point);
-        add_vector(text, "normal", hit->normal);
+        inspect_add_number(text, ", \"impulse\": ", hit->impulse);
+        inspect_add_number(text, ", \"speed\": ", hit->speed);
+        inspect_add_vector(text, ", \"point\": ", hit->point);
+        inspect_add_vector(text, ", \"normal\": ", hit->normal);
         text_add(text, "}");
         any = true;
     }
@@ -88,7 +77,7 @@ void bodies_inspect_contacts(const Bodies *bodies, double from, double to, Text 
         const double time = rigid_joint_broke(&bodies->world, i);
         if (time <= from - nudge || time > to - nudge)
             continue;
-        add_scalar(text, any ? ", {\"time\": " : ", \"breaks\": [{\"time\": ", time);
+        inspect_add_number(text, any ? ", {\"time\": " : ", \"breaks\": [{\"time\": ", time);
         text_printf(text, ", \"joint\": %zu", i);
         add_names(bodies, bodies->world.joints.items[i].bodies[1], bodies->world.joints.items[i].bodies[0],
                   text);

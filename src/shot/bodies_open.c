@@ -38,9 +38,8 @@ void bodies_add_rider(Bodies *bodies, const Stage *stage, int node, int member) 
 void bodies_seat_rider(const Bodies *bodies, const Stage *stage, Rider *rider) {
     const Affine body = rigid_affine(&bodies->world.bodies.items[rider->member].state.pose),
                  *node = &stage->world_from_node[rider->node];
-    rider->body_from_node =
-        (Affine){rigid_into(&body, node->x), rigid_into(&body, node->y), rigid_into(&body, node->z),
-                 rigid_into(&body, vec3_sub(node->origin, body.origin))};
+    rider->body_from_node = (Affine){frame_local(&body, node->x), frame_local(&body, node->y),
+                                     frame_local(&body, node->z), frame_local_point(&body, node->origin)};
 }
 
 static bool is_keyed(const Entity *entity, size_t from, size_t end) {
@@ -170,12 +169,6 @@ bool bodies_open(Bodies **opened, Stage *ticks, const Setup *setup, Report *repo
     if (joints->count > MOST_JOINTS)
         return report_add(report, json_follow(scene->document.root, "physics.joints"),
                           "there are more than %d; use fewer", MOST_JOINTS);
-    Isa isa;
-    Error error;
-    if (!cpu_choose_isa(&isa, &error)) {
-        report_error(report, &error);
-        return false;
-    }
     Bodies *bodies = *opened = memory_zeroed(1, sizeof *bodies);
     bodies->scene = scene;
     bodies->rider_of =
@@ -190,9 +183,8 @@ bool bodies_open(Bodies **opened, Stage *ticks, const Setup *setup, Report *repo
     find_carriers(bodies);
     bodies_find_waters(bodies);
     bodies_fit_ragdolls(bodies, ticks);
-    rigid_start(&bodies->world, setup->step, isa);
+    rigid_start(&bodies->world, setup->step, setup->isa);
     bodies_begin(bodies);
-
     warn_of_overlaps(bodies, setup, report);
     return true;
 }

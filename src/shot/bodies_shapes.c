@@ -17,7 +17,7 @@ typedef struct Cutting {
 
 static Affine frame_from_shape(const Collider *piece) {
     const Affine *frame = &piece->frame.after, *shape = &piece->world_from_shape;
-    return (Affine){rigid_into(frame, shape->x), rigid_into(frame, shape->y), rigid_into(frame, shape->z)};
+    return (Affine){frame_local(frame, shape->x), frame_local(frame, shape->y), frame_local(frame, shape->z)};
 }
 
 static double number_of(const Entity *entity, const char *key) {

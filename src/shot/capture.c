@@ -162,15 +162,18 @@ static bool gather_instance(void *context, const Placement *placement) {
     return true;
 }
 
+static void build_prop(Slice *prop) {
+    prop->part = geometry_part(&prop->geometry);
+    part_build(&prop->part, ACCELERATOR_BVH, NULL);
+}
+
 static void make_props(Capture *capture) {
     const Vec2 size = {1, 1};
     Complaint unused;
     SHAPE_QUAD.build(&(ShapeInput){&size}, &capture->panel.geometry, &unused);
     capture->ball.geometry = (Geometry){.kind = GEOMETRY_SPHERE, .radius = 1};
-    for (Slice *prop = &capture->panel; prop; prop = prop == &capture->panel ? &capture->ball : NULL) {
-        prop->part = geometry_part(&prop->geometry);
-        part_build(&prop->part, ACCELERATOR_BVH, NULL);
-    }
+    build_prop(&capture->panel);
+    build_prop(&capture->ball);
 }
 
 static void add_prop(Gathering *gathering, const Slice *prop, PoseTrack track, int material, unsigned flags) {

@@ -18,7 +18,6 @@ typedef struct Capture {
 // Captures the time from that at which the stage is posed until the camera's shutter closes. The stage is
 // left as it was, with its shapes up to date. One capture serves one stage.
 bool capture_update(Capture *capture, Stage *stage, Pool *pool, Report *report);
-// The same for an exposure of any length, in seconds. A negative one runs backwards, and serves only to find
-// where things came from.
+// The same for an exposure of any length, in seconds.
 bool capture_expose(Capture *capture, Stage *stage, double exposure, Pool *pool, Report *report);
 void capture_free(Capture *capture);

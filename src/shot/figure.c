@@ -179,7 +179,7 @@ static void carry(const Samples *first, Slice *slice, Arena *memory) {
         positions[count + i] = vec3_to_float(vec3_add_scaled(
             vec3_from_float(positions[i]), vec3_from_float(geometry->velocities[i]), first->exposure));
     slice->part.step_count = 1;
-    if (!geometry->lifetimes || first->exposure < 0 || geometry->kind != GEOMETRY_POINTS)
+    if (!geometry->lifetimes || geometry->kind != GEOMETRY_POINTS)
         return;
     const size_t primitives = geometry->segments ? geometry->segment_count : count;
     Lifetime *lifetimes = arena_alloc(memory, primitives, sizeof *lifetimes);

@@ -62,8 +62,8 @@ static int nearest(const Traveller *traveller, int step) {
 static Lifetime lifetime_of(const Traveller *traveller, const Lifetime *early, const Lifetime *late,
                             double exposure) {
     const int first = nearest(traveller, 0), last = nearest(traveller, STEPS);
-    const double age = early && exposure > 0 ? -early->birth * STEPS / exposure : INFINITY,
-                 left = late && exposure > 0 ? late->death * STEPS / exposure : INFINITY;
+    const double age = early ? -early->birth * STEPS / exposure : INFINITY,
+                 left = late ? late->death * STEPS / exposure : INFINITY;
     return (Lifetime){first ? (float)((first - (age < 1.001 ? age : 0.5)) / STEPS) : 0,
                       last < STEPS ? (float)((last + (left < 1.001 ? left : 0.5)) / STEPS) : INFINITY};
 }

@@ -3,6 +3,7 @@
 #include "accel/walk.h"
 #include "anim/water/sea.h"
 #include "math/random.h"
+#include "math/running_sums.h"
 #include "physics/collider.h"
 
 // A point of a triangle.
@@ -67,20 +68,12 @@ static bool float_on_sea(const Ground *ground, Vec3 from, GroundPoint *point) {
            on_sea(ground, affine_point(&sea_from_world, from), point);
 }
 
-static Bounds triangle_box(const void *mesh, size_t triangle) {
-    Bounds box = bounds_empty();
-    for (int i = 0; i < 3; i++)
-        box = bounds_include(box, mesh_corner(mesh, triangle, i));
-    return box;
-}
-
 // False if there is nothing of the piece to meet.
 static bool prepare(GroundPiece *piece, Affine *piece_from_world) {
     if (!piece->mesh.triangle_count || !affine_invert(&piece->world_from_piece, piece_from_world))
         return false;
     if (!piece->has_tree) {
-        box_tree_free(&piece->tree);
-        box_tree_build(&piece->tree, piece->mesh.triangle_count, triangle_box, &piece->mesh, NULL);
+        box_tree_of_mesh(&piece->tree, &piece->mesh, NULL);
         piece->has_tree = true;
     }
     return true;
@@ -177,21 +170,13 @@ static void sum_areas(Ground *ground) {
 }
 
 static Site pick_site(const Ground *ground, Random *random) {
-    const double area = random_unit(random) * ground->areas[ground->triangle_count];
-    size_t low = 0;
-    for (size_t high = ground->triangle_count - 1; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (ground->areas[middle] > area)
-            high = middle;
-        else
-            low = middle + 1;
-    }
+    size_t triangle = running_sums_pick(ground->areas, ground->triangle_count, random_unit(random));
     uint32_t piece = 0;
-    while (low >= ground->pieces.items[piece].rest.triangle_count)
-        low -= ground->pieces.items[piece++].rest.triangle_count;
+    while (triangle >= ground->pieces.items[piece].rest.triangle_count)
+        triangle -= ground->pieces.items[piece++].rest.triangle_count;
     const double along = sqrt(random_unit(random)), across = random_unit(random);
     return (Site){
-        piece, (uint32_t)low, {1 - along, along * across, along * (1 - across)}, random_unit(random)};
+        piece, (uint32_t)triangle, {1 - along, along * across, along * (1 - across)}, random_unit(random)};
 }
 
 // Cells are twice the spacing wide, so all that is too near lies in 8 of them.

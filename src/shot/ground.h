@@ -5,8 +5,6 @@
 #include "base/table.h"
 #include "physics/box_tree.h"
 
-#include "geom/mesh.h"
-
 typedef struct GroundPiece {
     int node;
     size_t version;  // of the shape that the mesh was made from

@@ -1,34 +1,16 @@
 #include "shot/inspect.h"
 
 #include "scene/model.h"
+#include "shot/inspect_text.h"
 #include "shot/placements.h"
 #include "shot/rig.h"
 #include "shot/simulation.h"
 
-static void add_numbers(Text *text, const double *numbers, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        text_add(text, i ? ", " : "[");
-        text_add_number(text, numbers[i]);
-    }
-    text_add(text, "]");
-}
-
-static void add_point(Text *text, const char *lead, Vec3 point) {
-    text_add(text, lead);
-    add_numbers(text, (const double[]){point.x, point.y, point.z}, 3);
-}
-
 static void add_pose(Text *text, const Affine *a) {
     const double rows[] = {a->x.x, a->y.x, a->z.x, a->origin.x, a->x.y, a->y.y, a->z.y, a->origin.y,
                            a->x.z, a->y.z, a->z.z, a->origin.z, 0,      0,      0,      1};
-    add_point(text, "{\"position\": ", a->origin);
-    text_add(text, ", \"matrix\": ");
-    add_numbers(text, rows, COUNT_OF(rows));
-}
-
-static void add_number(Text *text, const char *key, double number) {
-    text_printf(text, ", \"%s\": ", key);
-    text_add_number(text, number);
+    inspect_add_vector(text, "{\"position\": ", a->origin);
+    inspect_add_numbers(text, ", \"matrix\": ", rows, COUNT_OF(rows));
 }
 
 static void add_camera(const Stage *stage, Text *text) {
@@ -41,14 +23,14 @@ static void add_camera(const Stage *stage, Text *text) {
         text_add(text, ", \"name\": ");
         text_add_quoted(text, name);
     }
-    add_point(text, ", \"look_at\": ", affine_point(&parent, camera->look_at));
+    inspect_add_vector(text, ", \"look_at\": ", affine_point(&parent, camera->look_at));
     if (camera->projection == PROJECTION_PERSPECTIVE)
-        add_number(text, "fov", camera->fov);
+        inspect_add_number(text, ", \"fov\": ", camera->fov);
     if (camera->projection == PROJECTION_ORTHOGRAPHIC)
-        add_number(text, "height", camera->height);
+        inspect_add_number(text, ", \"height\": ", camera->height);
     if (camera->aperture > 0) {
-        add_number(text, "aperture", camera->aperture);
-        add_number(text, "focus_distance", camera_focus_distance(camera, place));
+        inspect_add_number(text, ", \"aperture\": ", camera->aperture);
+        inspect_add_number(text, ", \"focus_distance\": ", camera_focus_distance(camera, place));
     }
     text_add(text, "}");
 }
@@ -62,8 +44,8 @@ static bool list_points(void *context, const Placement *placement) {
     PointList *list = context;
     const Mesh *mesh = &placement->shape->geometry.mesh;
     for (size_t i = 0; i < (mesh->source_count ? mesh->source_count : mesh->vertex_count); i++) {
-        add_point(list->text, list->any ? ", " : ", \"points\": [",
-                  affine_point(&placement->world_from_shape, vec3_from_float(mesh->positions[i])));
+        inspect_add_vector(list->text, list->any ? ", " : ", \"points\": [",
+                           affine_point(&placement->world_from_shape, vec3_from_float(mesh->positions[i])));
         list->any = true;
     }
     return true;
@@ -77,15 +59,8 @@ static void add_points(const Stage *stage, int node, Text *text) {
 }
 
 static void add_object(const Stage *stage, int node, bool points, Text *text) {
-    const Bounds bounds = placements_bounds(stage, node);
     add_pose(text, &stage->world_from_node[node]);
-    if (bounds_is_empty(bounds)) {
-        text_add(text, ", \"bounds\": null");
-    } else {
-        add_point(text, ", \"bounds\": [", bounds.min);
-        add_point(text, ", ", bounds.max);
-        text_add(text, "]");
-    }
+    inspect_add_bounds(text, placements_bounds(stage, node));
     text_printf(text, ", \"id\": %d", node + 1);
     if (!stage->visible[node].camera && !stage->visible[node].shadow)
         text_add(text, ", \"visible\": false");
@@ -109,7 +84,7 @@ static void add_named(const Stage *stage, Family family, bool points, Text *text
             text_add(text, ": ");
             add_object(stage, i, points, text);
         } else {
-            add_point(text, ": {\"position\": ", stage->world_from_node[i].origin);
+            inspect_add_vector(text, ": {\"position\": ", stage->world_from_node[i].origin);
             text_add(text, "}");
         }
         separator = ", ";

@@ -14,24 +14,21 @@ static const char *const CHANNELS[PASS_COUNT][3] = {
 };
 static const double MID_GREY_DEPTH = 10; // in a PNG file
 
-bool layers_draw_motion(Passes *passes, int frames_on, Capture *capture, Stage *stage, Pool *pool, Isa isa,
-                        Report *report) {
-    if (!capture_expose(capture, stage, frames_on / stage->scene->fps, pool, report))
-        return false;
-    passes_draw(&(PassRequest){&capture->snapshot, &stage->root->image, &stage->root->render, 0, pool, isa},
-                1U << PASS_MOTION, passes);
-    return true;
-}
-
 bool layers_draw(Passes *passes, List wanted, Capture *capture, Stage *stage, int frame, Pool *pool, Isa isa,
                  Report *report) {
     unsigned bits = 0;
     for (size_t i = 0; i < wanted.count; i++)
         bits |= 1U << ((const int *)wanted.items)[i];
-    passes_draw(
-        &(PassRequest){&capture->snapshot, &stage->root->image, &stage->root->render, frame, pool, isa},
-        bits & ~(1U << PASS_MOTION), passes);
-    return !(bits >> PASS_MOTION & 1) || layers_draw_motion(passes, 1, capture, stage, pool, isa, report);
+    PassRequest request = {&capture->snapshot, &stage->root->image, &stage->root->render, frame, pool, isa};
+    passes_draw(&request, bits & ~(1U << PASS_MOTION), passes);
+    if (!(bits >> PASS_MOTION & 1))
+        return true;
+    if (!capture_expose(capture, stage, 1 / stage->scene->fps, pool, report))
+        return false;
+    // Posing has renewed the stage's root.
+    request = (PassRequest){&capture->snapshot, &stage->root->image, &stage->root->render, 0, pool, isa};
+    passes_draw(&request, 1U << PASS_MOTION, passes);
+    return true;
 }
 
 // Fits a value into the range from 0 to 1.

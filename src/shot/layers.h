@@ -9,9 +9,6 @@
 // afterwards, and the stage has been posed anew.
 bool layers_draw(Passes *passes, List wanted, Capture *capture, Stage *stage, int frame, Pool *pool, Isa isa,
                  Report *report);
-// Draws only the motion to the frame that is this many on, or back, and leaves the capture at that exposure.
-bool layers_draw_motion(Passes *passes, int frames_on, Capture *capture, Stage *stage, Pool *pool, Isa isa,
-                        Report *report);
 // An EXR file takes the passes as layers. Other formats get a file for each, such as frame_0001.depth.png,
 // and the picture is written last.
 bool layers_write(const Passes *passes, const Image *image, const ImageEncoding *encoding, const char *path,

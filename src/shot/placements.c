@@ -10,8 +10,7 @@ typedef struct Walk {
     PlacementVisitor *visitor;
     void *context;
     // The rest is of the copy that the nodes are in, if any.
-    PoseTrack
-        shift; // takes nodes from where the hierarchy has them to where the copy is; no poses outside copies
+    PoseTrack shift; // from where the hierarchy has the nodes to where the copy is; no poses outside copies
     uint32_t most_steps;
     Visibility visible;
     int stand_in; // an object that a simulator copies by name, and that need not show itself; or NO_NODE

@@ -1,6 +1,7 @@
 #include "shot/rig.h"
 
 #include "anim/ik/ik.h"
+#include "shot/inspect_text.h"
 
 static Vec3 locate(const Stage *stage, int node, const Spot *spot, const Affine *skeleton_from_world) {
     const int named = scene_linked(stage->scene, node, spot->node);
@@ -28,7 +29,7 @@ bool rig_pose(Stage *stage, int node, Report *report) {
     reach(stage, node, values, &posture, &arena);
     bool sound = true;
     for (size_t i = 0; i < posture.skeleton.count; i++) {
-        Affine *place = &stage->world_from_node[(size_t)node + 1 + i];
+        Affine *place = &stage->world_from_node[scene_joint_node(node, (int)i)];
         *place = affine_multiply(&stage->world_from_node[node], &posture.links[i].place);
         sound &= vec3_length(place->x) + vec3_length(place->y) + vec3_length(place->z) +
                      vec3_length(place->origin) <=
@@ -57,11 +58,7 @@ void rig_describe(const Stage *stage, int node, Text *text) {
             continue;
         text_add(text, separator);
         text_add_quoted(text, skeleton.joints[i].name);
-        for (int axis = 0; axis < 3; axis++) {
-            text_add(text, axis ? ", " : ": [");
-            text_add_number(text, vec3_axis(stage->world_from_node[node + 1 + i].origin, axis));
-        }
-        text_add(text, "]");
+        inspect_add_vector(text, ": ", stage->world_from_node[scene_joint_node(node, i)].origin);
         separator = ", ";
     }
     text_add(text, "}");

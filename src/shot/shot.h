@@ -13,7 +13,7 @@ typedef struct ShotStatus {
     int frame;
     size_t finished, kept, total; // frames; those kept from an earlier run count as finished
     double frame_done;            // the share of the current frame
-    double simulated_time;
+    double simulated_time;        // while it simulates
     const char *warning;
     // Once the frame is finished:
     const char *path;

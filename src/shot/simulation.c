@@ -1,6 +1,5 @@
 // Moves the simulation to a time, by ticking forward from where it is or from a checkpoint.
 #include "base/cpu.h"
-#include "physics/settings.h"
 #include "shot/bodies.h"
 #include "shot/simulation_state.h"
 
@@ -32,7 +31,7 @@ static void estimate(Simulation *simulation) {
     for (const Runner *runner = simulation->runners.items;
          runner < simulation->runners.items + simulation->runners.count; runner++) {
         const SimulatorType *type = runner->type;
-        const Entity *entity = simulation->scene->nodes.items[runner->node].entity;
+        const Entity *entity = simulation_entity(simulation, runner->node);
         if (type->memory)
             simulation->memory += type->memory(runner->simulator);
         else
@@ -69,6 +68,11 @@ bool simulation_open(Simulation **opened, const Scene *scene, Report *report) {
     if (!*opened) {
         free(simulation);
         return true;
+    }
+    Error error;
+    if (!cpu_choose_isa(&simulation->isa, &error)) {
+        report_error(report, &error);
+        return false;
     }
     simulation->time = simulation_tick_time(simulation, 0);
     if (!simulation_start(simulation, report))

@@ -345,11 +345,7 @@ const Prop *scenery_watch(Scenery *scenery, int node, Watching watching, Report 
     kept->prop =
         (Prop){node, {.before = scenery->stage->world_from_node[node], .movable = movable_of(scenery, node)}};
     set_after(&kept->prop.frame, &kept->prop.frame.before);
-    if (watching != WATCH_FRAME && node_at(scenery, node)->family == FAMILY_SIMULATOR) {
-        report_format(report, node_at(scenery, node)->entity->source,
-                      "another simulator names this one as a shape, but only objects have shapes that it can "
-                      "use; name an object there");
-    } else if (watching != WATCH_FRAME) {
+    if (watching != WATCH_FRAME) {
         const Piece pattern = {.owner = NO_NODE, .wants_shell = watching == WATCH_SHAPES};
         gather(&(Gathering){scenery, &kept->set, node, pattern, watching == WATCH_SHAPES, report}, node,
                NO_NODE, 0);

@@ -1,5 +1,6 @@
 // The simulation at the time of its last seek, for the renderer and for `inspect`.
 #include "shot/bodies.h"
+#include "shot/inspect_text.h"
 #include "shot/simulation_state.h"
 
 #include <string.h>
@@ -31,7 +32,7 @@ static Moment moment_of(const Simulation *simulation, const Runner *runner, Aren
     return (Moment){simulation->share,
                     time,
                     simulation->step,
-                    animated_at(&simulation->scene->nodes.items[runner->node].entity->own, time, arena),
+                    animated_at(&simulation_entity(simulation, runner->node)->own, time, arena),
                     simulation->world_from_camera,
                     simulation->pool};
 }
@@ -67,24 +68,12 @@ int simulation_copied(const Simulation *simulation, int node) {
     if (!runner || !runner->type->copied)
         return NO_NODE;
     return scene_linked(simulation->scene, node,
-                        runner->type->copied(simulation->scene->nodes.items[node].entity->own.values));
+                        runner->type->copied(simulation_entity(simulation, node)->own.values));
 }
 
 void simulation_inspect_object(const Simulation *simulation, int node, Text *text) {
     if (simulation && simulation->bodies)
         bodies_inspect_object(simulation->bodies, node, simulation->share, text);
-}
-
-static void add_vectors(Text *text, const char *key, const Vec3 *vectors, size_t count) {
-    text_printf(text, ", \"%s\": [", key);
-    for (size_t i = 0; i < count; i++) {
-        for (int axis = 0; axis < 3; axis++) {
-            text_add(text, axis ? ", " : i ? ", [" : "[");
-            text_add_number(text, vec3_axis(vectors[i], axis));
-        }
-        text_add(text, "]");
-    }
-    text_add(text, "]");
 }
 
 Reading simulation_read(const Simulation *simulation, int node, bool points) {
@@ -104,13 +93,10 @@ static void inspect_runner(const Simulation *simulation, const Runner *runner, b
     text_add_quoted(text, name.bytes);
     text_printf(text, ": {\"count\": %zu, \"kinetic_energy\": ", reading.count);
     text_add_number(text, reading.kinetic_energy);
-    if (reading.count)
-        add_vectors(text, "bounds", (const Vec3[]){reading.bounds.min, reading.bounds.max}, 2);
-    else
-        text_add(text, ", \"bounds\": null");
+    inspect_add_bounds(text, reading.bounds);
     if (points) {
-        add_vectors(text, "points", reading.points.items, reading.points.count);
-        add_vectors(text, "velocities", reading.velocities.items, reading.velocities.count);
+        inspect_add_vectors(text, ", \"points\": ", reading.points.items, reading.points.count);
+        inspect_add_vectors(text, ", \"velocities\": ", reading.velocities.items, reading.velocities.count);
     }
     text_add(text, "}");
     text_free(&name);

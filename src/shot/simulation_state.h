@@ -1,6 +1,7 @@
 // What the files of the clock share.
 #pragma once
 
+#include "physics/settings.h"
 #include "physics/simulator.h"
 #include "shot/simulation.h"
 #include "shot/simulation_scenery.h"
@@ -24,6 +25,7 @@ enum { MOST_CHECKPOINTS = 8 };
 struct Simulation {
     const Scene *scene;
     double step;
+    Isa isa;
     int64_t preroll; // in ticks, so that one of them ends at time 0
     Pool *pool;
     SimulationProgress *progress;
@@ -55,11 +57,27 @@ static inline double simulation_tick_time(const Simulation *simulation, int64_t 
     return (double)(tick - simulation->preroll) * simulation->step;
 }
 
+static inline const Entity *simulation_entity(const Simulation *simulation, int node) {
+    return simulation->scene->nodes.items[node].entity;
+}
+
+// They last for the tick.
+static inline const PhysicsSettings *simulation_settings(Simulation *simulation, double time) {
+    return &((const SceneRoot *)animated_at(&simulation->scene->root, time, &simulation->scratch))->physics;
+}
+
+// simulation_start.c
 // Makes the bodies and simulators, as they are before the first tick. They must be ended even if this fails.
 bool simulation_start(Simulation *simulation, Report *report);
 void simulation_end(Simulation *simulation);
-bool simulation_tick(Simulation *simulation, Report *report);
-// Brings the colliders and props to the present tick, after the state has been restored.
-bool simulation_resume(Simulation *simulation, Report *report);
+// For poses alone, with the bodies where the last tick left them.
+void simulation_open_stage(Simulation *simulation, Stage *stage);
 // The name that `inspect` and messages use.
 void simulation_add_name(const Simulation *simulation, const Runner *runner, Text *text);
+
+// simulation_tick.c
+bool simulation_tick(Simulation *simulation, Report *report);
+// Frees what lasts for a tick.
+void simulation_forget_tick(Simulation *simulation);
+// Brings the colliders and props to the present tick, after the state has been restored.
+bool simulation_resume(Simulation *simulation, Report *report);

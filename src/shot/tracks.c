@@ -3,6 +3,7 @@
 // shutter, whether that comes from keys, a loop or an expression.
 #include "shot/tracks.h"
 
+#include "physics/frame.h"
 #include "shade/light.h"
 
 #include <string.h>
@@ -31,17 +32,12 @@ typedef struct Tracker {
     uint32_t step_count;
 } Tracker;
 
-static Affine blend(const Affine *a, const Affine *b, double share) {
-    return (Affine){vec3_lerp(a->x, b->x, share), vec3_lerp(a->y, b->y, share), vec3_lerp(a->z, b->z, share),
-                    vec3_lerp(a->origin, b->origin, share)};
-}
-
 Affine track_at(PoseTrack track, uint32_t step, uint32_t step_count) {
     if (!step || track.step_count % step_count == 0)
         return track.poses[step ? step * (track.step_count / step_count) : 0];
     const uint32_t stride = step_count / track.step_count;
     const Affine *before = &track.poses[step / stride];
-    return step % stride ? blend(before, before + 1, (double)(step % stride) / stride) : *before;
+    return step % stride ? frame_lerp(before, before + 1, (double)(step % stride) / stride) : *before;
 }
 
 static double turn_between(const Affine *a, const Affine *b) {
@@ -57,7 +53,7 @@ static double gap(const Affine *a, const Affine *b, Precision precision) {
 static bool can_skip(const Affine *poses, uint32_t step_count, uint32_t stride, Precision precision) {
     for (uint32_t step = 1; step < step_count; step++) {
         const Affine *before = &poses[step - step % stride];
-        const Affine guess = blend(before, before + stride, (double)(step % stride) / stride);
+        const Affine guess = frame_lerp(before, before + stride, (double)(step % stride) / stride);
         if (gap(&guess, &poses[step], precision) > precision.distance)
             return false;
     }
@@ -197,7 +193,7 @@ static bool is_followed(const Tracker *tracker, size_t index) {
     memcpy(poses, raw, (count + 1) * sizeof *poses);
     if (remove_jumps(poses, count, mover->precision, jumped) && count < JUMP_STEPS)
         return false;
-    const Affine guess = blend(&raw[probed], &raw[probed + 1], PROBE_TIME * count - probed);
+    const Affine guess = frame_lerp(&raw[probed], &raw[probed + 1], PROBE_TIME * count - probed);
     // Steps of twice the length stray four times as far.
     return (jumped[probed] || gap(&guess, &mover->probe, mover->precision) <= mover->precision.distance) &&
            can_skip(poses, count, 2, (Precision){4 * mover->precision.distance, mover->precision.reach});

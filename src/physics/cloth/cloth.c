@@ -164,6 +164,8 @@ static void *create_cloth(const Setup *setup, Complaint *complaint) {
     const ClothParams *params = setup->values;
     const Prop *shape = setup->watch(setup, params->shape, true);
     const Affine *frame = shape ? &shape->frame.after : &setup->place->frame.after;
+    if (!params->loose.pins.count) // which would follow its own place
+        setup_warn_if_placed(setup, params->shape, "shape");
     Cloth *cloth = memory_zeroed(1, sizeof *cloth);
     Elastic *elastic = &cloth->elastic;
     Pattern *pattern = &cloth->pattern;
@@ -178,7 +180,7 @@ static void *create_cloth(const Setup *setup, Complaint *complaint) {
         elastic->positions[i] = pattern->points.items[i];
     TrussDraft draft = {0};
     weave(cloth, params, &draft);
-    elastic_complete(elastic, &draft, vec3_normalize(frame->x));
+    elastic_complete(elastic, &draft, vec3_normalize(frame->x), setup->isa);
     elastic->prepare = prepare_cloth;
     elastic->density = 1300; // of fibres
     cloth->size = sqrt(elastic->mass / params->density);

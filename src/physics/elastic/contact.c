@@ -3,7 +3,7 @@
 #define OVERLAP_SHARE 0.5 // that opens in one tick
 #define OVERLAP_SPEED 0.5 // at most, in m/s
 
-#define GENTLE_ACCELERATION 50.0
+#define GENTLE_ACCELERATION 50.0 // the most, in m/s^2, with which a gentle contact opens
 
 static const Quad XYZ = {1, 1, 1, 0};
 

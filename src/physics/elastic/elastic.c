@@ -16,11 +16,7 @@ void elastic_allocate(Elastic *elastic, size_t count, size_t rider_count) {
     elastic->bearing = INFINITY;
 }
 
-void elastic_complete(Elastic *elastic, TrussDraft *draft, Vec3 warp) {
-    Isa isa = cpu_best_isa();
-    Error ignored; // the command line reports a bad choice
-    if (!cpu_choose_isa(&isa, &ignored))
-        isa = ISA_BASELINE;
+void elastic_complete(Elastic *elastic, TrussDraft *draft, Vec3 warp, Isa isa) {
     for (size_t i = 0; i < elastic->count; i++) {
         elastic->masses[i] = (float)scalar_clamp(elastic->masses[i], 1e-15, 1e15);
         elastic->mass += elastic->masses[i];
@@ -36,10 +32,10 @@ void elastic_complete(Elastic *elastic, TrussDraft *draft, Vec3 warp) {
 }
 
 void elastic_release(Elastic *elastic) {
-    void *arrays[] = {elastic->positions,  elastic->velocities, elastic->moves,     elastic->starts,
-                      elastic->masses,     elastic->riders,     elastic->crowds,    elastic->gains,
-                      elastic->travels,    elastic->strides,    elastic->predicted, elastic->ties.items,
-                      elastic->holds.items};
+    void *arrays[] = {elastic->positions,   elastic->velocities,   elastic->moves,     elastic->starts,
+                      elastic->masses,      elastic->riders,       elastic->crowds,    elastic->gains,
+                      elastic->travels,     elastic->strides,      elastic->predicted, elastic->ties.items,
+                      elastic->holds.items, elastic->excuses.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     truss_free(&elastic->truss);
@@ -70,6 +66,8 @@ void elastic_archive(void *simulator, Archive *archive) {
     ARCHIVE_ITEMS(archive, elastic->velocities, elastic_total(elastic));
     ARCHIVE_ITEMS(archive, elastic->moves, elastic_total(elastic));
     ARCHIVE_ITEMS(archive, elastic->skin.snagged, elastic->count);
+    for (size_t i = 0; i < elastic->excuses.count; i++)
+        ARCHIVE_VALUE(archive, elastic->skin.ignored[elastic->excuses.items[i].point]);
     truss_archive(&elastic->truss, archive);
 }
 

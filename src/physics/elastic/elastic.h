@@ -59,6 +59,13 @@ typedef struct Hold {
     Vec3 first_move; // the pin's `move` at the start
 } Hold;
 
+// A point that ignores a collider for a time; see burial.h.
+typedef struct Excuse {
+    uint32_t point;
+    int afterwards; // its entry in the skin's `ignored`
+    double until;   // the earliest that it ends
+} Excuse;
+
 struct Elastic {
     // The points with mass come first, and riders follow them.
     size_t count, rider_count;
@@ -73,6 +80,7 @@ struct Elastic {
     Truss truss;
     Skin skin;
     ARRAY(Hold) holds;
+    ARRAY(Excuse) excuses;
     const Prop *host; // what it grows on, and so collides with; may be NULL
 
     // Runs first in each tick. It sets the fields below, and may drive points.
@@ -104,7 +112,7 @@ static inline size_t elastic_total(const Elastic *elastic) {
 // The caller then fills in the positions, masses, riders and skin, and calls elastic_complete.
 void elastic_allocate(Elastic *elastic, size_t count, size_t rider_count);
 // Takes the positions as the rest shape, and releases the draft.
-void elastic_complete(Elastic *elastic, TrussDraft *draft, Vec3 warp);
+void elastic_complete(Elastic *elastic, TrussDraft *draft, Vec3 warp, Isa isa);
 // Releases what it holds, but not itself.
 void elastic_release(Elastic *elastic);
 

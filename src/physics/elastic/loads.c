@@ -1,7 +1,7 @@
 #include "physics/elastic/loads.h"
 
 #define TYPICAL_GIVE 0.1 // m
-#define MOST_LOSS 0.6
+#define MOST_LOSS 0.6    // a share of the push of one tick
 
 static int compare_loads(const void *a, const void *b) {
     const uintptr_t first = (uintptr_t)((const Load *)a)->movable,

@@ -3,6 +3,8 @@
 // corner. It lies about where the planes meet, and that place gets a contact of its own.
 #include "physics/elastic/obstacles.h"
 
+#include "physics/frame.h"
+
 enum { PLANES_PER_POINT = 3, POINTS_PER_GROUP = 32, PER_TASK = 1024, REFINEMENTS = 3 };
 
 typedef struct Plane {
@@ -106,10 +108,7 @@ static void meet_point(const Search *search, uint32_t point, const Collider *col
     const double span = elastic->skin.spans[point] * elastic->moduli.lengthening;
     double margin = haste + 0.25 * span;
     if (collider->frame.moves) {
-        const Affine *before = &collider->frame.before;
-        const Vec3 offset = vec3_sub(position, before->origin);
-        const Vec3 local = {vec3_dot(offset, before->x), vec3_dot(offset, before->y),
-                            vec3_dot(offset, before->z)};
+        const Vec3 local = frame_local_point(&collider->frame.before, position);
         margin += vec3_distance(position, affine_point(&collider->frame.after, local));
     }
     Touch touch;
@@ -160,8 +159,7 @@ static void points_task(void *context, size_t task, int worker) {
             span = scalar_max(span, elastic->skin.spans[i] * elastic->moduli.lengthening);
         }
         const double haste = 1.5 * sqrt(fastest);
-        const Vec3 reach = vec3_all(elastic->skin.clearance + haste + 1.25 * span);
-        colliders_near(search->tick->colliders, (Bounds){vec3_sub(box.min, reach), vec3_add(box.max, reach)},
+        colliders_near(search->tick->colliders, box_widen(box, elastic->skin.clearance + haste + 1.25 * span),
                        &near);
         if (elastic->host)
             add_host(elastic->host, &near);

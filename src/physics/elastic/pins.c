@@ -1,6 +1,7 @@
 #include "physics/elastic/pins.h"
 
 #include "geom/shape.h"
+#include "physics/elastic/burial.h"
 
 #include <stdio.h>
 
@@ -188,73 +189,25 @@ static bool add_pin(Elastic *elastic, Chooser *chooser, int number, const PinLay
            param_complain(complaint, "", "this pin holds no point; choose another part, or use \"near\"");
 }
 
-// The collider that a point is deepest in, if it is within `reach` of any.
-static const Collider *collider_round(const Setup *setup, Vec3 point, double reach, ColliderList *near) {
-    const Collider *deepest = NULL;
-    colliders_near(setup->colliders, bounds_around(point, vec3_all(scalar_max(reach, 0))), near);
-    for (size_t i = 0; i < near->count; i++) {
-        Touch touch;
-        if (collider_nearest(near->items[i], point, 1, INFINITY, &touch) && touch.distance < reach) {
-            reach = touch.distance;
-            deepest = near->items[i];
-        }
+static void excuse_buried(Elastic *elastic, const Setup *setup) {
+    const Pin *pins = ((const LooseParams *)setup->values)->pins.items;
+    double *held_until = memory_zeroed(elastic_total(elastic), sizeof *held_until);
+    for (size_t i = 0; i < elastic_total(elastic); i++)
+        held_until[i] = -INFINITY;
+    for (size_t i = 0; i < elastic->holds.count; i++) {
+        const Hold *hold = &elastic->holds.items[i];
+        const double release = hold->pin < 0 ? NAN : pins[hold->pin].release;
+        held_until[hold->point] = scalar_max(held_until[hold->point], isnan(release) ? INFINITY : release);
     }
-    return deepest;
-}
-
-// A point that is pinned into a collider, and all that joins it inside, would fight that collider for ever.
-static void excuse_buried(Elastic *elastic, bool *held, const Setup *setup) {
-    Skin *skin = &elastic->skin;
-    ColliderList near = {0};
-    for (size_t i = skin->first; i < elastic_total(elastic); i++) {
-        for (int k = 0; k < 8 && i >= elastic->count; k++)
-            held[i] |= held[elastic->riders[i - elastic->count].nodes[k]];
-        const Collider *collider =
-            held[i] ? collider_round(setup, elastic->positions[i], skin->clearance, &near) : NULL;
-        skin->ignored[i] = collider ? collider->node : skin->ignored[i];
-    }
-    for (bool spreading = true; spreading;) {
-        spreading = false;
-        for (size_t i = 0; i < 2 * skin->edges.count; i++) {
-            const uint32_t from = skin->edges.items[i / 2].ends[i % 2],
-                           to = skin->edges.items[i / 2].ends[1 - i % 2];
-            if (skin->ignored[from] == SKIN_IGNORES_NOTHING || held[to])
-                continue;
-            held[to] = true; // that is, looked at
-            const Collider *collider = collider_round(setup, elastic->positions[to], 0, &near);
-            if (collider && collider->node == skin->ignored[from])
-                skin->ignored[to] = collider->node, spreading = true;
-        }
-    }
-    free((void *)near.items);
-}
-
-static void warn_of_burial(const Elastic *elastic, const Setup *setup) {
-    enum { SAMPLES = 500 };
-    const Skin *skin = &elastic->skin;
-    const size_t stride = 1 + (elastic_total(elastic) - skin->first) / SAMPLES;
-    ColliderList near = {0};
-    for (size_t i = skin->first; i < elastic_total(elastic); i += stride) {
-        const Vec3 point = elastic->positions[i];
-        if (skin->ignored[i] == SKIN_IGNORES_NOTHING &&
-            collider_round(setup, point, -0.5 * skin->spacing, &near)) {
-            Complaint complaint;
-            param_format_complaint(&complaint, "",
-                                   "it starts inside a collider, at [%.3g, %.3g, %.3g], and may stay caught "
-                                   "there; move it clear",
-                                   point.x, point.y, point.z);
-            setup->warn(setup, &complaint);
-            break;
-        }
-    }
-    free((void *)near.items);
+    burial_start(elastic, held_until, setup);
+    free(held_until);
 }
 
 static void launch(Elastic *elastic, const LooseParams *params) {
     Vec3 center = {0};
     for (size_t i = 0; i < elastic->count; i++)
         center = vec3_add_scaled(center, elastic->positions[i], elastic->masses[i] / elastic->mass);
-    const Vec3 spin = vec3_scale(params->angular_velocity, PI / 180);
+    const Vec3 spin = vec3_scale(params->angular_velocity, scalar_radians(1));
     for (size_t i = 0; i < elastic_total(elastic); i++)
         elastic->velocities[i] =
             quad_of(vec3_add(params->velocity, vec3_cross(spin, vec3_sub(elastic->positions[i], center))));
@@ -263,7 +216,7 @@ static void launch(Elastic *elastic, const LooseParams *params) {
 bool pins_create(Elastic *elastic, const PinLayout *layout, const Setup *setup, Complaint *complaint) {
     const LooseParams *params = setup->values;
     Chooser chooser = {elastic, memory_zeroed(elastic->count, sizeof(Vec3)), bounds_empty(),
-                       .chosen = memory_zeroed(elastic_total(elastic), sizeof(bool))};
+                       .chosen = memory_zeroed(elastic->count, sizeof(bool))};
     for (size_t i = 0; i < elastic->count; i++) {
         chooser.locals[i] = in_axes(&layout->frame, elastic->positions[i]);
         chooser.bounds = bounds_include(chooser.bounds, chooser.locals[i]);
@@ -282,13 +235,10 @@ bool pins_create(Elastic *elastic, const PinLayout *layout, const Setup *setup, 
     for (int end = 0; end < 2 && sound; end++) {
         const size_t point = end ? elastic->count - 1 : 0;
         if (layout->ends[end] && !chooser.chosen[point])
-            sound = chooser.chosen[point] =
-                add_hold(elastic, point, layout->ends[end], -1, vec3_all(0), complaint);
+            sound = add_hold(elastic, point, layout->ends[end], -1, vec3_all(0), complaint);
     }
-    if (sound) {
-        excuse_buried(elastic, chooser.chosen, setup);
-        warn_of_burial(elastic, setup);
-    }
+    if (sound)
+        excuse_buried(elastic, setup);
     launch(elastic, params);
     free(chooser.locals);
     free(chooser.chosen);
@@ -297,6 +247,7 @@ bool pins_create(Elastic *elastic, const PinLayout *layout, const Setup *setup, 
 
 void pins_hold(Elastic *elastic, const Tick *tick) {
     const Pin *pins = ((const LooseParams *)tick->values)->pins.items;
+    burial_update(elastic, tick);
     for (size_t i = 0; i < elastic->holds.count; i++) {
         const Hold *hold = &elastic->holds.items[i];
         if (hold->pin >= 0 && tick->time + tick->step / 2 > pins[hold->pin].release)

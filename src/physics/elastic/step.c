@@ -89,8 +89,7 @@ static Bounds begin(Elastic *elastic, const Tick *tick) {
         const float squared = quad_dot(elastic->travels[i], elastic->travels[i]);
         fastest = squared <= fastest || isnan(fastest) ? fastest : squared;
     }
-    const Vec3 reach = vec3_all(elastic->skin.radius + elastic->skin.spacing + 1.5 * sqrtf(fastest));
-    return (Bounds){vec3_sub(bounds.min, reach), vec3_add(bounds.max, reach)};
+    return box_widen(bounds, elastic->skin.radius + elastic->skin.spacing + 1.5 * sqrtf(fastest));
 }
 
 static int choose_substeps(const Elastic *elastic, double load, const Tick *tick) {
@@ -98,7 +97,6 @@ static int choose_substeps(const Elastic *elastic, double load, const Tick *tick
     if (params->substeps > 0)
         return params->substeps;
     double substep = elastic->substep;
-
     if (load > 0)
         substep = scalar_clamp(elastic->bearing / sqrt(1 + load / elastic->mass),
                                LEAST_SUBSTEP_PER_POINT * (double)elastic->count, substep);
@@ -239,8 +237,7 @@ static void step_members(Member *members, const Tick *ticks, size_t count) {
         if (((const ElasticParams *)ticks[a].values)->self_collision && !members[a].elastic->crushed)
             meet(members, count, a, a, ticks);
         for (size_t b = a + 1; b < count; b++)
-            if (!bounds_is_empty((Bounds){vec3_max(members[a].bounds.min, members[b].bounds.min),
-                                          vec3_min(members[a].bounds.max, members[b].bounds.max)}))
+            if (boxes_meet(&members[a].bounds, &members[b].bounds))
                 meet(members, count, a, b, ticks);
     }
     Elastic **group = memory_zeroed(count, sizeof(Elastic *));

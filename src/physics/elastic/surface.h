@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physics/elastic/skin.h"
+#include "physics/frame.h"
 
 // The object's triangles in the world; a complaint about `key` if it has none, or has no end.
 bool surface_of(const Prop *prop, const char *key, Mesh *mesh, Complaint *complaint);
@@ -26,11 +27,6 @@ Affine anchor_frame(const Mesh *mesh, Anchor anchor);
 // Of unit length, even where the surface is crumpled to nothing.
 static inline Float3 drawn_normal(Vec3 direction) {
     return vec3_dot(direction, direction) > 0 ? vec3_to_float(vec3_normalize(direction)) : (Float3){0, 1, 0};
-}
-
-// The transposed axes times the vector: for a rigid frame, its coordinates in that.
-static inline Vec3 frame_local(const Affine *frame, Vec3 vector) {
-    return (Vec3){vec3_dot(frame->x, vector), vec3_dot(frame->y, vector), vec3_dot(frame->z, vector)};
 }
 
 // Is false, with an error that says why things cannot follow a mesh whose triangles change.

@@ -1,7 +1,7 @@
 // Boids as copies of an object, or as birds that beat their wings.
 #include "math/random.h"
 #include "physics/flock/flock.h"
-#include "physics/heading.h"
+#include "physics/frame.h"
 
 // Half a bird of wingspan 2, facing +Z: its body, and then the wing's joint and tip. The other half mirrors
 // it.
@@ -21,7 +21,7 @@ static Affine boid_frame(const Flock *flock, size_t index, const Moment *moment)
     Vec3 up =
         vec3_scale(vec3_from_float(flock->boids[index].lean), params->climb > 0 ? params->bank / weight : 0);
     up.y = 1;
-    Affine frame = heading_frame(flock_velocity(flock, index, moment->share), up);
+    Affine frame = frame_of_heading(flock_velocity(flock, index, moment->share), up);
     frame.origin = flock_position(flock, index, moment->share);
     return frame;
 }

@@ -70,16 +70,6 @@ static const Param FLOCK_PARAMS[] = {
     {PARAM(FlockParams, bank, NUMBER, "1", "How far they lean into turns"), RANGE(0, 10)},
 };
 
-static bool is_clear(const Colliders *colliders, Vec3 point, double radius, ColliderList *near) {
-    colliders_near(colliders, bounds_around(point, vec3_all(radius)), near);
-    for (size_t i = 0; i < near->count; i++) {
-        Touch touch;
-        if (collider_nearest(near->items[i], point, 1, INFINITY, &touch) && touch.distance < radius)
-            return false;
-    }
-    return true;
-}
-
 static Vec3 start_size(const FlockParams *params) {
     if (!isnan(params->size.x))
         return params->size;
@@ -118,7 +108,7 @@ static void *create_flock(const Setup *setup, Complaint *complaint) {
             const Vec3 direction = random_direction(&random);
             position = affine_point(
                 frame, vec3_mul(vec3_scale(direction, scalar_pow(random_unit(&random), 1.0 / 3)), half));
-            if (is_clear(setup->colliders, position, params->radius, flock->near.items))
+            if (!colliders_deepest(setup->colliders, position, params->radius, flock->near.items))
                 break;
         }
         const Vec3 stray = vec3_mul(random_direction(&random), (Vec3){0.6, 0.6 * params->climb, 0.6});

@@ -116,9 +116,8 @@ static Vec3 own_urge(const Steering *steering, uint32_t boid, Vec3 position, Vec
     return urge;
 }
 
-// Local rules alone round a flock off like a drop. Real ones are thin, uneven sheets.
-// So neighbours share slow currents as large as the
-// flock: one turns them, one hurries or slows them, and one folds the sheet that they keep to.
+// Local rules alone round a flock off like a drop. Real ones are thin, uneven sheets. So neighbours share
+// slow currents as large as the flock: one turns them, one hurries or slows them, and one folds their sheet.
 static Vec3 billowing(const Steering *steering, Vec3 position, Vec3 velocity) {
     const FlockParams *params = steering->params;
     if (params->billow == 0)

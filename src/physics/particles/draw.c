@@ -1,7 +1,7 @@
 // Particles as balls, as curves where they leave trails, as copies of an object, or as one liquid surface.
 #include "math/quat.h"
 #include "physics/blobs.h"
-#include "physics/heading.h"
+#include "physics/frame.h"
 #include "physics/particles/swarm.h"
 
 // The time in which what has landed settles flat.
@@ -50,7 +50,7 @@ static Look look_of(const Drawing *drawing, const Particle *particle) {
                      particle_position(particle, start, moment->step,
                                        time < moment->time ? (time - start) / moment->step : moment->share),
                  .velocity = vec3_from_float(particle->velocity),
-                 .color = vec3_mul(color_unpack(particle->color),
+                 .color = vec3_mul(particle_unpack_color(particle->color),
                                    (Vec3){ramp(&over->color, 3, 0, share), ramp(&over->color, 3, 1, share),
                                           ramp(&over->color, 3, 2, share)}),
                  .radius = particle->radius * ramp(&over->radius, 1, 0, share),
@@ -153,7 +153,7 @@ static Affine copy_axes(const Drawing *drawing, const Particle *particle, const 
             params->orient == ORIENT_RANDOM ? phase + turned * (particle->id % 2 ? pace : -pace) : turned);
     Quat turn = quat_from_turn((Vec3){0, turned, 0});
     if (params->orient == ORIENT_VELOCITY || drawing->species->stretch > 0) {
-        const Affine heading = heading_frame(look->velocity, (Vec3){0, 1, 0});
+        const Affine heading = frame_of_heading(look->velocity, (Vec3){0, 1, 0});
         turn = quat_multiply(quat_from_affine(&heading), quat_from_turn((Vec3){0, 0, turned}));
     } else if (params->orient == ORIENT_RANDOM) {
         const Vec3 up = random_direction(&random), axis = random_direction(&random);

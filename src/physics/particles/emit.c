@@ -1,12 +1,13 @@
 // Births. Each has its own time within the tick, so that a stream is even however long the ticks are.
 #include "math/quat.h"
+#include "math/running_sums.h"
 #include "physics/particles/swarm.h"
 
 enum { MOST_VOLUME_TRIES = 1000, COLOR_BITS = 9, COLOR_BIAS = 15 };
 // A rate that varies takes a new value this often.
 static const double RATE_INTERVAL = 0.1;
 
-uint32_t color_pack(Vec3 color) {
+uint32_t particle_pack_color(Vec3 color) {
     int exponent = 0;
     frexp(vec3_largest(color) * (1 + 1.0 / 512), &exponent);
     exponent = (int)scalar_clamp(exponent, -COLOR_BIAS, 31 - COLOR_BIAS);
@@ -17,7 +18,7 @@ uint32_t color_pack(Vec3 color) {
     return packed;
 }
 
-Vec3 color_unpack(uint32_t packed) {
+Vec3 particle_unpack_color(uint32_t packed) {
     const double unit = (double)(1U << (packed >> 3 * COLOR_BITS)) / (1 << (COLOR_BIAS + COLOR_BITS));
     return vec3_scale((Vec3){packed >> 2 * COLOR_BITS & 511, packed >> COLOR_BITS & 511, packed & 511}, unit);
 }
@@ -78,20 +79,6 @@ bool swarm_check_emitter(Swarm *swarm, const ParticlesParams *params, Complaint 
     return true;
 }
 
-// An index, as likely as its step in the running sums.
-static size_t choose(const double *sums, size_t count, Random *random) {
-    const double target = random_unit(random) * sums[count - 1];
-    size_t low = 0, high = count - 1;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (sums[middle] > target)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
 // Where a particle starts.
 typedef struct Origin {
     Vec3 position, velocity; // the second is of the emitter or the parent
@@ -131,8 +118,9 @@ static Site site_on_surface(const Swarm *swarm, size_t index, double share, Rand
         const Vec3 outward = random_direction(random), point = vec3_scale(outward, piece->half_size.x);
         return (Site){point, point, point, outward};
     }
-    const size_t triangle = choose(swarm->triangle_sums.items + swarm->first_triangles.items[index],
-                                   piece->shell->mesh.triangle_count, random);
+    const size_t triangle =
+        running_sums_pick(swarm->triangle_sums.items + swarm->first_triangles.items[index],
+                          piece->shell->mesh.triangle_count, random_unit(random));
     const double root = sqrt(random_unit(random)), along = random_unit(random);
     return site_on_triangle(piece->shell, (uint32_t)triangle,
                             (const double[]){1 - root, root * along, root * (1 - along)}, share);
@@ -173,7 +161,8 @@ static Origin emitter_origin(const Swarm *swarm, const Tick *tick, double time, 
     Origin origin = {.turn = quat_from_affine(&frame), .color = vec3_all(1), .time = time};
     Site site = {0};
     if (swarm->piece_sums.count && swarm->piece_sums.items[swarm->piece_sums.count - 1] > 0) {
-        const size_t index = choose(swarm->piece_sums.items, swarm->piece_sums.count, random);
+        const size_t index =
+            running_sums_pick(swarm->piece_sums.items, swarm->piece_sums.count, random_unit(random));
         passage = &swarm->emitter->pieces[index].frame;
         frame = passage_at(passage, share);
         site = from == EMIT_SURFACE  ? site_on_surface(swarm, index, share, random)
@@ -226,7 +215,7 @@ static void add_particle(Swarm *swarm, Kind *kind, const Species *species, const
                          .id = swarm->next_id++,
                          .landed = INFINITY};
     particle.previous = particle.position;
-    particle.color = color_pack(vec3_scale(color, vary(random, 1, species->vary.color)));
+    particle.color = particle_pack_color(vec3_scale(color, vary(random, 1, species->vary.color)));
     particle.life = (float)vary(random, species->life, species->vary.life);
     particle.radius = (float)vary(random, species->radius, species->vary.radius);
     ARRAY_PUSH(kind->particles, particle);
@@ -308,7 +297,7 @@ bool swarm_emit_children(Swarm *swarm, size_t kind, const Tick *tick, Error *err
                              event->velocity,
                              random_direction(&random),
                              quat_identity(),
-                             color_unpack(event->color),
+                             particle_unpack_color(event->color),
                              event->time};
             if (vec3_dot(origin.outward, event->normal) < 0)
                 origin.outward = vec3_scale(origin.outward, -1);

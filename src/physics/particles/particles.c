@@ -54,7 +54,7 @@ static const ParamType OVER_LIFE_TYPE = {"over_life", "Factors at evenly spaced 
     {PARAM(Species, friction, NUMBER, "0.5", "Against colliders and each other"), RANGE(0, 100)},            \
     {PARAM(Species, restitution, NUMBER, "0.3", "The share of speed that a bounce keeps"), SHARE},           \
     {PARAM(Species, die_on_collision, BOOL, "false", "Whether it ends at the first collider it meets")},     \
-    {PARAM(Species, self_collision, BOOL, "false", "Whether those of its kind bounce off each other")},             \
+    {PARAM(Species, self_collision, BOOL, "false", "Whether those of its kind bounce off each other")},      \
     {PARAM(Species, color, COLOR, NULL,                                                                      \
            "At birth; multiplies the material's colour and emission. By default white, or its parent's"),    \
      RANGE(0, 6e4)},                                                                                         \
@@ -159,6 +159,10 @@ static bool check_particles(const void *values, Complaint *complaint) {
         return param_complain(complaint, "draw", "there is nothing to copy; add a \"shape\"");
     if (params->preset < 0 && params->shape.name && particles_draw_as(params) != DRAW_COPIES)
         return param_complain(complaint, "shape", "is drawn only as copies; remove it or \"draw\"");
+    const bool turns = particles_draw_as(params) == DRAW_COPIES || params->draw == DRAW_BILLBOARDS;
+    if (params->preset < 0 && !turns && (params->spin != 0 || params->orient != ORIENT_RANDOM))
+        return param_complain(complaint, params->spin != 0 ? "spin" : "orient",
+                              "only copies and billboards turn; add a \"shape\", or remove this");
     for (size_t kind = 0; kind <= params->children.count; kind++)
         if (!check_species(params, kind, complaint))
             return false;
@@ -271,6 +275,7 @@ static void *create_particles(const Setup *setup, Complaint *complaint) {
         destroy_particles(swarm);
         return NULL;
     }
+    setup_warn_if_placed(setup, params->emitter, "emitter");
     estimate(swarm, setup);
     return swarm;
 }

@@ -14,7 +14,7 @@ typedef struct Particle {
     float life;
     double birth;
     uint32_t id;
-    uint32_t color; // see color_pack
+    uint32_t color; // see particle_pack_color
     float radius;
     float landed; // the age at which it first lay on something, or infinity
 } Particle;
@@ -86,8 +86,8 @@ typedef struct Swarm {
 } Swarm;
 
 // A few bits for each of red, green and blue, and an exponent that they share.
-uint32_t color_pack(Vec3 color);
-Vec3 color_unpack(uint32_t packed);
+uint32_t particle_pack_color(Vec3 color);
+Vec3 particle_unpack_color(uint32_t packed);
 
 // Each use of a particle's random numbers has a stream of its own.
 typedef enum { STREAM_BIRTH, STREAM_MASS, STREAM_TURN, STREAM_CHILDREN, STREAM_RATE, STREAM_BURST } Stream;

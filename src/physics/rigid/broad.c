@@ -90,9 +90,7 @@ void broad_update(Broad *broad, const BroadItem *items, size_t count, Pool *pool
         const Vec3 most = vec3_all(8 * item->room);
         const Vec3 ahead =
             vec3_min(vec3_max(vec3_scale(item->move, TICKS_AHEAD), vec3_scale(most, -1)), most);
-        entry->box = box_widen(
-            bounds_union(item->box, (Bounds){vec3_add(item->box.min, ahead), vec3_add(item->box.max, ahead)}),
-            item->room);
+        entry->box = box_widen(box_swept(item->box, ahead), item->room);
         entry->moved = true;
         ARRAY_PUSH(broad->moved, i);
     }
@@ -100,7 +98,6 @@ void broad_update(Broad *broad, const BroadItem *items, size_t count, Pool *pool
         return;
     broad->wear += broad->moved.count;
     if (broad->wear >= MOVES_PER_BUILD * count) {
-        box_tree_free(&broad->tree);
         box_tree_build(&broad->tree, count, entry_box, broad->entries.items, pool);
         broad->wear = 0;
     } else {

@@ -147,9 +147,8 @@ static void visit_parts(Meeting *meeting, Visitor *visit) {
         visit(meeting, 0);
         return;
     }
-    Bounds box = convex_bounds(&meeting->placed);
-    box = bounds_union(box, (Bounds){vec3_add(box.min, encounter->move), vec3_add(box.max, encounter->move)});
-    box = box_widen(box, meeting->reach - vec3_length(encounter->move));
+    const Bounds box = box_widen(box_swept(convex_bounds(&meeting->placed), encounter->move),
+                                 meeting->reach - vec3_length(encounter->move));
     if (!boxes_meet(&box, &a->bounds))
         return;
     const size_t pieces = meeting->with_shell ? a->exact_count : a->pieces.count;
@@ -313,8 +312,7 @@ static bool is_on_flat_ground(const Meeting *meeting) {
     const Convex *ground = encounter->a->pieces.items;
     if (encounter->a->pieces.count != 1 || ground->kind != CONVEX_BOX)
         return rigid_shape_is_plane(encounter->a);
-    const Vec3 place =
-        vec3_abs(rigid_into(&ground->frame, vec3_sub(encounter->pose.position, ground->frame.origin)));
+    const Vec3 place = vec3_abs(frame_local_point(&ground->frame, encounter->pose.position));
     const Vec3 room =
         vec3_sub(ground->half, vec3_add(place, vec3_all(encounter->b->radius + meeting->reach)));
     return (room.x > 0) + (room.y > 0) + (room.z > 0) >= 2;

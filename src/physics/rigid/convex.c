@@ -28,7 +28,7 @@ Vec3 convex_support(const Convex *convex, Vec3 direction) {
     if (convex->kind == CONVEX_BALL)
         return convex->frame.origin;
     if (convex->kind != CONVEX_TRIANGLE)
-        return affine_point(&convex->frame, local_support(convex, rigid_into(&convex->frame, direction)));
+        return affine_point(&convex->frame, local_support(convex, frame_local(&convex->frame, direction)));
     const Vec3 *c = convex->corners;
     const int best = vec3_dot(c[1], direction) > vec3_dot(c[0], direction);
     return vec3_dot(c[2], direction) > vec3_dot(c[best], direction) ? c[2] : c[best];
@@ -111,13 +111,13 @@ static void triangle_face(const Convex *triangle, Vec3 direction, Feature *featu
 void convex_feature(const Convex *convex, Vec3 direction, Feature *feature) {
     switch (convex->kind) {
     case CONVEX_BOX:
-        box_face(convex, rigid_into(&convex->frame, direction), feature);
+        box_face(convex, frame_local(&convex->frame, direction), feature);
         break;
     case CONVEX_CONE:
-        cone_feature(convex, rigid_into(&convex->frame, direction), feature);
+        cone_feature(convex, frame_local(&convex->frame, direction), feature);
         break;
     case CONVEX_HULL:
-        hull_face(convex, rigid_into(&convex->frame, direction), feature);
+        hull_face(convex, frame_local(&convex->frame, direction), feature);
         break;
     case CONVEX_TRIANGLE:
         triangle_face(convex, direction, feature);

@@ -30,7 +30,7 @@ static Vec3 nearest_on_core(const Convex *convex, Vec3 point) {
         return convex->frame.origin;
     if (convex->kind == CONVEX_TRIANGLE)
         return triangle_nearest(convex->corners, point, (double[3]){0});
-    const Vec3 local = rigid_into(&convex->frame, vec3_sub(point, convex->frame.origin));
+    const Vec3 local = frame_local_point(&convex->frame, point);
     return affine_point(&convex->frame, vec3_min(vec3_max(local, rigid_negate(convex->half)), convex->half));
 }
 

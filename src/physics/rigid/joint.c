@@ -4,8 +4,8 @@
 
 // clang-format off
 #define ENDS(collides)                                                                                       \
-    {PARAM(JointParams, body, NODE  , NULL, "The name of a body"), .flags = PARAM_REQUIRED},                 \
-    {PARAM(JointParams, to, NODE  , NULL,                                                                    \
+    {PARAM(JointParams, body, NODE, NULL, "The name of a body"), .flags = PARAM_REQUIRED},                   \
+    {PARAM(JointParams, to, NODE, NULL,                                                                      \
            "The name of another body, or of any object whose motion it follows; by default the world")},     \
     {PARAM(JointParams, collide, BOOL, collides, "Whether the two still collide with each other")},          \
     {PARAM(JointParams, break_force, NUMBER, NULL, "It breaks for good under a greater force"),              \

@@ -58,8 +58,7 @@ static BroadItem item_of(const RigidBody *body, double step) {
     const double swing = scalar_min(vec3_length(body->state.spin) * step, 2) * shape->swing;
     const Bounds box = box_widen(rigid_shape_bounds(shape, &body->state.pose),
                                  CONTACT_MARGIN * thickness + readiness(body) + swing);
-    return (BroadItem){body->mass > 0 ? PRESENCE_LOOSE : PRESENCE_FIXED,
-                       bounds_union(box, (Bounds){vec3_add(box.min, move), vec3_add(box.max, move)}), move,
+    return (BroadItem){body->mass > 0 ? PRESENCE_LOOSE : PRESENCE_FIXED, box_swept(box, move), move,
                        body->mass > 0 ? 0.1 * shape->radius : 0};
 }
 
@@ -113,10 +112,10 @@ static Encounter encounter_of(const Update *update, const Pair *pair) {
     Encounter encounter = {
         a->shape,
         b->shape,
-        {rigid_into(&frame, apart),
+        {frame_local(&frame, apart),
          quat_multiply(quat_conjugate(a->state.pose.rotation), b->state.pose.rotation)},
-        rigid_into(&frame, vec3_sub(move_b, move_a)),
-        rigid_into(&frame, vec3_scale(vec3_sub(b->state.spin, a->state.spin), update->step)),
+        frame_local(&frame, vec3_sub(move_b, move_a)),
+        frame_local(&frame, vec3_scale(vec3_sub(b->state.spin, a->state.spin), update->step)),
         update->step};
     if (!a->state.guided) {
         const double faster = sqrt(scalar_max(vec3_dot(move_a, move_a), vec3_dot(move_b, move_b)));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "math/quat.h"
+#include "physics/frame.h"
 
 typedef struct RigidPose {
     Vec3 position;
@@ -47,11 +48,6 @@ static inline Affine rigid_affine(const RigidPose *pose) {
 // Leaves out scale, shear and mirroring.
 static inline RigidPose rigid_pose_of(const Affine *a) {
     return (RigidPose){a->origin, quat_from_affine(a)};
-}
-
-// Undoes the rotation of a rigid frame.
-static inline Vec3 rigid_into(const Affine *frame, Vec3 v) {
-    return (Vec3){vec3_dot(frame->x, v), vec3_dot(frame->y, v), vec3_dot(frame->z, v)};
 }
 
 static inline Vec3 rigid_negate(Vec3 v) {

@@ -125,13 +125,6 @@ static Bounds piece_box(const void *shape, size_t item) {
     return convex_bounds(&((const RigidShape *)shape)->pieces.items[item]);
 }
 
-static Bounds triangle_box(const void *mesh, size_t item) {
-    Bounds bounds = bounds_empty();
-    for (int k = 0; k < 3; k++)
-        bounds = bounds_include(bounds, mesh_corner(mesh, item, k));
-    return bounds;
-}
-
 // How far the core is from the origin at most.
 static double core_reach(const Convex *piece) {
     double reach = 0;
@@ -179,7 +172,7 @@ bool rigid_shape_finish(RigidShape *shape) {
     for (size_t i = 0; i < mesh->vertex_count; i++)
         mesh->positions[i] = vec3_to_float(affine_point(&from_parts, vec3_from_float(mesh->positions[i])));
     if (mesh->triangle_count) {
-        box_tree_build(&shape->own_shell.tree, mesh->triangle_count, triangle_box, mesh, NULL);
+        box_tree_of_mesh(&shape->own_shell.tree, mesh, NULL);
         shape->shell = &shape->own_shell;
     }
     rigid_shape_finish_fixed(shape);

@@ -117,8 +117,7 @@ static Vec3 guarded_move(const RigidWorld *world, uint32_t index, Vec3 move, dou
         return move;
     const Bounds start = rigid_shape_bounds(body->shape, &body->state.pose);
     BoxSearch search;
-    box_search_start(&search, &pairs->broad.tree,
-                     bounds_union(start, (Bounds){vec3_add(start.min, move), vec3_add(start.max, move)}));
+    box_search_start(&search, &pairs->broad.tree, box_swept(start, move));
     double share = 1;
     for (uint32_t other; box_search_next(&search, &other);)
         share = scalar_min(share, share_before_breach(world, other, index, move));

@@ -5,14 +5,7 @@
 
 #include <string.h>
 
-#define DAMPING_RATIO 0.1
-
-static Bounds triangle_box(const void *context, size_t triangle) {
-    Bounds bounds = bounds_empty();
-    for (int k = 0; k < 3; k++)
-        bounds = bounds_include(bounds, mesh_corner(context, triangle, k));
-    return bounds;
-}
+#define DAMPING_RATIO 0.1 // of the spring from a node to its goal
 
 static Anchor nearest_anchor(const Mesh *mesh, const BoxTree *tree, Vec3 point) {
     Anchor anchor = {0};
@@ -38,14 +31,14 @@ static Anchor nearest_anchor(const Mesh *mesh, const BoxTree *tree, Vec3 point) 
 
 void flesh_attach(SoftBody *body, const Mesh *source, double layer, Pool *pool) {
     BoxTree tree = {0};
-    box_tree_build(&tree, source->triangle_count, triangle_box, source, pool);
+    box_tree_of_mesh(&tree, source, pool);
     body->tendons = memory_zeroed(body->elastic.count, sizeof *body->tendons);
     for (size_t i = 0; i < body->elastic.count; i++) {
         const Vec3 node = body->elastic.positions[i];
         Tendon *tendon = &body->tendons[i];
         tendon->anchor = nearest_anchor(source, &tree, node);
         const Affine frame = anchor_frame(source, tendon->anchor);
-        tendon->offset = frame_local(&frame, vec3_sub(node, frame.origin));
+        tendon->offset = frame_local_point(&frame, node);
         tendon->deep = vec3_length(tendon->offset) > layer && prop_contains(body->shape, node, 1);
     }
     box_tree_free(&tree);

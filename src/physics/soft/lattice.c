@@ -29,7 +29,7 @@ void lattice_fit(Lattice *lattice, const Mesh *mesh, const Affine *axes, int res
 }
 
 Vec3 lattice_coordinates(const Lattice *lattice, Vec3 point) {
-    const Vec3 local = frame_local(&lattice->frame, vec3_sub(point, lattice->frame.origin));
+    const Vec3 local = frame_local_point(&lattice->frame, point);
     return (Vec3){local.x / lattice->cell_size.x, local.y / lattice->cell_size.y,
                   local.z / lattice->cell_size.z};
 }
@@ -207,9 +207,7 @@ Affine *lattice_gradients(const Lattice *lattice, const Vec3 *positions) {
                     vec3_add_scaled(axes[axis], positions[cell->nodes[k]], k >> axis & 1 ? 0.25 : -0.25);
         for (int k = 0; k < 8; k++) {
             Affine *mean = &gradients[cell->nodes[k]];
-            const double share = 1.0 / ++uses[cell->nodes[k]];
-            *mean = (Affine){vec3_lerp(mean->x, axes[0], share), vec3_lerp(mean->y, axes[1], share),
-                             vec3_lerp(mean->z, axes[2], share)};
+            *mean = frame_lerp(mean, &(Affine){axes[0], axes[1], axes[2]}, 1.0 / ++uses[cell->nodes[k]]);
         }
     }
     free(uses);

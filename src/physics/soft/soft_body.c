@@ -110,7 +110,7 @@ static void assemble(SoftBody *body, const Setup *setup) {
             elastic->masses[cell->nodes[k]] += (float)(params->density * volume * cell->fill / (8 * fills));
     TrussDraft draft = {0};
     lattice_connect(lattice, params->model == MODEL_SPRINGS, &draft);
-    elastic_complete(elastic, &draft, vec3_all(0));
+    elastic_complete(elastic, &draft, vec3_all(0), setup->isa);
     elastic->prepare = prepare_soft;
     elastic->density = params->density;
     elastic->air_area = mesh_area(&body->mesh) / 4; // the mean shadow of a convex shape
@@ -156,12 +156,15 @@ static void warn_of_poisson(const Setup *setup) {
 }
 
 static void *create_soft(const Setup *setup, Complaint *complaint) {
-    const Prop *shape = setup->watch(setup, ((const SoftParams *)setup->values)->shape, true);
+    const SoftParams *params = setup->values;
+    const Prop *shape = setup->watch(setup, params->shape, true);
     Mesh source;
     if (!surface_of(shape, "shape", &source, complaint))
         return NULL;
     soft_give_normals(&source);
     warn_of_poisson(setup);
+    if (!params->loose.pins.count) // which would follow its own place
+        setup_warn_if_placed(setup, params->shape, "shape");
     SoftBody *body = memory_zeroed(1, sizeof *body);
     body->shape = shape;
     const bool built = build(body, &source, setup, complaint);

@@ -31,8 +31,15 @@ static const Param MASS_PARAMS[] = {
     {PARAM(MassParams, color, COLOR, "1", "Multiplies the material's"), NOT_NEGATIVE},
 };
 
+static bool check_mass(const void *values, Complaint *complaint) {
+    const MassParams *mass = values;
+    return !mass->pinned || vec3_length(mass->velocity) == 0 ||
+           param_complain(complaint, "velocity",
+                          "a pinned mass goes where its \"position\" does; animate that, and remove this");
+}
+
 static const ParamType MASS_TYPE = {"mass", "A point of a spring network",
-                                    PARAM_TABLE(MassParams, MASS_PARAMS)};
+                                    PARAM_TABLE(MassParams, MASS_PARAMS), .check = check_mass};
 
 typedef struct SpringParams {
     List ends;

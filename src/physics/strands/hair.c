@@ -135,7 +135,7 @@ static void grow(Hair *hair, const Setup *setup) {
         ARRAY_PUSH(draft.of_kind[CONSTRAINT_BOW],
                    (Constraint){{i - 2, i - 1, i}, (float)(k == 2 ? 2 * bow : bow)});
     }
-    elastic_complete(elastic, &draft, vec3_all(0));
+    elastic_complete(elastic, &draft, vec3_all(0), setup->isa);
     for (size_t i = 0; i < elastic->count; i += each)
         elastic->skin.ignored[i] = elastic->skin.ignored[i + 1] = SKIN_IGNORES_ALL;
     elastic->prepare = prepare_hair;
@@ -158,6 +158,7 @@ static void *create_hair(const Setup *setup, Complaint *complaint) {
     Mesh mesh;
     if (!surface_of(host, "surface", &mesh, complaint))
         return NULL;
+    setup_warn_if_placed(setup, params->surface, "surface");
     Hair *hair = memory_zeroed(1, sizeof *hair);
     const int guides = params->guides > 0               ? params->guides
                        : params->count < DEFAULT_GUIDES ? params->count

@@ -112,13 +112,11 @@ void hair_draw(const void *simulator, const Moment *moment, Geometry *geometry) 
                        memory_zeroed(hair->guide_count * vertices, sizeof(Vec3)),
                        geometry};
     for (size_t g = 0; g < hair->guide_count; g++) {
-        const Affine *before = &hair->earlier_frames[g], *after = &hair->frames[g];
         Vec3 *samples = drawing.samples + g * vertices;
         spline_sample(&hair->elastic, g * hair->points_per_guide + 1, hair->points_per_guide - 1,
                       moment->share, samples, vertices);
-        drawing.frames[g] = (Affine){vec3_lerp(before->x, after->x, moment->share),
-                                     vec3_lerp(before->y, after->y, moment->share),
-                                     vec3_lerp(before->z, after->z, moment->share), samples[0]};
+        drawing.frames[g] = frame_lerp(&hair->earlier_frames[g], &hair->frames[g], moment->share);
+        drawing.frames[g].origin = samples[0];
         for (size_t i = 0; i < vertices; i++)
             samples[i] = vec3_sub(samples[i], drawing.frames[g].origin);
     }

@@ -2,6 +2,7 @@
 #include "physics/strands/hair.h"
 
 #include "math/random.h"
+#include "math/running_sums.h"
 #include "physics/neighbours.h"
 
 // It gives up when fewer than one try in so many lands where hair may grow.
@@ -25,16 +26,9 @@ static Vec3 normal_at(const Mesh *mesh, Anchor anchor) {
 // Takes three numbers from 0 to 1 to a place, evenly by area, and says whether hair may grow there.
 static bool try_root(Field *field, Vec3 choice, Anchor *anchor) {
     const Mesh *mesh = field->mesh;
-    const double area = choice.x * field->areas[mesh->triangle_count - 1], reach = sqrt(choice.y);
-    size_t low = 0, high = mesh->triangle_count - 1;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (field->areas[middle] > area)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    *anchor = (Anchor){(uint32_t)low, (float)(reach * choice.z), (float)(reach * (1 - choice.z))};
+    const size_t triangle = running_sums_pick(field->areas, mesh->triangle_count, choice.x);
+    const double reach = sqrt(choice.y);
+    *anchor = (Anchor){(uint32_t)triangle, (float)(reach * choice.z), (float)(reach * (1 - choice.z))};
     const bool fertile =
         vec3_dot(normal_at(mesh, *anchor), field->facing) >= field->least_cosine &&
         (!field->inside || prop_contains(field->inside, anchor_blend(mesh, mesh->positions, *anchor), 1));
@@ -105,7 +99,7 @@ static Strand plant_strand(const Hair *hair, const Mesh *mesh, const Neighbours 
         const Affine *frame = &hair->frames[nearest.guides[k]];
         strand.guides[k] = nearest.guides[k];
         strand.weights[k] = (float)(nearest.costs[0] / nearest.costs[k]);
-        strand.roots[k] = vec3_to_float(frame_local(frame, vec3_sub(root, frame->origin)));
+        strand.roots[k] = vec3_to_float(frame_local_point(frame, root));
     }
     const float weights[] = {1 - anchor.u - anchor.v, anchor.u, anchor.v};
     for (int k = 0; k < 3 && mesh->uvs; k++) {

@@ -86,13 +86,8 @@ static void lay(Vec3 *points, int segments, double length, Vec3 from, Vec3 to, V
 static size_t count_buried(const Elastic *elastic, const Colliders *colliders) {
     size_t buried = 0;
     ColliderList near = {0};
-    for (size_t i = 0; i < elastic->count; i++) {
-        colliders_near(colliders, (Bounds){elastic->positions[i], elastic->positions[i]}, &near);
-        Touch touch;
-        for (size_t c = 0; c < near.count; c++)
-            buried += collider_nearest(near.items[c], elastic->positions[i], 1, INFINITY, &touch) &&
-                      touch.distance < -1e-9;
-    }
+    for (size_t i = 0; i < elastic->count; i++)
+        buried += colliders_deepest(colliders, elastic->positions[i], -1e-9, &near) != NULL;
     free((void *)near.items);
     return buried;
 }
@@ -144,7 +139,7 @@ static Rope *string_rope(const Setup *setup, Vec3 from, Vec3 to, double length, 
     elastic->starts = memory_zeroed(elastic->count, sizeof *elastic->starts);
     for (size_t i = 0; i < elastic->count; i++)
         elastic->starts[i] = (Vec3){segment * (double)i, 0, 0};
-    elastic_complete(elastic, &draft, vec3_all(0));
+    elastic_complete(elastic, &draft, vec3_all(0), setup->isa);
     elastic->prepare = prepare_rope;
     elastic->density = mass / volume;
     elastic->skin.clearance = params->radius;
