@@ -2,7 +2,7 @@
 
 #include "anim/shapes.h"
 #include "base/hash.h"
-#include "shot/rig_deform.h"
+#include "shot/deformation.h"
 
 #include <string.h>
 
@@ -276,7 +276,7 @@ bool shapes_refresh(Shapes *shapes, Shape *shape, double time, Report *report) {
 bool shapes_bind(Shapes *shapes, const Affine *world_from_node, Report *report) {
     shapes->world_from_node = world_from_node;
     shapes->pass++;
-    return rig_bind(shapes, report);
+    return deformations_bind(shapes, report);
 }
 
 bool shapes_update(Shapes *shapes, double time, Report *report) {

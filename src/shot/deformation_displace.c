@@ -1,5 +1,5 @@
 // Looks up the textures of displacement at the vertices of a mesh.
-#include "shot/rig_deform.h"
+#include "shot/deformation.h"
 
 #include "anim/deformers/displace.h"
 #include "shade/texture.h"

@@ -1,6 +1,6 @@
 // What deformers need from the scene at time 0: that their names suit them, the rest pose, and the size of
 // groups.
-#include "shot/rig_deform.h"
+#include "shot/deformation.h"
 
 #include "anim/deformers/morph.h"
 #include "anim/deformers/skin.h"
@@ -299,7 +299,7 @@ bool deformation_measure(Shapes *shapes, Shape *shape, Report *report) {
     return true;
 }
 
-bool rig_bind(Shapes *shapes, Report *report) {
+bool deformations_bind(Shapes *shapes, Report *report) {
     bool sound = check_deformers(shapes, report);
     for (size_t i = 0; sound && i < shapes->list.count; i++) {
         Arena arena = {0};

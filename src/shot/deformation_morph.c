@@ -1,5 +1,5 @@
 // Turns a morph's targets into an offset for each vertex.
-#include "shot/rig_deform.h"
+#include "shot/deformation.h"
 
 #include "anim/deformers/morph.h"
 

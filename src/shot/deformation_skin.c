@@ -1,5 +1,5 @@
 // Hands the joints of the stage to skins: those of files, and those of deformers.
-#include "shot/rig_deform.h"
+#include "shot/deformation.h"
 
 #include "anim/deformers/morph.h"
 #include "anim/deformers/skin.h"

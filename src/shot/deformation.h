@@ -1,4 +1,4 @@
-// How a shape is deformed, for shapes.c and the rig_*.c files alone. The way through is
+// How a shape is deformed, for shapes.c and deformation*.c alone. The way through is
 //
 //   source --(a file's morphs and skin)--> bound --(tessellation, leading morphs)--> coarse --(the rest)-->
 //   fine
@@ -84,7 +84,7 @@ bool shapes_build(const Shapes *shapes, const Shape *shape, const void *values, 
 void shape_sign(const Shape *shape, Text *signature);
 bool shapes_source_changes(const Shapes *shapes, const Shape *shape);
 
-// rig_layers.c: which deformers reach a shape.
+// deformation_layers.c: which deformers reach a shape.
 List deformers_of(const Entity *entity);
 // Appends bytes that are equal for nodes that are deformed alike, unless their deformation is personal.
 void deformation_identity(const Scene *scene, int node, Text *identity);
@@ -97,8 +97,8 @@ bool layer_from_shape(const Shapes *shapes, const Layer *layer, int node, double
 // Is false, and reports the complaint at the deformer.
 bool deformer_fail(const Scene *scene, int node, size_t index, const Complaint *complaint, Report *report);
 
-// rig_bind.c: what is checked and measured at time 0.
-bool rig_bind(Shapes *shapes, Report *report);
+// deformation_bind.c: what is checked and measured at time 0.
+bool deformations_bind(Shapes *shapes, Report *report);
 bool deformation_measure(Shapes *shapes, Shape *shape, Report *report);
 // The ShapeInput.places of a skeleton or muscle. NULL if the count is 0, or the shape is scaled to nothing.
 const Affine *rig_places(const Shapes *shapes, const Shape *shape, size_t *count, Arena *arena);
@@ -107,23 +107,23 @@ const Affine *rig_joint_places(const Shapes *shapes, int node, double time, Aren
 // How many joints follow a node.
 int rig_joint_count(const Scene *scene, int node);
 
-// rig_deform.c
+// deformation.c
 void deformation_drop_source(Deformation *deformation);
 // Fills in the shape's geometry, and the bounds of a mesh.
 bool deformation_apply(Shapes *shapes, Shape *shape, double time, Report *report);
 
-// rig_skin.c
+// deformation_skin.c
 // Poses the sheet `bound`.
 void binding_apply(Deforming *job);
 bool skin_step(Deforming *job, Step *step, Sheet *sheet);
 
-// rig_morph.c
+// deformation_morph.c
 // Whether a target's vertices do not match the shape's, so that the step needs the fine mesh.
 bool morph_step_projects(const Deforming *job, const Step *step);
 bool morph_step(Deforming *job, Step *step, Sheet *sheet);
 void morph_step_forget(Step *step);
 
-// rig_displace.c
+// deformation_displace.c
 void displace_step_open(Shapes *shapes, Step *step, bool *changes);
 void displace_step_sign(const Shapes *shapes, const Step *step, double time, Text *signature);
 bool displace_step(Deforming *job, const Step *step, double footprint, Sheet *sheet);

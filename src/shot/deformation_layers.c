@@ -1,5 +1,5 @@
 // Finds the deformers that reach a shape, and all that their effect depends on.
-#include "shot/rig_deform.h"
+#include "shot/deformation.h"
 
 #include "anim/deformers/morph.h"
 #include "anim/deformers/skin.h"

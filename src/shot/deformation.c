@@ -1,5 +1,5 @@
 // Takes a shape from its source through its deformers.
-#include "shot/rig_deform.h"
+#include "shot/deformation.h"
 
 #include "anim/deformers/morph.h"
 #include "anim/deformers/skin.h"
