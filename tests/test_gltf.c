@@ -348,7 +348,7 @@ TEST(lights_and_cameras_hang_on_their_nodes) {
     write_lit_floor("'type': 'directional', 'intensity': 3, 'color': [1, 0.5, 0]");
     expect_vec3(studio_mean(SEEN("")), 1e-3, (Vec3){3 / PI, 1.5 / PI, 0});
     write_lit_floor("'type': 'point', 'intensity': 8");
-    expect_near(studio_mean(SEEN(", 'lights': 0.5")).x, 1 / PI, 1e-3);
+    expect_near(studio_mean(SEEN(", 'light_strength': 0.5")).x, 1 / PI, 1e-3);
     write_lit_floor("'type': 'spot', 'intensity': 8, 'spot': {'innerConeAngle': 0.1, 'outerConeAngle': 0.2}");
     expect_near(studio_mean(SEEN(", 'fit': 1")).x, 2 / PI, 1e-3);
 }

@@ -335,7 +335,7 @@ static void *blank_values(void) {
     void *values = memory_zeroed(1, SHAPE_MESH.params.size);
     FIELD(values, double, "crease_angle") = FIELD(values, double, "sharp_angle") =
         FIELD(values, double, "speed") = NAN;
-    FIELD(values, int, "start") = FIELD(values, int, "loop") = -1;
+    FIELD(values, int, "first") = FIELD(values, int, "loop") = -1;
     return values;
 }
 

@@ -162,7 +162,7 @@ TEST(numbered_meshes_follow_the_frames) {
     assert_true(bounds_is_empty(bounds_at(studio, 0)));
     studio_close(studio);
     studio =
-        studio_open(OBJECT("'type': 'points', 'file': 'sim/##.obj', 'start': 9, 'speed': 0.5, 'loop': true"));
+        studio_open(OBJECT("'type': 'points', 'file': 'sim/##.obj', 'first': 9, 'speed': 0.5, 'loop': true"));
     expect_near(bounds_at(studio, 1).max.x, 2, 0);
     expect_near(bounds_at(studio, 4).max.x, 1, 0);
     studio_close(studio);

@@ -101,11 +101,11 @@ bool mesh_source_check(const MeshSource *source, Complaint *complaint) {
                               "this is for a \"file\"; use \"rotation\" and \"scale\"");
     if (source->file && source->file->is_sequence) {
         const FileSequence *sequence = &source->file->sequence;
-        return source->start < 0 || (source->start >= sequence->first && source->start <= sequence->last) ||
-               param_complain(complaint, "start", "is %d, but the files run from %d to %d", source->start,
+        return source->first < 0 || (source->first >= sequence->first && source->first <= sequence->last) ||
+               param_complain(complaint, "first", "is %d, but the files run from %d to %d", source->first,
                               sequence->first, sequence->last);
     }
-    const char *given = source->start >= 0      ? "start"
+    const char *given = source->first >= 0      ? "first"
                         : !isnan(source->speed) ? "speed"
                         : source->loop >= 0     ? "loop"
                                                 : NULL;
@@ -118,7 +118,7 @@ bool mesh_source_check(const MeshSource *source, Complaint *complaint) {
 static int number_at(const MeshSource *source, double frame) {
     const double rounding = 1e-6;
     const int whole = (int)scalar_clamp(floor(frame + rounding), INT_MIN, INT_MAX);
-    return sequence_number_at(&source->file->sequence, source->start, source->speed, source->loop > 0, whole);
+    return sequence_number_at(&source->file->sequence, source->first, source->speed, source->loop > 0, whole);
 }
 
 static Indices copy_indices(const Indices *indices) {

@@ -17,7 +17,7 @@ void cage_free(Cage *cage);
 typedef struct MeshSource {
     const struct MeshFile *file;
     Placing placing;
-    int start, loop;
+    int first, loop;
     double speed;
 } MeshSource;
 
@@ -25,7 +25,7 @@ extern const FileKind MESH_FILE, CLOUD_FILE;
 
 #define MESH_SOURCE_PARAMS(kind, file_help)                                                                  \
     {PARAM(MeshSource, file, FILE, NULL, file_help), .file = &(kind)}, PLACING_PARAMS(MeshSource),           \
-        {PARAM(MeshSource, start, INT, NULL, "The number of the file at frame 0; the lowest unless given"),  \
+        {PARAM(MeshSource, first, INT, NULL, "The number of the file at frame 0; the lowest unless given"),  \
          NOT_NEGATIVE},                                                                                      \
         {PARAM(MeshSource, speed, NUMBER, NULL,                                                              \
                "Files per frame; 1 unless given, and negative to go backwards"),                             \

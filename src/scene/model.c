@@ -18,7 +18,7 @@ static const Param PARAMS[] = {
     {PARAM(ModelObject, materials, LIST, NULL,
            "For the file's materials, by name, others to use in their place"),
      .flags = PARAM_NAMED, ITEMS(ENTITY, .family = &MATERIAL_FAMILY)},
-    {PARAM(ModelObject, lights, NUMBER, "1",
+    {PARAM(ModelObject, light_strength, NUMBER, "1",
            "Multiplies the strength of the file's lights; 0 leaves them out"),
      NOT_NEGATIVE, .flags = PARAM_FIXED},
     CONTROLS_PARAMS("Changes to the file's joints and nodes, by name, on top of the clips"),
@@ -181,8 +181,9 @@ static bool add_light(Expansion *expansion, size_t node, const ModelLight *light
     Text json = {0};
     text_printf(&json, "{\"type\": \"%s\"", TYPES[light->kind]);
     model_add_vec3(&json, "color", light->color);
-    model_add_number(&json, "intensity",
-                     scalar_min(light->intensity * expansion->object->lights * scale * scale, PARAM_LARGEST));
+    model_add_number(
+        &json, "intensity",
+        scalar_min(light->intensity * expansion->object->light_strength * scale * scale, PARAM_LARGEST));
     if (light->kind != MODEL_POINT)
         model_add_vec3(&json, "direction", (Vec3){0, 0, -1});
     if (light->kind == MODEL_SPOT) {
@@ -213,7 +214,7 @@ static bool add_node(Expansion *expansion, size_t index) {
             return false;
     return (node->camera == MODEL_NONE ||
             add_camera(expansion, index, &model->cameras.items[node->camera])) &&
-           (node->light == MODEL_NONE || expansion->object->lights == 0 ||
+           (node->light == MODEL_NONE || expansion->object->light_strength == 0 ||
             add_light(expansion, index, &model->lights.items[node->light], node->camera == MODEL_NONE));
 }
 

@@ -39,7 +39,7 @@ typedef struct ModelObject {
     Layer own;
     List clips;     // of Layer
     List materials; // of NamedMaterial
-    double lights;
+    double light_strength;
 
     // Worked out by model_expand.
     JointPose root;

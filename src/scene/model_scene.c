@@ -79,7 +79,7 @@ static void add_model(Text *json, const Asset *asset) {
     if (!plays && vec3_largest(bounds_size(bounds)) < longest_side)
         add_turning(json, &placing, bounds);
     const bool lit = light > 0 && isfinite(light) && !model->converted;
-    model_add_number(json, "lights", lit ? scalar_min(wanted_light / light, PARAM_LARGEST) : 0);
+    model_add_number(json, "light_strength", lit ? scalar_min(wanted_light / light, PARAM_LARGEST) : 0);
     text_add(json, lit ? "}], \"lights\": [{\"type\": \"environment\", \"intensity\": 0.35}]" : "}]");
     if (plays && !model->converted)
         add_own_camera(json, model);

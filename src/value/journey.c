@@ -25,7 +25,7 @@ static const Param JOURNEY_PARAMS[] = {
     {PARAM(JourneyValues, distance, NUMBER, NULL, "The same as a length"), .unit = "m"},
     {PARAM(JourneyValues, orient, ENUM, "\"none\"",
            "Turns it along the path: kept upright, or free to loop the loop with the least twist"),
-     CHOICES("none", "level", "free"), .flags = PARAM_SWITCH},
+     CHOICES("none", "upright", "free"), .flags = PARAM_SWITCH},
     {PARAM(JourneyValues, up, VEC3, NULL,
            "Where its top points, or does at first if it is free; by default +Y"),
      .flags = PARAM_FIXED | PARAM_NONZERO},
@@ -243,7 +243,7 @@ Affine journey_frame(const Journey *journey, double time) {
     const Vec3 tangent = road_tangent(journey->road, distance, values->smoothing);
     const Vec3 up = isnan(values->up.x) ? (Vec3){0, 1, 0} : vec3_normalize(values->up);
     Vec3 left = vec3_cross(up, tangent);
-    left = values->orient == ORIENT_LEVEL && vec3_length(left) > 1e-6
+    left = values->orient == ORIENT_UPRIGHT && vec3_length(left) > 1e-6
                ? vec3_normalize(left)
                : carried_side(journey->road, distance, tangent, up);
     double roll = scalar_radians(scalar_or(values->roll, 0));

@@ -5,7 +5,7 @@
 #include "math/quat.h"
 #include "value/animated.h"
 
-typedef enum { ORIENT_NONE, ORIENT_LEVEL, ORIENT_FREE } Orient;
+typedef enum { ORIENT_NONE, ORIENT_UPRIGHT, ORIENT_FREE } Orient;
 
 typedef struct JourneyValues {
     Variant path, ease;
