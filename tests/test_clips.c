@@ -116,6 +116,9 @@ TEST(keys_that_would_do_nothing_are_mistakes) {
         "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xrotation } MOTION Frames: 1 Frame Time: 1\n5\n");
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         expect_contains(studio_mistakes(MODEL("m.gltf", ", %s"), CASES[i][0]), CASES[i][1]);
+    expect_contains(studio_mistakes("{'vars': {'all': ['=one'], 'one': {'time': 1, 'speed': 2}}, "
+                                    "'objects': [{'type': 'model', 'file': 'm.gltf', 'clips': '=all'}]}"),
+                    "speed: sets the time");
     expect_contains(studio_mistakes(MODEL("arm.bvh", "")), "with the type \"skeleton\"");
 }
 

@@ -1,4 +1,5 @@
 // Expressions in scenes, vars, repeat and include.
+#include "shot/inspect.h"
 #include "shot/placements.h"
 #include "support/expect.h"
 #include "support/program.h"
@@ -124,6 +125,8 @@ TEST(mistakes_in_scripts_point_at_their_cause) {
         {"'radius': '=1 / (frame - 3) ^ 2'", "radius: at frame 3: is infinite"},
         {"'radius': '=2 - i', 'repeat': 9", "radius: is -1, but must be at least 0 (with i = 3)"},
         {"'radius': '=2 * tint'", "the var \"tint\" is a string, so it can only stand alone"},
+        {"'name': '=tnit'", "name: no var of this name holds a string"},
+        {"'name': '=speed'", "name: no var of this name holds a string"},
         {"'position': '=t'", "write one for each component"},
         {"'repeat': '=t'", "repeat: cannot change with time"},
         {"'repeat': '=speed / 4'", "must be a whole number; use round() or floor()"},
@@ -146,6 +149,67 @@ TEST(mistakes_in_scripts_point_at_their_cause) {
     expect_contains(studio_mistakes("{'objects': [{'type': 'group', 'repeat': 100000, 'children': "
                                     "[{'type': 'box', 'repeat': 100000}]}]}"),
                     "past the limit of 10000000 objects");
+}
+
+static const char VARIED_SCENE[] =
+    "{'timeline': {'fps': 2, 'duration': 2}, 'textures': {'tiles': {'type': 'checker'}},"
+    " 'materials': {'floor': {'color': 'tiles'}}, 'prototypes': {'crate': {'type': 'box', 'name': 'lid'}},"
+    " 'cameras': {'eye': {'position': [0, 1, 5], 'look_at': 'ball', 'focus': 'ball'}},"
+    " 'cuts': [{'frame': 1, 'camera': 'eye'}], 'lights': [{'type': 'point', 'name': 'lamp', 'parent': "
+    "'ball'}],"
+    " 'objects': [{'type': 'instance', 'of': 'crate', 'material': 'floor', 'repeat': {'count': 2, 'index': "
+    "'k'}},"
+    "  {'type': 'sphere', 'name': 'ball', 'visible': {'shadow': false}, 'rotation': [0, 0, 0, 1],"
+    "   'position': {'path': [[0, 0, 0], [1, 2, 0]], 'orient': true},"
+    "   'scale': {'ease': 'sine', 'keys': [{'t': 0, 'value': 1}, {'t': 1, 'value': [1, 2, 3]}]}}]}";
+
+static Text inspected(const Json *scene) {
+    char *printed = cJSON_PrintUnformatted(scene);
+    Studio *studio = studio_open("%s", printed);
+    Text line = {0};
+    studio_set_frame(studio, 1);
+    inspect_frame(&studio->stage, 1, false, &line);
+    studio_close(studio);
+    free(printed);
+    return line;
+}
+
+// The value at this place in a walk over the tree, and what holds it. NULL past the last.
+static Json *find_value(Json *tree, int *place, Json **holder) {
+    for (Json *child = tree->child, *found; child; child = child->next) {
+        *holder = tree;
+        if ((found = (*place)-- == 0 ? child : find_value(child, place, holder)))
+            return found;
+    }
+    return NULL;
+}
+
+TEST(a_var_can_stand_for_any_part_of_a_scene) {
+    char *text = memory_string(VARIED_SCENE);
+    for (char *quote = text; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    Json *plain = cJSON_Parse(text);
+    Text expected = inspected(plain);
+    int moved = 0;
+    for (bool more = true; more; moved += more) {
+        Json *scene = cJSON_Duplicate(plain, true), *holder = NULL;
+        Json *value = find_value(scene, &(int){moved}, &holder);
+        if ((more = value != NULL)) {
+            cJSON_AddItemToObject(cJSON_AddObjectToObject(scene, "vars"), "v", cJSON_Duplicate(value, true));
+            if (cJSON_IsObject(holder))
+                cJSON_ReplaceItemInObjectCaseSensitive(holder, value->string, cJSON_CreateString("=v"));
+            else
+                cJSON_ReplaceItemViaPointer(holder, value, cJSON_CreateString("=v"));
+            Text found = inspected(scene);
+            assert_string_equal(found.bytes, expected.bytes);
+            text_free(&found);
+        }
+        cJSON_Delete(scene);
+    }
+    expect_between(moved, 60, 90);
+    text_free(&expected);
+    cJSON_Delete(plain);
+    free(text);
 }
 
 TEST(vars_that_double_each_other_are_refused) {
@@ -221,6 +285,7 @@ int main(void) {
         cmocka_unit_test(keys_can_be_staggered_and_repeated),
         cmocka_unit_test(random_differs_by_copy_and_place_and_noise_is_smooth),
         cmocka_unit_test(mistakes_in_scripts_point_at_their_cause),
+        cmocka_unit_test(a_var_can_stand_for_any_part_of_a_scene),
         cmocka_unit_test(vars_that_double_each_other_are_refused),
         cmocka_unit_test(a_value_is_checked_at_its_frame_even_where_loading_could_not_afford_to),
         cmocka_unit_test(set_changes_vars_and_refuses_those_that_nothing_uses),

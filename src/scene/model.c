@@ -115,6 +115,7 @@ static Staging *open_staging(Reader *reader, const Json *source, Asset *asset) {
 static bool choose_materials(Expansion *expansion) {
     const Model *model = &expansion->asset->model;
     const NamedMaterial *chosen = expansion->object->materials.items;
+    const Json *written = script_substitute(expansion->reader, json_member(expansion->source, "materials"));
     bool sound = true;
     for (size_t i = 0; i < model->materials.count; i++)
         expansion->materials[i] = NO_ENTITY;
@@ -130,8 +131,7 @@ static bool choose_materials(Expansion *expansion) {
         Choices choices = {.guess.typed = chosen[i].name};
         for (size_t k = 0; k < model->materials.count; k++)
             choices_offer(&choices, model->materials.items[k].name);
-        sound = choices_report(&choices, expansion->reader,
-                               json_member(json_member(expansion->source, "materials"), chosen[i].name),
+        sound = choices_report(&choices, expansion->reader, json_member(written, chosen[i].name),
                                model->materials.count ? "choose from" : "it has none, so use \"material\"",
                                "the model has no material of this name");
     }

@@ -27,7 +27,7 @@ const ParamType LAYER_TYPE = {"clip", "One of the clips that a model plays", PAR
 // A clip of another file, fitted to this one.
 typedef struct Borrowed {
     const Clip *original;
-    const Json *map;
+    const NamedString *map;
     Clip clip;
     struct Borrowed *next;
 } Borrowed;
@@ -53,11 +53,11 @@ static int find_joint(Reader *reader, const Json *place, const Model *model, con
 // A crowd shares one. NULL after a mistake.
 static const Clip *borrow(Reader *reader, const Json *json, Asset *asset, const Layer *layer,
                           const Clip *original) {
-    const Json *map = json_member(json, "map");
-    for (const Borrowed *known = asset->staging->borrowed; known; known = known->next)
-        if (known->original == original && known->map == map)
-            return &known->clip;
     const NamedString *names = layer->map.items;
+    for (const Borrowed *known = asset->staging->borrowed; known; known = known->next)
+        if (known->original == original && known->map == names)
+            return &known->clip;
+    const Json *map = json_member(json, "map");
     JointPair *pairs = memory_zeroed(layer->map.count, sizeof *pairs);
     bool sound = true;
     for (size_t i = 0; i < layer->map.count; i++) {
@@ -66,7 +66,7 @@ static const Clip *borrow(Reader *reader, const Json *json, Asset *asset, const 
                                find_joint(reader, place, &asset->model, names[i].value, "model")};
         sound &= pairs[i].source != MODEL_NONE && pairs[i].target != MODEL_NONE;
     }
-    Borrowed fresh = {original, map, .next = asset->staging->borrowed};
+    Borrowed fresh = {original, names, .next = asset->staging->borrowed};
     Error error;
     if (sound && !retarget_clip(&layer->motion->model, original, &asset->model, pairs, layer->map.count,
                                 &asset->model.arena, &fresh.clip, &error))
@@ -167,7 +167,7 @@ bool model_cue_clips(Reader *reader, const Json *source, ModelObject *object) {
     Layer *own = &object->own;
     own->end = NAN;
     own->weight = 1;
-    const Json *list = json_member(source, "clips");
+    const Json *list = script_substitute(reader, json_member(source, "clips"));
     bool sound = own->clip || own->motion || (!list && object->file->model.clips.count)
                      ? cue_layer(&cueing, source, own, -1)
                      : refuse_keys(reader, source, TIMING_KEYS,
@@ -176,7 +176,8 @@ bool model_cue_clips(Reader *reader, const Json *source, ModelObject *object) {
     const Json *json = list && cJSON_IsArray(list) ? list->child : NULL;
     const bool one_each = json && json_length(list) == object->clips.count; // not so after a "repeat"
     for (size_t i = 0; i < object->clips.count; i++, json = one_each ? json->next : json)
-        sound &= cue_layer(&cueing, one_each ? json : list, (const Layer *)object->clips.items + i, (int)i);
+        sound &= cue_layer(&cueing, one_each ? script_substitute(reader, json) : list,
+                           (const Layer *)object->clips.items + i, (int)i);
     object->cues =
         (List){arena_copy(&reader->scene->arena, cueing.cues.items, cueing.cues.count * sizeof(Cue)),
                cueing.cues.count};

@@ -62,7 +62,8 @@ static bool read_relations(Reader *reader, Entity *entity) {
         entity->name = script_fill_in(reader, script_substitute(reader, name));
     if (cJSON_IsString(parent))
         entity->parent = script_fill_in(reader, script_substitute(reader, parent));
-    return !cJSON_IsString(focus) || !entity->sound || read_reference(reader, &FOCUS, focus, &entity->focus);
+    return !cJSON_IsString(focus) || !entity->sound ||
+           read_reference(reader, &FOCUS, script_substitute(reader, focus), &entity->focus);
 }
 
 // What its type is made of unless it is told. Each is read once, when it is first needed.

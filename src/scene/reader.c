@@ -128,6 +128,16 @@ static bool read_enum(Reader *reader, const Param *param, const Json *json, int 
     return choices_report(&choices, reader, json, "choose from", "unknown value \"%.60s\"", word);
 }
 
+static bool read_string(Reader *reader, const Param *param, const Json *json, const char **value) {
+    if (!cJSON_IsString(json))
+        return report_wrong_kind(reader, json, "a string in quotes");
+    if (is_var_name(json)) // one that holds a string would have been put in its place
+        return report_add(reader->report, json,
+                          "no var of this name holds a string; add it to \"vars\", or remove the =");
+    *value = param->flags & PARAM_INDEXED ? script_fill_in(reader, json) : json->valuestring;
+    return *value != NULL;
+}
+
 static bool read_file(Reader *reader, const FileKind *kind, const Json *json, const void **content) {
     if (cJSON_IsRaw(json)) { // content that a model holds
         *content = json->valuestring;
@@ -217,11 +227,7 @@ static bool read_kind(Reader *reader, const Param *param, const Json *json, Targ
     case PARAM_NODE:
         return read_reference(reader, param, json, field);
     case PARAM_STRING:
-        if (!cJSON_IsString(json))
-            return report_wrong_kind(reader, json, "a string in quotes");
-        *(const char **)field =
-            param->flags & PARAM_INDEXED ? script_fill_in(reader, json) : json->valuestring;
-        return *(const char **)field != NULL;
+        return read_string(reader, param, json, field);
     case PARAM_FILE:
         return read_file(reader, param->file, json, field);
     case PARAM_BLOCK:

@@ -99,8 +99,12 @@ void script_check_vars(Reader *reader, size_t declared);
 bool is_expression(const Json *json);
 // A string that is no expression.
 bool is_name(const Json *json);
-// For "=name", where the var is no plain number, the var's JSON. Otherwise `json` itself.
+// For "=name", where the var is no plain number, the var's JSON. Otherwise `json` itself, which may be NULL.
 const Json *script_substitute(Reader *reader, const Json *json);
+// Replaces a member of a block that is such a var with a copy of its JSON, and returns the member.
+Json *script_inline(Reader *reader, Json *block, Json *member);
+// Whether the whole string has the form "=name".
+bool is_var_name(const Json *json);
 // Leaves the formula's range and dimensions to the caller. `changes` says whether it depends on time.
 bool script_bind(Reader *reader, const Json *json, const char *text, Formula *formula, bool *changes);
 // The string with each "[=expression]" worked out, or NULL after a mistake.

@@ -33,7 +33,7 @@ static void count_frames(Scene *scene, const Reader *reader, Report *report) {
         report_format(report, source, "is less than one frame at %g fps; make it at least %g", timeline->fps,
                       1 / timeline->fps);
     else if (frames > SCENE_MAX_FRAMES)
-        report_format(report, source, "makes %.0f frames, past the limit of %d; shorten it or lower \"fps\"",
+        report_format(report, source, "makes %.10g frames, past the limit of %d; shorten it or lower \"fps\"",
                       frames, SCENE_MAX_FRAMES);
     else
         scene->frame_count = (int)frames;
@@ -120,6 +120,18 @@ static bool load_document(Scene *scene, const char *path, Report *report) {
     return include_files(document, path, report);
 }
 
+// Definitions are known by their keys, and declared before they are read, so vars must be in place by then.
+static void inline_definitions(Reader *reader, Json *root) {
+    for (Json *map = root->child; map; map = map->next) {
+        const Param *param = param_find(&SCENE_TYPE, map->string);
+        if (!param || param->kind != PARAM_MAP || !param->family)
+            continue;
+        map = script_inline(reader, root, map);
+        for (Json *member = cJSON_IsObject(map) ? map->child : NULL; member; member = member->next)
+            member = is_ignored_key(member->string) ? member : script_inline(reader, map, member);
+    }
+}
+
 bool scene_load(Scene *scene, const char *path, const Override *overrides, size_t override_count,
                 Report *report) {
     static const Param DEFAULT_MATERIAL = {.kind = PARAM_ENTITY,
@@ -140,6 +152,7 @@ bool scene_load(Scene *scene, const char *path, const Override *overrides, size_
     Target target = {.values = (char *)root, .size = sizeof *root};
     file_digest_reads(&scene->unnamed_files);
     script_open(&reader, json_member(scene->document.root, "vars"));
+    inline_definitions(&reader, scene->document.root);
     read_block(&reader, &SCENE_TYPE, scene->document.root, &target, 0);
     script_check_vars(&reader, declared_vars);
     if (root->camera == NO_ENTITY && !root->cameras.count && !root->cuts.count)

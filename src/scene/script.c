@@ -95,19 +95,35 @@ void script_close(Reader *reader) {
     reader->script = NULL;
 }
 
-// The var that the whole of "=name" stands for, or NULL.
+// The length of the name in "=name", which may have blanks round it, or else 0.
+static size_t find_lone_name(const Json *json, const char **name) {
+    if (!is_expression(json))
+        return 0;
+    *name = json->valuestring + 1 + strspn(json->valuestring + 1, " ");
+    const size_t length = expression_name_length(*name);
+    return (*name)[length + strspn(*name + length, " ")] ? 0 : length;
+}
+
+bool is_var_name(const Json *json) {
+    const char *name;
+    return find_lone_name(json, &name) > 0;
+}
+
+static bool is_word(const char *word, const char *start, size_t length) {
+    return strlen(word) == length && strncmp(word, start, length) == 0;
+}
+
+// The var that the whole of "=name" stands for, or NULL. A repeat's index or count hides one.
 static Var *var_named_by(const Reader *reader, const Json *json) {
-    if (!reader->script || !is_expression(json))
+    const char *name;
+    const size_t length = reader->script ? find_lone_name(json, &name) : 0;
+    if (!length)
         return NULL;
-    const char *name = json->valuestring + 1 + strspn(json->valuestring + 1, " ");
-    const size_t length = expression_name_length(name);
     for (const Repeat *repeat = reader->repeats; repeat < reader->repeats + reader->repeat_depth; repeat++)
-        if (strcmp(repeat->index_name, name) == 0 || strcmp(repeat->count_name, name) == 0)
+        if (is_word(repeat->index_name, name, length) || is_word(repeat->count_name, name, length))
             return NULL;
     const int index = table_get(&reader->script->var_names, name, length);
-    return index == TABLE_ABSENT || name[length + strspn(name + length, " ")]
-               ? NULL
-               : &reader->script->vars.items[index];
+    return index == TABLE_ABSENT ? NULL : &reader->script->vars.items[index];
 }
 
 const Json *script_substitute(Reader *reader, const Json *json) {
@@ -118,6 +134,18 @@ const Json *script_substitute(Reader *reader, const Json *json) {
         value = var->source;
     }
     return cJSON_IsNumber(value) || is_expression(value) ? json : value;
+}
+
+Json *script_inline(Reader *reader, Json *block, Json *member) {
+    const Json *value = script_substitute(reader, member);
+    Json *copy = value == member ? NULL : cJSON_Duplicate(value, true);
+    if (!copy)
+        return member;
+    char *key = member->string;
+    member->string = copy->string;
+    copy->string = key;
+    cJSON_ReplaceItemViaPointer(block, member, copy);
+    return copy;
 }
 
 static const Compiled *compile(Reader *reader, const Json *json, const char *text) {
