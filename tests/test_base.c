@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/pool.h"
+#include "base/process.h"
 #include "base/sequence.h"
 #include "base/signals.h"
 #include "base/table.h"
@@ -325,6 +326,21 @@ TEST(paths_split_and_join) {
     }
 }
 
+TEST(a_program_is_judged_by_its_end_even_if_we_were_told_to_ignore_that) {
+    static const char *const CASES[][2] = {{"exit 0", ""},
+                                           {"echo no; exit 3", "sh failed with status 3: no"},
+                                           {"kill -KILL $$", "sh was ended by signal 9"}};
+    for (size_t i = 0; i < 2 * COUNT_OF(CASES); i++) {
+        Text output = {0};
+        Error error = {0};
+        signal(SIGCHLD, i % 2 ? SIG_IGN : SIG_DFL);
+        assert_int_equal(process_run(STRINGS("sh", "-c", CASES[i / 2][0]), 0, &output, &error),
+                         i < 2 ? PROCESS_SUCCEEDED : PROCESS_FAILED);
+        assert_string_equal(error.message, CASES[i / 2][1]);
+        text_free(&output);
+    }
+}
+
 static int quota_of(const char *membership, const char *root) {
     return cpu_quota(scratch_write("membership", membership), scratch_path(root));
 }
@@ -386,6 +402,7 @@ int main(void) {
         cmocka_unit_test(pipes_are_read_up_to_a_limit),
         cmocka_unit_test(file_failures_name_the_cause_and_leave_nothing),
         cmocka_unit_test(paths_split_and_join),
+        cmocka_unit_test(a_program_is_judged_by_its_end_even_if_we_were_told_to_ignore_that),
         cmocka_unit_test(version_2_quotas_bind_from_any_ancestor),
         cmocka_unit_test(version_1_quotas_come_from_the_cpu_controller),
         cmocka_unit_test(the_thread_count_honours_affinity),

@@ -90,6 +90,9 @@ ProcessEnd process_run(const char *const arguments[], double seconds, Text *outp
         error_format(error, ERROR_RUNNING, "cannot start %s: %s", arguments[0], strerror(errno));
         return PROCESS_FAILED;
     }
+    // If whoever started us ignored SIGCHLD, the system would drop the child's status, and we would see
+    // success.
+    signal(SIGCHLD, SIG_DFL);
     const int cause = spawn(arguments, ends[1], &child);
     close(ends[1]);
     const bool finished = !cause && await(child, ends[0], seconds, output, &status);
