@@ -20,7 +20,7 @@
 
 // With ' for ".
 static const char *write_scene(const char *name, const char *json) {
-    char *text = memory_copy(json, strlen(json) + 1, 1);
+    char *text = memory_string(json);
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
     const char *path = scratch_write(name, text);

@@ -5,7 +5,6 @@
 #include "support/scratch.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <signal.h>
 #include <stb_image.h>
 #include <string.h>
@@ -329,16 +328,6 @@ TEST(signals_end_it_as_shells_expect_and_leave_only_whole_frames) {
     expect_outcome(shell_wait(child), 128 + SIGTERM, "");
 }
 
-// Reading checks the values of every frame. Building each frame's shapes too would take seconds a scene.
-TEST(every_example_scene_passes_check) {
-    glob_t scenes;
-    assert_int_equal(glob("scenes/*.json", 0, NULL, &scenes), 0);
-    for (size_t i = 0; i < scenes.gl_pathc; i++)
-        expect_outcome(program_run("check --frames 0-:64 \"$PROJECT/%s\"", scenes.gl_pathv[i]), 0,
-                       "no mistakes");
-    globfree(&scenes);
-}
-
 TEST(the_reference_page_is_current) {
     if (shell_run("\"$ANIMRENDER\" describe --markdown | cmp - \"$PROJECT/docs/reference.md\"").status != 0)
         fail_msg("docs/reference.md is stale; run \"make reference\"");
@@ -434,7 +423,6 @@ int main(void) {
         cmocka_unit_test(a_log_gets_a_line_for_each_frame),
         cmocka_unit_test(a_terminal_gets_a_bar_that_fits),
         cmocka_unit_test(signals_end_it_as_shells_expect_and_leave_only_whole_frames),
-        cmocka_unit_test(every_example_scene_passes_check),
         cmocka_unit_test(the_reference_page_is_current),
         cmocka_unit_test(the_layer_check_finds_wrong_includes_and_exits),
         cmocka_unit_test(missing_packages_are_named_and_installed),

@@ -8,9 +8,6 @@
 
 #define MODEL(file, keys)                                                                                    \
     "{'timeline': {}, 'objects': [{'type': 'model', 'name': 'm', 'file': '" file "'" keys "}]}"
-#define CLIP(name, path, curve)                                                                              \
-    "{'name': '" name "', 'samplers': [{'input': %d, 'output': %d, 'interpolation': '" curve                 \
-    "'}], 'channels': [{'sampler': 0, 'target': {'node': 0, 'path': '" path "'}}]}"
 
 static Vec3 joint_at(Studio *studio, const char *name, double time) {
     Report report = {0};
@@ -21,23 +18,34 @@ static Vec3 joint_at(Studio *studio, const char *name, double time) {
 // "slide" goes along X at 1 m/s for 2 s, "rise" stands at a height of 1, and "tip" is 1 along the mover's X.
 static void write_mover(void) {
     const int times = GLTF_SCALARS(0, 2);
+    const struct {
+        const char *name, *path, *curve;
+        int times, values;
+    } clips[] = {
+        {"slide", "translation", "LINEAR", times, GLTF_VEC3S(0, 0, 0, 2, 0, 0)},
+        {"rise", "translation", "LINEAR", times, GLTF_VEC3S(0, 1, 0, 0, 1, 0)},
+        {"jump", "translation", "STEP", GLTF_SCALARS(0.05F, 0.1F), GLTF_VEC3S(3, 0, 0, 5, 0, 0)},
+        // t^3 + t
+        {"cube", "translation", "CUBICSPLINE", times,
+         GLTF_VEC3S(99, 0, 0, 0, 0, 0, 1, 0, 0, 13, 0, 0, 10, 0, 0, 99, 0, 0)},
+        // 120 degrees, the far way
+        {"turn", "rotation", "LINEAR", times, GLTF_VEC4S(0, 0, 0, 1, 0, 0, -0.8660254F, -0.5F)},
+        {"swell", "weights", "LINEAR", times, GLTF_SCALARS(0, 1)},
+    };
+    Text animations = {0};
+    for (size_t i = 0; i < COUNT_OF(clips); i++)
+        text_printf(&animations,
+                    "%s{'name': '%s', 'samplers': [{'input': %d, 'output': %d, 'interpolation': '%s'}], "
+                    "'channels': [{'sampler': 0, 'target': {'node': 0, 'path': '%s'}}]}",
+                    i ? ", " : "", clips[i].name, clips[i].times, clips[i].values, clips[i].curve,
+                    clips[i].path);
     gltf_file_write(
         "'meshes': [{'primitives': [{'attributes': {'POSITION': %d}, 'targets': [{'POSITION': %d}]}], "
-        "'weights': [0.25], 'extras': {'targetNames': ['poke']}}], "
-        "'nodes': [{'name': 'mover', 'mesh': 0, 'children': [1]}, {'name': 'tip', 'translation': [1, 0, "
-        "0]}], 'animations': [" CLIP("slide", "translation", "LINEAR") ", " CLIP(
-            "rise", "translation",
-            "LINEAR") ", " CLIP("jump", "translation",
-                                "STEP") ", " CLIP("cube", "translation",
-                                                  "CUBICSPLINE") ", " CLIP("turn", "rotation",
-                                                                           "LINEAR") ", " CLIP("swell",
-                                                                                               "weights",
-                                                                                               "LINEAR") "]",
-        GLTF_TRIANGLE, GLTF_VEC3S(0, 0, 8, 0, 0, 0, 0, 0, 0), times, GLTF_VEC3S(0, 0, 0, 2, 0, 0), times,
-        GLTF_VEC3S(0, 1, 0, 0, 1, 0), GLTF_SCALARS(0.05F, 0.1F), GLTF_VEC3S(3, 0, 0, 5, 0, 0), times,
-        GLTF_VEC3S(99, 0, 0, 0, 0, 0, 1, 0, 0, 13, 0, 0, 10, 0, 0, 99, 0, 0), // t^3 + t
-        times, GLTF_VEC4S(0, 0, 0, 1, 0, 0, -0.8660254F, -0.5F),              // 120 degrees, the far way
-        times, GLTF_SCALARS(0, 1));
+        "  'weights': [0.25], 'extras': {'targetNames': ['poke']}}], "
+        "'nodes': [{'name': 'mover', 'mesh': 0, 'children': [1]}, "
+        "  {'name': 'tip', 'translation': [1, 0, 0]}], 'animations': [%s]",
+        GLTF_TRIANGLE, GLTF_VEC3S(0, 0, 8, 0, 0, 0, 0, 0, 0), animations.bytes);
+    text_free(&animations);
 }
 
 TEST(clips_are_interpolated_and_retimed) {

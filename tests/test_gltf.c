@@ -129,18 +129,10 @@ TEST(only_the_default_scene_shows_with_its_instances) {
 
 TEST(weights_and_normals_are_mended) {
     gltf_file_write(
-        ONE_MESH(
-            "'attributes': {'POSITION': %d, 'NORMAL': %d, 'JOINTS_0': %d, 'WEIGHTS_0': %d}") ", 'nodes': "
-                                                                                             "[{'mesh': 0, "
-                                                                                             "'skin': 0, "
-                                                                                             "'translation': "
-                                                                                             "[50, 0, 0]}, "
-                                                                                             "{}, "
-                                                                                             "{'translation':"
-                                                                                             " [0, 0, 4]}], "
-                                                                                             "'skins': "
-                                                                                             "[{'joints': "
-                                                                                             "[1, 2]}]",
+        "'meshes': [{'primitives': [{'attributes': "
+        "  {'POSITION': %d, 'NORMAL': %d, 'JOINTS_0': %d, 'WEIGHTS_0': %d}}]}], "
+        "'nodes': [{'mesh': 0, 'skin': 0, 'translation': [50, 0, 0]}, {}, {'translation': [0, 0, 4]}], "
+        "'skins': [{'joints': [1, 2]}]",
         GLTF_TRIANGLE, GLTF_VEC3S(0, 0, 0, NAN, NAN, NAN, 0, 3, 0),
         GLTF_DATA(uint8_t, 5121, "VEC4", 4, "", 0, 1, 200, 0, 0, 1, 0, 0, 1, 0, 0, 0),
         GLTF_VEC4S(3, 1, 0, 0, 0.1F, 0.1F, 0, 0, 0, 0, 0, 0));
@@ -212,20 +204,10 @@ static void write_quarters(void) {
 // quarter.
 static Vec3 shade_square(const char *material, const char *lights, int quarter, double facing) {
     gltf_file_write(
-        ONE_MESH(
-            "'attributes': {'POSITION': %d, 'TEXCOORD_1': %d}, 'mode': 6, 'material': 0") ", 'materials': "
-                                                                                          "[{%s}], 'images': "
-                                                                                          "[{'uri': "
-                                                                                          "'C:"
-                                                                                          "\\\\art\\\\quarter"
-                                                                                          "s.TGA'}], "
-                                                                                          "'textures': "
-                                                                                          "[{'source': 0, "
-                                                                                          "'sampler': 0}], "
-                                                                                          "'samplers': "
-                                                                                          "[{'magFilter': "
-                                                                                          "9728, 'wrapT': "
-                                                                                          "33071}]",
+        "'meshes': [{'primitives': [{'attributes': {'POSITION': %d, 'TEXCOORD_1': %d}, "
+        "  'mode': 6, 'material': 0}]}], "
+        "'materials': [{%s}], 'images': [{'uri': 'C:\\\\art\\\\quarters.TGA'}], "
+        "'textures': [{'source': 0, 'sampler': 0}], 'samplers': [{'magFilter': 9728, 'wrapT': 33071}]",
         GLTF_VEC3S(-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0), GLTF_VEC2S(0, 1, 1, 1, 1, 0, 0, 0), material);
     Studio *studio = studio_open(
         "{'image': {'width': 6, 'height': 6, 'filter': 'box'}, 'render': {'spp': 64}, 'lights': [%s], "
@@ -328,17 +310,15 @@ TEST(an_unknown_material_extension_warns_once) {
 
 // A matte floor under a light and a camera that both look down from 2 m.
 static void write_lit_floor(const char *light) {
-    gltf_file_write(
-        ONE_MESH(POSITIONS ", 'material': 0") ", 'materials': [{'pbrMetallicRoughness': {'metallicFactor': "
-                                              "0}, 'extensions': "
-                                              "{'KHR_materials_specular': {'specularFactor': 0}}}], "
-                                              "'extensions': {'KHR_lights_punctual': {'lights': [{%s}]}}, "
-                                              "'cameras': [{'type': 'perspective', 'perspective': {'yfov': "
-                                              "0.02}}], 'nodes': [{'mesh': 0}, "
-                                              "{'name': 'Eye', 'camera': 0, 'translation': [0, 2, 0], "
-                                              "'rotation': [-1, 0, 0, 1], 'scale': [3, 3, 3], 'extensions': "
-                                              "{'KHR_lights_punctual': {'light': 0}}}]",
-        GLTF_VEC3S(-5, 0, 5, 5, 0, 5, 0, 0, -5), light);
+    gltf_file_write("'meshes': [{'primitives': [{'attributes': {'POSITION': %d}, 'material': 0}]}], "
+                    "'materials': [{'pbrMetallicRoughness': {'metallicFactor': 0}, "
+                    "  'extensions': {'KHR_materials_specular': {'specularFactor': 0}}}], "
+                    "'extensions': {'KHR_lights_punctual': {'lights': [{%s}]}}, "
+                    "'cameras': [{'type': 'perspective', 'perspective': {'yfov': 0.02}}], "
+                    "'nodes': [{'mesh': 0}, {'name': 'Eye', 'camera': 0, 'translation': [0, 2, 0], "
+                    "  'rotation': [-1, 0, 0, 1], 'scale': [3, 3, 3], "
+                    "  'extensions': {'KHR_lights_punctual': {'light': 0}}}]",
+                    GLTF_VEC3S(-5, 0, 5, 5, 0, 5, 0, 0, -5), light);
 }
 
 TEST(lights_and_cameras_hang_on_their_nodes) {

@@ -6,6 +6,8 @@
 #include "support/scratch.h"
 #include "support/studio.h"
 
+#include <string.h>
+
 static Vec3 position_of(const Studio *studio, const char *name) {
     return studio->stage.world_from_node[studio_node(studio, name)].origin;
 }
@@ -154,7 +156,7 @@ TEST(mistakes_in_scripts_point_at_their_cause) {
 static const char VARIED_SCENE[] =
     "{'timeline': {'fps': 2, 'duration': 2}, 'textures': {'tiles': {'type': 'checker'}},"
     " 'materials': {'floor': {'color': 'tiles'}}, 'prototypes': {'crate': {'type': 'box', 'name': 'lid'}},"
-    " 'cameras': {'eye': {'position': [0, 1, 5], 'look_at': 'ball', 'focus': 'ball'}},"
+    " 'cameras': {'eye': {'position': [0, 1, 5], 'look_at': 'ball', 'focus': 'ball', 'f_stop': 2}},"
     " 'cuts': [{'frame': 1, 'camera': 'eye'}], 'lights': [{'type': 'point', 'name': 'lamp', 'parent': "
     "'ball'}],"
     " 'objects': [{'type': 'instance', 'of': 'crate', 'material': 'floor', 'repeat': {'count': 2, 'index': "

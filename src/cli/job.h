@@ -18,6 +18,11 @@ typedef struct Job {
     Error *error;
 } Job;
 
+// Returns the kind of the mistakes that it printed. What it leaves in `answer` is for standard output.
+ErrorKind run_on_scene(const Options *options, Progress *progress, Text *answer, Error *error);
+// To standard output.
+bool print_data(const Text *text, Error *error);
+
 // Where a render's results go.
 typedef struct Outputs {
     Destination frames;

@@ -349,6 +349,7 @@ void hierarchy_build(Scene *scene, Report *report) {
         for (Node *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++)
             node->name = node->name ? names_shortest(&layout.names, node->name) : NULL;
         layout_link(&layout);
+        layout_order(&layout);
     }
     free(layout.extents);
     free(layout.holders.items);

@@ -6,14 +6,16 @@
 
 #include <string.h>
 
-enum { MOST_NAMES_SEARCHED = 500000 };
-
 static int *name_slot(Reader *reader, const ParamFamily *family, const char *name) {
     Text key = {0};
     text_printf(&key, "%s:%s", family->name, name);
     int *slot = table_slot(&reader->entity_names, key.bytes, key.length);
     text_free(&key);
     return slot;
+}
+
+bool is_declared(Reader *reader, const ParamFamily *family, const char *name) {
+    return *name_slot(reader, family, name) != TABLE_ABSENT;
 }
 
 static int add_entity(Reader *reader, const ParamFamily *family, const Json *json) {
@@ -152,11 +154,7 @@ static bool report_unknown_name(Reader *reader, const Param *param, const Json *
                           "\"%s\" has no \"%s\"; for that colour, write {\"color\": \"%s\"}", family->map,
                           name, name);
     Choices choices = {.guess.typed = name};
-    const Json *map = json_member(reader->scene->document.root, family->map);
-    for (const Json *member = cJSON_IsObject(map) ? map->child : NULL;
-         member && reader->names_searched++ < MOST_NAMES_SEARCHED; member = member->next)
-        if (!is_ignored_key(member->string))
-            choices_offer(&choices, member->string);
+    choices_offer_definitions(&choices, reader, family);
     return choices_report(&choices, reader, json,
                           choices.all.length ? "define it there, or choose from" : "define it there",
                           "\"%s\" has no \"%.100s\"", family->map, name);

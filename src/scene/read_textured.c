@@ -2,27 +2,8 @@
 #include "math/color.h"
 #include "scene/reader.h"
 #include "shade/texture.h"
-#include "value/spot.h"
-
-enum { MOST_NAMES_SEARCHED = 500000 };
 
 static const Param TEXTURE = {.kind = PARAM_ENTITY, .family = &TEXTURE_FAMILY};
-
-size_t stored_size(const Param *param) {
-    if (param->flags & PARAM_OR_NODE)
-        return sizeof(Spot);
-    if (!(param->flags & PARAM_TEXTURED))
-        return param_size(param);
-    return param->kind == PARAM_COLOR ? sizeof(Paint) : sizeof(Level);
-}
-
-static bool is_texture_name(const Reader *reader, const char *name) {
-    Text key = {0};
-    text_printf(&key, "%s:%s", TEXTURE_FAMILY.name, name);
-    const bool found = table_get(&reader->entity_names, key.bytes, key.length) != TABLE_ABSENT;
-    text_free(&key);
-    return found;
-}
 
 // Whether a string that names no texture is meant as a value, right or wrong.
 static bool looks_like_value(const Param *param, const char *word) {
@@ -37,11 +18,7 @@ static bool report_unknown_word(Reader *reader, const Param *param, const Json *
     const char *word = json->valuestring;
     const bool color = param->kind == PARAM_COLOR;
     Choices choices = {.guess.typed = word};
-    const Json *map = json_member(reader->scene->document.root, TEXTURE_FAMILY.map);
-    for (const Json *member = cJSON_IsObject(map) ? map->child : NULL;
-         member && reader->names_searched++ < MOST_NAMES_SEARCHED; member = member->next)
-        if (!is_ignored_key(member->string))
-            choices_offer(&choices, member->string);
+    choices_offer_definitions(&choices, reader, &TEXTURE_FAMILY);
     const char *color_name = color ? color_guess_name(word) : NULL;
     if (color_name)
         guess_offer(&choices.guess, color_name);
@@ -71,7 +48,7 @@ bool read_textured(Reader *reader, const Param *param, const Json *json, Target 
     // Defaults are fixed, and must not be captured by a texture that is named after a colour.
     if (target->fixed || !(word || is_texture_block(json)))
         return read_numbers(reader, param, json, target, offset);
-    if (word && !is_texture_name(reader, word)) {
+    if (word && !is_declared(reader, &TEXTURE_FAMILY, word)) {
         if (looks_like_value(param, word))
             return read_numbers(reader, param, json, target, offset);
         if (!param_find_type(&TEXTURE_FAMILY, word)) // for which read_entity has advice

@@ -1,8 +1,9 @@
-// Single values.
+// The reader's state, and the step from a parameter to the function that reads its kind.
 #include "scene/reader.h"
 
 #include "base/file.h"
 #include "scene/fingerprint.h"
+#include "shade/texture.h"
 #include "value/keys.h"
 #include "value/spot.h"
 
@@ -18,6 +19,14 @@ void reader_free(Reader *reader) {
     table_free(&reader->shared);
     free(reader->shared_values.items);
     script_close(reader);
+}
+
+size_t stored_size(const Param *param) {
+    if (param->flags & PARAM_OR_NODE)
+        return sizeof(Spot);
+    if (!(param->flags & PARAM_TEXTURED))
+        return param_size(param);
+    return param->kind == PARAM_COLOR ? sizeof(Paint) : sizeof(Level);
 }
 
 Target target_create(Reader *reader, size_t count, size_t size, bool fixed) {
@@ -57,55 +66,6 @@ bool reader_give_up(Reader *reader, const Json *json, const char *what, int limi
         report_format(reader->report, json, "brings the scene past the limit of %d %s; use fewer", limit,
                       what);
     reader->exhausted = true;
-    return false;
-}
-
-bool report_wrong_kind(Reader *reader, const Json *json, const char *expected) {
-    if (cJSON_IsString(json))
-        return report_add(reader->report, json, "expected %s, but found the string \"%.60s\"", expected,
-                          json->valuestring);
-    return report_add(reader->report, json, "expected %s, but found %s%s", expected, json_kind_name(json),
-                      cJSON_IsNull(json) ? "; leave a key out to get its default" : "");
-}
-
-void choices_offer(Choices *choices, const char *word) {
-    enum { LONGEST_LIST = 600 };
-    // What other programs call the same things.
-    static const struct {
-        const char *word, *synonym;
-    } SYNONYMS[] = {{"box", "cube"},           {"position", "center"},       {"position", "location"},
-                    {"position", "translate"}, {"position", "translation"},  {"look_at", "target"},
-                    {"spp", "samples"},        {"max_bounces", "max_depth"}, {"t", "time"},
-                    {"keys", "keyframes"},     {"color", "albedo"},          {"file", "path"},
-                    {"diffuse", "lambertian"}, {"metal", "mirror"},          {"glass", "dielectric"},
-                    {"sun", "directional"},    {"overshoot", "back"},        {"cubic", "smoothstep"},
-                    {"repeat", "cycle"},       {"catmull_rom", "smooth"},    {"catmull_rom", "spline"},
-                    {"ease", "easing"},        {"repeat", "count"}};
-    guess_offer(&choices->guess, word);
-    for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
-        if (strcmp(word, SYNONYMS[i].word) == 0)
-            guess_offer_synonym(&choices->guess, word, SYNONYMS[i].synonym);
-    if (choices->all.length >= LONGEST_LIST)
-        return;
-    text_printf(&choices->all, "%s%.100s", choices->all.length ? ", " : "", word);
-    if (choices->all.length >= LONGEST_LIST)
-        text_add(&choices->all, ", ...");
-}
-
-bool choices_report(Choices *choices, Reader *reader, const Json *json, const char *lead, const char *problem,
-                    ...) {
-    Text message = {0};
-    va_list arguments;
-    va_start(arguments, problem);
-    text_vprintf(&message, problem, arguments);
-    va_end(arguments);
-    if (choices->guess.best)
-        text_printf(&message, "; did you mean \"%.100s\"?", choices->guess.best);
-    else
-        text_printf(&message, "; %s%s%s", lead, choices->all.length ? " " : "", text_string(&choices->all));
-    report_format(reader->report, json, "%s", message.bytes);
-    text_free(&message);
-    text_free(&choices->all);
     return false;
 }
 
@@ -297,61 +257,4 @@ bool read_param(Reader *reader, const Param *param, const Json *json, Target *ta
                            : read_kind(reader, param, json, target, offset);
     reader->depth--;
     return sound;
-}
-
-static void mark_absent(const Param *param, void *field) {
-    for (int i = 0; i < param_dimensions(param); i++)
-        ((double *)field)[i] = NAN;
-    if (param->kind == PARAM_INT || param->kind == PARAM_ENUM || param->kind == PARAM_ENTITY)
-        *(int *)field = -1;
-}
-
-const Json *reader_parse_once(Reader *reader, const char *text, const Json *place) {
-    const uintptr_t key[] = {(uintptr_t)text, (uintptr_t)place};
-    int *index = table_slot(&reader->defaults, key, sizeof key);
-    if (*index == TABLE_ABSENT) {
-        Json *json = cJSON_Parse(text);
-        if (json)
-            document_copy_place(json, place);
-        *index = (int)reader->scene->defaults.count;
-        ARRAY_PUSH(reader->scene->defaults, json);
-    }
-    return reader->scene->defaults.items[*index];
-}
-
-static void read_initial(Reader *reader, const Param *param, Target *target, size_t offset) {
-    const Json *json = reader_parse_once(reader, param->initial, reader->scene->document.root);
-    if (json)
-        read_param(reader, param, json, target, offset);
-}
-
-// A default that may change with time, or names a node, must be read each time.
-static bool is_live(const Param *param) {
-    bool live = param->initial && (param->kind == PARAM_NODE || strncmp(param->initial, "\"=", 2) == 0);
-    for (size_t i = 0; param->initial && param->block && i < param->block->count; i++)
-        live |= is_live(&param->block->params[i]);
-    return live;
-}
-
-void read_default(Reader *reader, const Param *param, Target *target, size_t offset) {
-    if (!param->initial)
-        mark_absent(param, target->values + offset);
-    else if (is_live(param))
-        read_initial(reader, param, target, offset);
-    else
-        read_default_as(reader, param, param, target, offset);
-}
-
-// A default is read when it is first needed, and copied after that.
-void read_default_as(Reader *reader, const void *identity, const Param *param, Target *target,
-                     size_t offset) {
-    const uintptr_t key = (uintptr_t)identity;
-    int index = table_get(&reader->defaults, &key, sizeof key);
-    if (index == TABLE_ABSENT) {
-        Target value = target_create(reader, 1, stored_size(param), true);
-        read_initial(reader, param, &value, 0);
-        index = *table_slot(&reader->defaults, &key, sizeof key) = (int)reader->default_values.count;
-        ARRAY_PUSH(reader->default_values, target_finish(reader, &value).values);
-    }
-    memcpy(target->values + offset, reader->default_values.items[index], param_size(param));
 }

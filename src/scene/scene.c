@@ -12,6 +12,7 @@
 #include "scene/texture_graph.h"
 #include "shade/material.h"
 #include "value/formula.h"
+#include "value/journey.h"
 
 #include <string.h>
 
@@ -102,6 +103,23 @@ bool scene_is_physical(const Node *node) {
     return node->simulated || node->family == FAMILY_SIMULATOR ||
            (node->family == FAMILY_OBJECT && (((const ObjectCommon *)node->entity->common.values)->collider ||
                                               node->entity->type == &SHAPE_WATER.params));
+}
+
+bool scene_aims_camera(const Entity *camera) {
+    return steering_turns(camera->steering.values) ||
+           journey_orienting(&camera->common, offsetof(CameraCommon, position));
+}
+
+bool scene_frames_subject(const Node *node) {
+    const Entity *entity = node->entity;
+    if (node->family != FAMILY_CAMERA || !entity->sound)
+        return false;
+    CameraCommon common = *(const CameraCommon *)entity->common.values;
+    if (scene_aims_camera(entity))
+        common.look_at = vec3_all(0);
+    if (steering_moves(entity->steering.values))
+        common.position = vec3_all(0);
+    return camera_needs_subject(entity->type, &common, entity->own.values);
 }
 
 static bool load_document(Scene *scene, const char *path, Report *report) {

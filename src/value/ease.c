@@ -30,25 +30,30 @@ static double linear(const EaseValues *values, double u) {
 }
 
 static double sine(const EaseValues *values, double u) {
-    return 1 - scalar_cos(linear(values, u) * PI / 2);
+    (void)values;
+    return 1 - scalar_cos(u * PI / 2);
 }
 
 // Two halves of this make 3u^2 - 2u^3.
 static double cubic(const EaseValues *values, double u) {
-    return linear(values, u) * u * (3 - u) / 2;
+    (void)values;
+    return u * u * (3 - u) / 2;
 }
 
 // Two halves of this make 10u^3 - 15u^4 + 6u^5.
 static double quintic(const EaseValues *values, double u) {
-    return linear(values, u) * u * u * (20 - u * (15 - 3 * u)) / 8;
+    (void)values;
+    return u * u * u * (20 - u * (15 - 3 * u)) / 8;
 }
 
 static double circular(const EaseValues *values, double u) {
-    return 1 - sqrt(1 - linear(values, u) * u);
+    (void)values;
+    return 1 - sqrt(1 - u * u);
 }
 
 static double exponential(const EaseValues *values, double u) {
-    return (scalar_pow(2, 10 * linear(values, u)) - 1) / 1023;
+    (void)values;
+    return (scalar_pow(2, 10 * u) - 1) / 1023;
 }
 
 static double power_in(const EaseValues *values, double u) {
@@ -131,29 +136,34 @@ static double steps(const EaseValues *values, double u) {
 static const Param SIDE_PARAMS[] = {SIDE("both")};
 
 static const Param POWER_PARAMS[] = {
-    {PARAM(EaseValues, power, NUMBER, "2", "2 is quadratic, 3 cubic, and so on"), RANGE(1, 100)},
+    {PARAM(EaseValues, power, NUMBER, "2", "2 is quadratic, 3 cubic, and so on"), RANGE(1, 100),
+     .flags = PARAM_FIXED},
 };
 
 static const Param OVERSHOOT_PARAMS[] = {
-    {PARAM(EaseValues, amount, NUMBER, "0.1", "How far it goes past, as a share of the way"), RANGE(0, 10)},
+    {PARAM(EaseValues, amount, NUMBER, "0.1", "How far it goes past, as a share of the way"), RANGE(0, 10),
+     .flags = PARAM_FIXED},
     SIDE("out"),
 };
 
 static const Param ELASTIC_PARAMS[] = {
-    {PARAM(EaseValues, swings, NUMBER, "3", "How often it goes to and fro"), RANGE(0, 1000)},
+    {PARAM(EaseValues, swings, NUMBER, "3", "How often it goes to and fro"), RANGE(0, 1000),
+     .flags = PARAM_FIXED},
     SIDE("out"),
 };
 
 static const Param BOUNCE_PARAMS[] = {
     {PARAM(EaseValues, count, INT, "3", "Of bounces"), RANGE(0, 100)},
     {PARAM(EaseValues, restitution, NUMBER, "0.5", "The share of its speed that each bounce keeps"),
-     RANGE(0, 1)},
+     RANGE(0, 1), .flags = PARAM_FIXED},
     SIDE("out"),
 };
 
 static const Param PHASE_PARAMS[] = {
-    {PARAM(EaseValues, k1, NUMBER, "0.3", "The share of the time up to which it speeds up"), RANGE(0, 1)},
-    {PARAM(EaseValues, k2, NUMBER, "0.7", "The share of the time from which it slows down"), RANGE(0, 1)},
+    {PARAM(EaseValues, k1, NUMBER, "0.3", "The share of the time up to which it speeds up"), RANGE(0, 1),
+     .flags = PARAM_FIXED},
+    {PARAM(EaseValues, k2, NUMBER, "0.7", "The share of the time from which it slows down"), RANGE(0, 1),
+     .flags = PARAM_FIXED},
 };
 
 static bool check_phases(const void *values, Complaint *complaint) {
@@ -164,8 +174,9 @@ static bool check_phases(const void *values, Complaint *complaint) {
 }
 
 static const Param BEZIER_PARAMS[] = {
-    {PARAM(EaseValues, p1, VEC2, "[0.25, 0.1]", "The first handle, as shares of the time and of the way")},
-    {PARAM(EaseValues, p2, VEC2, "[0.25, 1]", "The second handle")},
+    {PARAM(EaseValues, p1, VEC2, "[0.25, 0.1]", "The first handle, as shares of the time and of the way"),
+     .flags = PARAM_FIXED},
+    {PARAM(EaseValues, p2, VEC2, "[0.25, 1]", "The second handle"), .flags = PARAM_FIXED},
 };
 
 static bool check_handles(const void *values, Complaint *complaint) {

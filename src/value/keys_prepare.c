@@ -21,7 +21,7 @@ typedef struct Span {
 } Span;
 
 // Beyond the ends are those of the loop, or else their mirror images.
-static Span span_at(const Channel *channel, ptrdiff_t index) {
+static Span span_of(const Channel *channel, ptrdiff_t index) {
     const bool outside = index < 0 || index >= channel->spans;
     const ptrdiff_t spans = channel->spans, folded = (index + 2 * spans) % (2 * spans);
     index = folded < spans ? folded : channel->wraps ? folded - spans : 2 * spans - 1 - folded;
@@ -34,7 +34,7 @@ static Span span_at(const Channel *channel, ptrdiff_t index) {
 // Kochanek and Bartels, 1984. With all three at 0 it is Catmull and Rom's.
 static double tcb_slope(const Channel *channel, ptrdiff_t index, bool leaving) {
     const Key *key = &channel->all[index];
-    const Span before = span_at(channel, index - 1), after = span_at(channel, index);
+    const Span before = span_of(channel, index - 1), after = span_of(channel, index);
     const double tension = scalar_or(key->tension, scalar_or(channel->keys->tension, 0));
     const double bias = scalar_or(key->bias, scalar_or(channel->keys->bias, 0));
     const double corner =
@@ -45,13 +45,13 @@ static double tcb_slope(const Channel *channel, ptrdiff_t index, bool leaving) {
 }
 
 static double smooth_slope(const Channel *channel, ptrdiff_t index) {
-    const Span before = span_at(channel, index - 1), after = span_at(channel, index);
+    const Span before = span_of(channel, index - 1), after = span_of(channel, index);
     return (before.rise + after.rise) / (before.time + after.time);
 }
 
 // Level at the ends and wherever the value turns back, and never steep enough to overshoot.
 static double modest_slope(const Channel *channel, ptrdiff_t index) {
-    const Span before = span_at(channel, index - 1), after = span_at(channel, index);
+    const Span before = span_of(channel, index - 1), after = span_of(channel, index);
     const bool end = index == 0 || index == channel->spans;
     if (before.rise * after.rise <= 0 || (end && !channel->wraps))
         return 0;
@@ -63,7 +63,7 @@ static double modest_slope(const Channel *channel, ptrdiff_t index) {
 static bool runs_on(const Channel *channel, ptrdiff_t span, int interpolation) {
     const bool outside = span < 0 || span >= channel->spans;
     return (!outside || channel->wraps || channel->keys->loop == LOOP_PING_PONG) &&
-           span_at(channel, span).interpolation == interpolation;
+           span_of(channel, span).interpolation == interpolation;
 }
 
 // The acceleration matches across each key, and is 0 at a free end. Each sweep at least halves the error.
@@ -71,7 +71,7 @@ static void solve_natural(const Channel *channel, double *slopes) {
     const ptrdiff_t last = channel->spans;
     for (int sweep = 0; sweep < 60; sweep++) {
         for (ptrdiff_t i = 0; i <= last; i++) {
-            const Span before = span_at(channel, i - 1), after = span_at(channel, i);
+            const Span before = span_of(channel, i - 1), after = span_of(channel, i);
             const double left = runs_on(channel, i - 1, INTERPOLATION_NATURAL) ? 1 / before.time : 0;
             const double right = runs_on(channel, i, INTERPOLATION_NATURAL) ? 1 / after.time : 0;
             const double previous = i > 0 ? slopes[i - 1] : channel->wraps ? slopes[last - 1] : -slopes[1];
@@ -87,10 +87,10 @@ static void solve_natural(const Channel *channel, double *slopes) {
 // The keys are the control points of a cubic B-spline whose knots are their times. This gives its slope at
 // one, and how far from the key it passes. It goes through the key at a free end.
 static double bspline_slope(const Channel *channel, ptrdiff_t index, double *miss) {
-    const Span before = span_at(channel, index - 1), after = span_at(channel, index);
+    const Span before = span_of(channel, index - 1), after = span_of(channel, index);
     const double both = before.time + after.time;
-    const double behind = -before.rise * after.time / (both + span_at(channel, index - 2).time);
-    const double ahead = after.rise * before.time / (both + span_at(channel, index + 1).time);
+    const double behind = -before.rise * after.time / (both + span_of(channel, index - 2).time);
+    const double ahead = after.rise * before.time / (both + span_of(channel, index + 1).time);
     const bool left = runs_on(channel, index - 1, INTERPOLATION_BSPLINE);
     const bool right = runs_on(channel, index, INTERPOLATION_BSPLINE);
     *miss = left && right ? (after.time * behind + before.time * ahead) / both : 0;
@@ -102,7 +102,7 @@ static double bspline_slope(const Channel *channel, ptrdiff_t index, double *mis
 static double slope_of(const Channel *channel, ptrdiff_t index, bool leaving, double natural) {
     const Key *key = &channel->all[index];
     const int axis = channel->axis;
-    const Span span = span_at(channel, leaving ? index : index - 1);
+    const Span span = span_of(channel, leaving ? index : index - 1);
     double in = key->in[0], out = key->out[0], miss;
     switch ((Interpolation)span.interpolation) {
     case INTERPOLATION_STEP:
