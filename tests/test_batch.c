@@ -57,6 +57,19 @@ TEST(shards_share_out_the_chosen_frames) {
     expect_success(shell_run("diff -r whole shards"));
 }
 
+TEST(a_preview_takes_one_sample_unless_it_is_told_otherwise) {
+    static const struct {
+        const char *options;
+        int samples;
+    } CASES[] = {{"--preview", 1}, {"--spp 4 --preview", 4}, {"--preview --set render.spp=2", 2}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        expect_near(
+            stat_of(program_run("green.json --frames 0 -o glance.png --set 'render={\"spp\": 9}' %s" STATS,
+                                CASES[i].options),
+                    "samples"),
+            8 * 6 * CASES[i].samples, 0);
+}
+
 typedef struct Prints {
     uint64_t picture, physics;
 } Prints;
@@ -351,6 +364,7 @@ TEST(submitted_scripts_render_the_shot_whatever_its_name) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shards_share_out_the_chosen_frames),
+        cmocka_unit_test(a_preview_takes_one_sample_unless_it_is_told_otherwise),
         cmocka_unit_test(fingerprints_follow_the_meaning_and_not_the_text),
         cmocka_unit_test(files_count_by_their_content_wherever_they_lie),
         cmocka_unit_test(every_format_carries_a_stamp_that_any_changed_byte_breaks),

@@ -90,6 +90,7 @@ TEST(mistakes_in_the_command_give_status_2_and_advice) {
         {"submit - <s.json", "save it in a file"},
         {"s.json -o -", "frames go to files"},
         {"s.json --set render.spp", "write a key path and a value"},
+        {"s.json --set 'include=[\"s.json\"]'", "write \"include\" in the scene"},
         {"s.json --set render.sp=1", "--set render.sp=1: render.sp: unknown key; did you mean \"spp\"?"},
         {"s.json --set objects.bal.scale=1", "objects has no \"bal\"; did you mean \"ball\"?"},
         {"s.json --set materials.glod.color=red", "materials has no \"glod\"; did you mean \"gold\"?"},

@@ -240,6 +240,34 @@ static bool parse_word(Options *options, const char *word, bool first, Error *er
     return !first || check_first_word(word, error);
 }
 
+static bool overrides_key(const Options *options, const char *path) {
+    for (size_t i = 0; i < options->overrides.count; i++)
+        if (strcmp(options->overrides.items[i].path, path) == 0)
+            return true;
+    return false;
+}
+
+// Whether the command has all that it needs, and nothing that it cannot use. `seen` has a bit for each flag.
+static bool check_command(const Options *options, uint64_t seen, Error *error) {
+    for (size_t flag = 0; flag < FLAG_COUNT; flag++)
+        if (seen >> flag & 1 && !(FLAGS[flag].commands >> options->command & 1))
+            return error_input(error, "%s does not apply to %s; remove it", FLAGS[flag].name,
+                               COMMANDS[options->command].name);
+    if (options->markdown && options->subject)
+        return error_input(error, "--markdown prints the whole reference; remove it, or \"%s\"",
+                           options->subject);
+    if (!options->subject && ON_SCENES >> options->command & 1)
+        return error_input(
+            error,
+            "name a scene, as in \"animrender scene.json -o frames/\"; \"animrender --help\" says more");
+    if (!options->subject && options->command == COMMAND_ENCODE)
+        return error_input(error, "name the frames, as in \"animrender encode frames/ -o film.mp4\"");
+    if (!options->cache && options->command == COMMAND_BAKE)
+        return error_input(
+            error, "name a folder for the result, as in \"animrender bake scene.json --cache cache/\"");
+    return true;
+}
+
 bool options_parse(Options *options, int count, char *const *arguments, Error *error) {
     options->shard = (Shard){1, 1};
     options->checkpoint_seconds = USUAL_CHECKPOINT_SECONDS;
@@ -261,25 +289,9 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
             return false;
         }
     }
-    for (size_t flag = 0; flag < FLAG_COUNT; flag++)
-        if (seen >> flag & 1 && !(FLAGS[flag].commands >> options->command & 1))
-            return error_input(error, "%s does not apply to %s; remove it", FLAGS[flag].name,
-                               COMMANDS[options->command].name);
-    if (seen >> FLAG_PREVIEW & 1 && !(seen >> FLAG_SPP & 1))
+    if (seen >> FLAG_PREVIEW & 1 && !overrides_key(options, "render.spp"))
         add_override(options, FLAG_PREVIEW, "", "render.spp", "1");
-    if (options->markdown && options->subject)
-        return error_input(error, "--markdown prints the whole reference; remove it, or \"%s\"",
-                           options->subject);
-    if (!options->subject && ON_SCENES >> options->command & 1)
-        return error_input(
-            error,
-            "name a scene, as in \"animrender scene.json -o frames/\"; \"animrender --help\" says more");
-    if (!options->subject && options->command == COMMAND_ENCODE)
-        return error_input(error, "name the frames, as in \"animrender encode frames/ -o film.mp4\"");
-    if (!options->cache && options->command == COMMAND_BAKE)
-        return error_input(
-            error, "name a folder for the result, as in \"animrender bake scene.json --cache cache/\"");
-    return true;
+    return check_command(options, seen, error);
 }
 
 void options_quote(Text *text, const char *word) {

@@ -91,6 +91,9 @@ static Json *take_step(const Document *document, const Step *step, const Json *v
 static bool attach(Document *document, const char *path, char *steps, Json *value, Error *error) {
     char *rest = NULL, holder[200] = "the scene";
     Step step = {document->root, holder, strtok_r(steps, ".[]", &rest)};
+    if (step.name && strcmp(step.name, "include") == 0)
+        return error_input(error,
+                           "the files are merged before anything is set; write \"include\" in the scene");
     for (int depth = 0; step.name && depth < SYNTAX_MAX_DEPTH; depth++) {
         step.next = strtok_r(NULL, ".[]", &rest);
         Json *child = take_step(document, &step, value, error);
