@@ -139,7 +139,7 @@ static uint32_t add_vertex(const Meshing *meshing, Block *block, Field field, co
                 field[cell[2] + z + (axis == 2)][cell[1] + y + (axis == 1)][cell[0] + x + (axis == 0)];
             if ((here > LEVEL) == (there > LEVEL))
                 continue;
-            sum = vec3_add_scaled(vec3_add(sum, (Vec3){x, y, z}), (Vec3){axis == 0, axis == 1, axis == 2},
+            sum = vec3_add_scaled(vec3_add(sum, (Vec3){x, y, z}), vec3_unit_axis(axis),
                                   (LEVEL - here) / (there - here));
             count++;
         }

@@ -121,7 +121,7 @@ static void add_vortex(const Force *force, const ForceBatch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         const Mote *mote = &batch->motes[i];
         Vec3 out = vec3_scale(vec3_sub(mote->position, center), 1 / vortex->radius);
-        out = vec3_add_scaled(out, axis, -vec3_dot(out, axis));
+        out = vec3_across(out, axis);
         const double fade = 2 / (1 + vec3_dot(out, out)), hold = scalar_min(fade, 1);
         Vec3 flow = vec3_scale(vec3_cross(axis, out), vortex->speed * fade);
         flow =

@@ -27,20 +27,16 @@ static RigidJointControls controls_of(JointKind kind, const JointParams *params,
         controls.strength = params->motor.strength;
     }
     controls.friction = params->friction;
-    controls.length = controls.last_length = isnan(params->length) ? first_length : params->length;
+    controls.length = controls.last_length = scalar_or(params->length, first_length);
     controls.stiffness = params->stiffness;
     controls.damping = params->damping;
     return controls;
 }
 
-static double or_infinite(double value) {
-    return isnan(value) ? INFINITY : value;
-}
-
 // Returns whether it is weaker than before.
 static bool set_strength(RigidJoint *joint, const JointParams *params) {
-    const double force = or_infinite(params->break_force),
-                 torque = is_tether(joint->kind) ? INFINITY : or_infinite(params->break_torque);
+    const double force = scalar_or(params->break_force, INFINITY),
+                 torque = is_tether(joint->kind) ? INFINITY : scalar_or(params->break_torque, INFINITY);
     const bool weaker = force < joint->break_force || torque < joint->break_torque;
     joint->break_force = force;
     joint->break_torque = torque;
@@ -99,7 +95,7 @@ static bool add_joint(Bodies *bodies, const Stage *stage, const Variant *variant
     RigidJoint *joint = &bodies->world.joints.items[index];
     *joint = (RigidJoint){kind_of(variant),
                           {other < 0 ? add_anchor(bodies, stage, to) : other, own},
-                          .break_time = or_infinite(params->break_time)};
+                          .break_time = scalar_or(params->break_time, INFINITY)};
     set_strength(joint, params);
     place_frames(bodies, params, stage->world_from_node[node].origin,
                  to == NO_NODE ? vec3_all(0) : stage->world_from_node[to].origin, joint);

@@ -20,8 +20,7 @@ int bodies_add_member(Bodies *bodies, const Stage *stage, int node, int owner, R
                       double mass) {
     const BodyParams *params = params_of(bodies->scene, owner);
     const RigidPose frame = rigid_pose_of(&stage->world_from_node[node]);
-    ARRAY_PUSH(bodies->members,
-               (Member){node, owner, params, shape, isnan(params->release) ? -INFINITY : params->release});
+    ARRAY_PUSH(bodies->members, (Member){node, owner, params, shape, scalar_or(params->release, -INFINITY)});
     ARRAY_PUSH(bodies->world.bodies,
                (RigidBody){shape, bodies_surface_of(params), mass, params->damping, params->angular_damping,
                            params->can_sleep, node,
@@ -98,7 +97,7 @@ static bool add_body(Bodies *bodies, ShapeShelf *shelf, const Stage *stage, int 
     RigidShape *shape = bodies_shape_of(bodies, shelf, prop, &frame, report);
     if (!shape)
         return false;
-    const double mass = isnan(params->mass) ? body_density(params) * shape->moments.volume : params->mass;
+    const double mass = scalar_or(params->mass, body_density(params) * shape->moments.volume);
     bodies_add_rider(bodies, stage, node, bodies_add_member(bodies, stage, node, node, shape, mass));
     return true;
 }

@@ -98,8 +98,7 @@ bool bodies_add_joints(Bodies *bodies, const Stage *stage, const List *joints, R
 void bodies_control_joints(Bodies *bodies, const List *joints);
 
 static inline RigidSurface bodies_surface_of(const BodyParams *params) {
-    return (RigidSurface){params->friction,
-                          isnan(params->static_friction) ? params->friction : params->static_friction,
+    return (RigidSurface){params->friction, scalar_or(params->static_friction, params->friction),
                           params->rolling_friction, params->restitution};
 }
 

@@ -3,7 +3,6 @@
 
 #include "anim/deformers/morph.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static size_t own_vertices(const Mesh *mesh) {
@@ -161,13 +160,8 @@ bool morph_step(Deforming *job, Step *step, Sheet *sheet) {
     size_t count = 0;
     for (size_t i = 0; i < morph->targets.count; i++) {
         if (!update_target(job, &keys[i], (const MorphKey *)lasting->targets.items + i, sheet,
-                           &step->targets[i])) {
-            char key[sizeof job->complaint.key];
-            snprintf(key, sizeof key, "targets[%zu]%s%.20s", i, *job->complaint.key ? "." : "",
-                     job->complaint.key);
-            memcpy(job->complaint.key, key, sizeof key);
-            return false;
-        }
+                           &step->targets[i]))
+            return param_complaint_within(&job->complaint, "targets[%zu]", i);
         if (morph_weight(morph, i) != 0)
             terms[count++] = (MorphTerm){step->targets[i].offsets, morph_weight(morph, i)};
     }

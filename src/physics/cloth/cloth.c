@@ -80,7 +80,7 @@ static bool prepare_cloth(Elastic *elastic, const Tick *tick, Error *error) {
     elastic->moduli = (Moduli){(float)params->stretch, (float)params->shear, (float)bend, 0, 1};
     elastic->drag = params->drag;
     elastic->lift = params->lift;
-    elastic->skin.clearance = isnan(params->thickness) ? ((Cloth *)elastic)->size / 300 : params->thickness;
+    elastic->skin.clearance = scalar_or(params->thickness, ((Cloth *)elastic)->size / 300);
     elastic->skin.radius = elastic->skin.clearance / 2;
 
     elastic->hinge_step = scalar_min(0.07 * squared * sqrt(params->density / bend), 1.0 / 480);
@@ -184,7 +184,7 @@ static void *create_cloth(const Setup *setup, Complaint *complaint) {
     elastic->prepare = prepare_cloth;
     elastic->density = 1300; // of fibres
     cloth->size = sqrt(elastic->mass / params->density);
-    elastic->skin.clearance = isnan(params->thickness) ? cloth->size / 300 : params->thickness;
+    elastic->skin.clearance = scalar_or(params->thickness, cloth->size / 300);
     // Hanging, it stretches by about g h^2 times its size over the square of its spacing.
     elastic->bearing = elastic->skin.spacing * sqrt(0.004 / (ELASTIC_GRAVITY * cloth->size));
 

@@ -197,7 +197,7 @@ static void excuse_buried(Elastic *elastic, const Setup *setup) {
     for (size_t i = 0; i < elastic->holds.count; i++) {
         const Hold *hold = &elastic->holds.items[i];
         const double release = hold->pin < 0 ? NAN : pins[hold->pin].release;
-        held_until[hold->point] = scalar_max(held_until[hold->point], isnan(release) ? INFINITY : release);
+        held_until[hold->point] = scalar_max(held_until[hold->point], scalar_or(release, INFINITY));
     }
     burial_start(elastic, held_until, setup);
     free(held_until);

@@ -120,8 +120,8 @@ static void *create_flock(const Setup *setup, Complaint *complaint) {
         flock->positions[i] = boid->earlier_position = vec3_to_float(position);
         boid->velocity = boid->earlier_velocity = vec3_to_float(affine_vector(frame, velocity));
     }
-    const Vec3 reach = vec3_scale(
-        (Vec3){1, 0.5, 1}, (isnan(params->range) ? flock->start_radius : params->range) + params->speed);
+    const Vec3 reach =
+        vec3_scale((Vec3){1, 0.5, 1}, scalar_or(params->range, flock->start_radius) + params->speed);
     flock->extent = bounds_around(frame->origin, reach);
     if (flock->target || !isnan(params->target.point.x))
         flock->extent = bounds_union(

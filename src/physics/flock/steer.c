@@ -198,18 +198,17 @@ static void steer_some(void *context, size_t task, int worker) {
 
 void flock_steer(Flock *flock, const Tick *tick) {
     const FlockParams *params = tick->values;
-    Steering steering = {
-        flock,
-        params,
-        tick,
-        *tick->forces,
-        .target = flock->target                   ? flock->target->frame.after.origin
-                  : isnan(params->target.point.x) ? flock->home->frame.after.origin
-                                                  : params->target.point,
-        .sight = scalar_max(isnan(params->sight) ? 2 * params->spacing : params->sight, params->spacing),
-        .range = isnan(params->range) ? 2 * flock->start_radius : params->range,
-        .agility = isnan(params->agility) ? 4 * params->speed : params->agility,
-        .view_cosine = (float)scalar_cos(scalar_radians(params->view / 2))};
+    Steering steering = {flock,
+                         params,
+                         tick,
+                         *tick->forces,
+                         .target = flock->target                   ? flock->target->frame.after.origin
+                                   : isnan(params->target.point.x) ? flock->home->frame.after.origin
+                                                                   : params->target.point,
+                         .sight = scalar_max(scalar_or(params->sight, 2 * params->spacing), params->spacing),
+                         .range = scalar_or(params->range, 2 * flock->start_radius),
+                         .agility = scalar_or(params->agility, 4 * params->speed),
+                         .view_cosine = (float)scalar_cos(scalar_radians(params->view / 2))};
     steering.forces.gravity = vec3_all(0);
     neighbours_build(&flock->neighbours, flock->positions, flock->count, steering.sight, tick->pool);
     for (size_t place = 0; place < flock->count; place++)

@@ -91,7 +91,7 @@ static void solve_pair(const Pairing *pairing, Particle *a, Particle *b) {
     const double closing = scalar_max(-vec3_dot(relative, normal), 0);
     const double restitution =
         closing > 4 * vec3_length(pairing->tick->forces->gravity) * step ? species->restitution : 0;
-    const Vec3 slip = vec3_add_scaled(relative, normal, -vec3_dot(relative, normal));
+    const Vec3 slip = vec3_across(relative, normal);
     const double grip =
         scalar_min(species->friction * (1 + restitution) * closing / (vec3_length(slip) + 1e-30), 1);
     const Vec3 change = vec3_add_scaled(vec3_scale(normal, (1 + restitution) * closing), slip, -grip);

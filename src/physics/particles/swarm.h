@@ -102,7 +102,7 @@ static inline double vary(Random *random, double mean, double share) {
 
 static inline double particle_mass(const Swarm *swarm, const Species *species, const Particle *particle) {
     const double water = 1000 * 4 * PI / 3, radius = particle->radius;
-    double mass = isnan(species->mass) ? water * radius * radius * radius : species->mass;
+    double mass = scalar_or(species->mass, water * radius * radius * radius);
     if (species->vary.mass > 0) {
         Random random = swarm_random(swarm, STREAM_MASS, particle->id);
         mass = vary(&random, mass, species->vary.mass);

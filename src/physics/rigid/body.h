@@ -19,7 +19,7 @@ typedef struct BodyParams {
 
 // By default that of light wood, which floats half out of the water.
 static inline double body_density(const BodyParams *body) {
-    return isnan(body->density) ? 500 : body->density;
+    return scalar_or(body->density, 500);
 }
 
 extern const ParamType BODY_TYPE;

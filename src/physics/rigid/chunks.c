@@ -48,7 +48,7 @@ static void list_corners(const Shards *shards, PointList *points) {
             const Float3 point = vec3_to_float(shards->items[i].corners[k]);
             uint32_t *place = &places[hash_bytes(&point, sizeof point) % REMEMBERED];
             const Float3 *seen = *place ? &points->items[*place - 1] : NULL;
-            if (seen && seen->x == point.x && seen->y == point.y && seen->z == point.z)
+            if (seen && float3_equal(*seen, point))
                 continue;
             ARRAY_PUSH(*points, point);
             *place = (uint32_t)points->count;
@@ -135,7 +135,6 @@ static bool split(const Cutter *cutter, const Shards *shards, size_t stride, Vec
 
 // Tries the plane of the deepest shard, planes across it, and those that halve the bounds.
 static bool cut(Cutter *cutter, const Chunk *chunk, Shards halves[2]) {
-    static const Vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     assert(chunk->shards.items);
     const Shard *deepest = &chunk->shards.items[chunk->deepest];
     list_corners(&chunk->shards, &cutter->points);
@@ -146,8 +145,8 @@ static bool cut(Cutter *cutter, const Chunk *chunk, Shards halves[2]) {
     for (int k = 0; k < 7; k++) {
         const Vec3 through = k < 4 ? middle_of(deepest) : center;
         const Vec3 normal = k == 0  ? deepest->normal
-                            : k < 4 ? vec3_normalize(vec3_cross(deepest->normal, AXES[k - 1]))
-                                    : AXES[k - 4];
+                            : k < 4 ? vec3_normalize(vec3_cross(deepest->normal, vec3_unit_axis(k - 1)))
+                                    : vec3_unit_axis(k - 4);
         if (vec3_length(normal) == 0 || !split(cutter, &chunk->shards, stride, normal, through, halves))
             continue;
         const double hollow = hollow_of(cutter, &halves[0]) + hollow_of(cutter, &halves[1]);

@@ -158,8 +158,7 @@ Bounds convex_bounds(const Convex *convex) {
     if (convex->kind == CONVEX_HULL && convex->hull->vertex_count > 256) {
         for (int k = 0; k < 6; k++)
             bounds = bounds_include(
-                bounds, convex_support(
-                            convex, vec3_scale((Vec3){k / 2 == 0, k / 2 == 1, k / 2 == 2}, k % 2 ? 1 : -1)));
+                bounds, convex_support(convex, vec3_scale(vec3_unit_axis(k / 2), k % 2 ? 1 : -1)));
         return bounds;
     }
     if (convex->kind == CONVEX_HULL) {

@@ -71,7 +71,7 @@ static int along_edges(Feature *a, Feature *b, Vec3 normal, double slop, Tread *
     int count = 0;
     for (int i = 0; i < whole.count; i++) {
         Vec3 apart = vec3_sub(whole.points[i], start);
-        apart = vec3_add_scaled(apart, way, -vec3_dot(apart, way));
+        apart = vec3_across(apart, way);
         const double height = vec3_dot(apart, normal);
         if (vec3_length(vec3_add_scaled(apart, normal, -height)) < 10 * slop)
             treads[count++] = (Tread){whole.points[i], height};

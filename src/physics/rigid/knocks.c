@@ -144,7 +144,7 @@ static double rub(Knock *knock) {
         if (point->sliding_mass == 0)
             continue;
         Vec3 velocity = slip(knock, point->arms);
-        velocity = vec3_add_scaled(velocity, knock->normal, -vec3_dot(velocity, knock->normal));
+        velocity = vec3_across(velocity, knock->normal);
         Vec3 now = vec3_add_scaled(point->friction, velocity, -point->sliding_mass);
         const double length = vec3_length(now), most = point->grip * point->impulse;
         now = length > most ? vec3_scale(now, most / length) : now;

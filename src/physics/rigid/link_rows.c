@@ -122,17 +122,15 @@ static void control(Builder *builder, Freedom freedom) {
         rub(builder, freedom);
 }
 
-static const Vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-
 static void lock_anchors(Builder *builder) {
     for (int k = 0; k < 3; k++)
-        lock(builder, along(builder, AXES[k], builder->arms[0]));
+        lock(builder, along(builder, vec3_unit_axis(k), builder->arms[0]));
 }
 
 static void lock_rotation(Builder *builder) {
     const Quat change = quat_multiply(builder->rotations[1], quat_conjugate(builder->rotations[0]));
     for (int k = 0; k < 3; k++)
-        lock(builder, about(AXES[k], vec3_axis(quat_vector(change), k) * copysign(2, change.w)));
+        lock(builder, about(vec3_unit_axis(k), vec3_axis(quat_vector(change), k) * copysign(2, change.w)));
 }
 
 // From -pi to pi.
@@ -156,7 +154,7 @@ static void build_ball(Builder *builder) {
         limit(builder, &turn, c->low, c->high);
     }
     for (int k = 0; builder->link->rubs && k < 3; k++) {
-        rub(builder, about(AXES[k], 0));
+        rub(builder, about(vec3_unit_axis(k), 0));
         builder->next[-1].apart = true;
         builder->next[-1].free = false;
     }
@@ -187,7 +185,7 @@ static void build_slider(Builder *builder) {
 
 static void build_tether(Builder *builder) {
     const RigidJointControls *c = builder->controls;
-    const Vec3 way = vec3_length(builder->apart) > 0 ? vec3_normalize(builder->apart) : AXES[1];
+    const Vec3 way = vec3_length(builder->apart) > 0 ? vec3_normalize(builder->apart) : vec3_unit_axis(1);
     const Freedom stretch = along(builder, way, builder->arms[0]);
     if (builder->link->joint->kind == JOINT_SPRING) {
         builder->link->spring = row_of(builder, &stretch);

@@ -74,7 +74,7 @@ static uint32_t farthest_point(const PointList *points, Vec3 direction) {
 
 static void choose(PointList *chosen, Float3 point) {
     for (size_t i = 0; i < chosen->count; i++)
-        if (chosen->items[i].x == point.x && chosen->items[i].y == point.y && chosen->items[i].z == point.z)
+        if (float3_equal(chosen->items[i], point))
             return;
     ARRAY_PUSH(*chosen, point);
 }
@@ -106,7 +106,7 @@ bool polytope_thin_out(PointList *points, int most) {
     choose(&chosen, points->items[farthest_point(points, vec3_scale(walls.items[0].normal, -1))]);
     keep_hull_vertices(points, &walls);
     for (int k = 0; k < 6; k++) {
-        const Vec3 axis = {k / 2 == 0, k / 2 == 1, k / 2 == 2};
+        const Vec3 axis = vec3_unit_axis(k / 2);
         choose(&chosen, points->items[farthest_point(points, vec3_scale(axis, k % 2 ? 1 : -1))]);
     }
     const double tolerance = NEGLIGIBLE * diagonal(points);

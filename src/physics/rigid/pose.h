@@ -57,7 +57,7 @@ static inline Vec3 rigid_negate(Vec3 v) {
 // The tensor with these values along the axes of a rotation.
 static inline Affine rigid_tensor(Quat rotation, Vec3 values) {
     const Affine r = rigid_affine(&(RigidPose){.rotation = rotation});
-    return (Affine){affine_vector(&r, vec3_mul(values, (Vec3){r.x.x, r.y.x, r.z.x})),
-                    affine_vector(&r, vec3_mul(values, (Vec3){r.x.y, r.y.y, r.z.y})),
-                    affine_vector(&r, vec3_mul(values, (Vec3){r.x.z, r.y.z, r.z.z}))};
+    return (Affine){affine_vector(&r, vec3_mul(values, affine_row(&r, 0))),
+                    affine_vector(&r, vec3_mul(values, affine_row(&r, 1))),
+                    affine_vector(&r, vec3_mul(values, affine_row(&r, 2)))};
 }

@@ -211,7 +211,7 @@ Bounds rigid_shape_bounds(const RigidShape *shape, const RigidPose *pose) {
     }
     const Bounds box = affine_bounds(&frame, shape->bounds),
                  ball = bounds_around(pose->position, vec3_all(shape->radius));
-    return (Bounds){vec3_max(box.min, ball.min), vec3_min(box.max, ball.max)};
+    return bounds_overlap(box, ball);
 }
 
 bool rigid_shapes_near(const RigidShape *a, const RigidPose *pose_a, const RigidShape *b,

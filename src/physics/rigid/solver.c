@@ -108,7 +108,7 @@ static double load_body(Solver *solver, const RigidBody *body, size_t index, dou
     }
     const Vec3 inertia =
         vec3_max(vec3_scale(body->shape->inertia, body->mass), vec3_all(solver->inverse_inertia[index].x));
-    const Vec3 inverse = solver->inverse_inertia[index] = (Vec3){1 / inertia.x, 1 / inertia.y, 1 / inertia.z};
+    const Vec3 inverse = solver->inverse_inertia[index] = vec3_div(vec3_all(1), inertia);
     const Affine tensor = rigid_tensor(state->pose.rotation, inverse);
     drive->inverse_mass = (float)(1 / body->mass);
     drive->inverse_inertia = vec3_to_float((Vec3){tensor.x.x, tensor.y.y, tensor.z.z});

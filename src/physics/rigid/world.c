@@ -62,9 +62,8 @@ double rigid_inverse_mass(const RigidBody *body) {
 
 Affine rigid_inverse_inertia(const RigidBody *body) {
     const Vec3 inertia = body->shape->inertia;
-    return rigid_tensor(
-        body->state.pose.rotation,
-        vec3_scale((Vec3){1 / inertia.x, 1 / inertia.y, 1 / inertia.z}, rigid_inverse_mass(body)));
+    return rigid_tensor(body->state.pose.rotation,
+                        vec3_scale(vec3_div(vec3_all(1), inertia), rigid_inverse_mass(body)));
 }
 
 double rigid_joint_broke(const RigidWorld *world, size_t joint) {

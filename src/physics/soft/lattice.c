@@ -29,9 +29,7 @@ void lattice_fit(Lattice *lattice, const Mesh *mesh, const Affine *axes, int res
 }
 
 Vec3 lattice_coordinates(const Lattice *lattice, Vec3 point) {
-    const Vec3 local = frame_local_point(&lattice->frame, point);
-    return (Vec3){local.x / lattice->cell_size.x, local.y / lattice->cell_size.y,
-                  local.z / lattice->cell_size.z};
+    return vec3_div(frame_local_point(&lattice->frame, point), lattice->cell_size);
 }
 
 static Vec3 point_at(const Lattice *lattice, Vec3 coordinates) {

@@ -51,8 +51,7 @@ static bool prepare_soft(Elastic *elastic, const Tick *tick, Error *error) {
     const double size = vec3_largest(
         vec3_mul(lattice->cell_size, (Vec3){lattice->counts[0], lattice->counts[1], lattice->counts[2]}));
     const double height = body->tendons ? scalar_min(params->layer, size) : size;
-    const double young =
-        isnan(params->young) ? 12 * params->density * ELASTIC_GRAVITY * height : params->young;
+    const double young = scalar_or(params->young, 12 * params->density * ELASTIC_GRAVITY * height);
     const double poisson = springs ? scalar_max(params->poisson, SPRINGS_POISSON) : params->poisson;
     const double mu = young / (2 * (1 + poisson)), lambda = 2 * mu * poisson / (1 - 2 * poisson);
     elastic->moduli =

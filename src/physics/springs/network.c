@@ -133,7 +133,7 @@ static void linearize(const Solve *solve) {
     }
     for (size_t i = 0; i < network->count; i++) {
         const Vec3 d = solve->diagonal[i];
-        solve->diagonal[i] = network->inverse_masses[i] > 0 ? (Vec3){1 / d.x, 1 / d.y, 1 / d.z} : vec3_all(0);
+        solve->diagonal[i] = network->inverse_masses[i] > 0 ? vec3_div(vec3_all(1), d) : vec3_all(0);
     }
 }
 

@@ -128,7 +128,7 @@ typedef struct Springs {
 
 static double mass_radius(const SpringsParams *params, size_t index) {
     const double own = ((const MassParams *)params->masses.items)[index].radius;
-    return isnan(own) ? params->radius : own;
+    return scalar_or(own, params->radius);
 }
 
 static void find_tethers(Springs *springs) {
@@ -219,7 +219,7 @@ static void begin_tick(Springs *springs, const Tick *tick) {
         Link *link = &network->links[k];
         link->stiffness = spring->stiffness;
         link->damping = spring->damping;
-        link->length = isnan(spring->length) ? springs->rest_lengths[k] : spring->length;
+        link->length = scalar_or(spring->length, springs->rest_lengths[k]);
     }
 }
 

@@ -77,7 +77,7 @@ static void draw_strand(const Drawing *drawing, size_t number) {
     for (size_t i = 0, vertex = number * drawing->vertices; i < drawing->vertices; i++, vertex++) {
         const double along = (double)i / (double)(drawing->vertices - 1);
         tangent = i + 1 < drawing->vertices ? vec3_normalize(vec3_sub(points[i + 1], points[i])) : tangent;
-        across = vec3_normalize(vec3_add_scaled(across, tangent, -vec3_dot(across, tangent)));
+        across = vec3_normalize(vec3_across(across, tangent));
         Vec2 offset = {stray.x * along * (0.3 + 0.7 * along), stray.y * along * (0.3 + 0.7 * along)};
         if (params->curl > 0) {
             double sine, cosine;

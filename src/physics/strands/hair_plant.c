@@ -52,7 +52,7 @@ static bool plant_guides(Hair *hair, Field *field, Vec3 comb, Random *random) {
             continue;
         *frame = anchor_frame(field->mesh, guide->anchor);
         const Vec3 normal = normal_at(field->mesh, guide->anchor);
-        const Vec3 lean = vec3_add_scaled(comb, normal, -vec3_dot(comb, normal));
+        const Vec3 lean = vec3_across(comb, normal);
         // A strand that stood exactly upright would balance there, however limp.
         const Vec3 upright =
             vec3_add_scaled(normal, random_direction(random), hair->guide_count > 1 ? 0.03 : 0);

@@ -49,8 +49,7 @@ static bool prepare_rope(Elastic *elastic, const Tick *tick, Error *error) {
     const RopeParams *params = tick->values;
     const double length = ((Rope *)elastic)->length, stiff_length = 6 * params->radius;
     const double weight = ELASTIC_GRAVITY * elastic->mass / length;
-    const double bend =
-        isnan(params->bend) ? weight * stiff_length * stiff_length * stiff_length : params->bend;
+    const double bend = scalar_or(params->bend, weight * stiff_length * stiff_length * stiff_length);
     elastic->moduli = (Moduli){.stretch = (float)params->stiffness,
                                .bend = (float)bend,
                                .lengthening = isnan(params->length) ? 1 : (float)(params->length / length)};
@@ -98,7 +97,7 @@ static void lay_clear(Rope *rope, Vec3 from, Vec3 to, const Setup *setup) {
     const int segments = (int)elastic->count - 1;
     const Vec3 along = vec3_distance(from, to) > 0 ? vec3_normalize(vec3_sub(to, from)) : (Vec3){1, 0, 0};
     const Vec3 down = vec3_length(setup->gravity) > 0 ? vec3_normalize(setup->gravity) : (Vec3){0, -1, 0};
-    const Vec3 across = vec3_add_scaled(down, along, -vec3_dot(down, along));
+    const Vec3 across = vec3_across(down, along);
     Vec3 side = vec3_length(across) > 1e-6 ? vec3_normalize(across) : vec3_perpendicular(along), best = side;
     size_t fewest = SIZE_MAX;
     for (int quarter = 0; quarter < 4; quarter++, side = vec3_cross(along, side)) {
@@ -124,7 +123,7 @@ static Rope *string_rope(const Setup *setup, Vec3 from, Vec3 to, double length, 
     elastic_allocate(elastic, (size_t)segments + 1, 0);
     lay_clear(rope, from, to, setup);
     const double volume = PI * params->radius * params->radius * length, segment = length / segments;
-    const double mass = isnan(params->mass) ? 1000 * volume : params->mass;
+    const double mass = scalar_or(params->mass, 1000 * volume);
     TrussDraft draft = {0};
     for (uint32_t i = 0; i < (uint32_t)segments; i++) {
         elastic->masses[i] += (float)(mass / segments / 2);
@@ -156,7 +155,7 @@ static void *create_rope(const Setup *setup, Complaint *complaint) {
         layout.ends[0] ? layout.ends[0]->frame.after.origin : affine_point(&layout.frame, params->from.point);
     const Vec3 to =
         layout.ends[1] ? layout.ends[1]->frame.after.origin : affine_point(&layout.frame, params->to.point);
-    const double span = vec3_distance(from, to), length = isnan(params->length) ? span : params->length;
+    const double span = vec3_distance(from, to), length = scalar_or(params->length, span);
     const int segments = params->segments > 0
                              ? params->segments
                              : (int)scalar_clamp(round(length / (4 * params->radius)), 10, 200);
