@@ -135,6 +135,19 @@ TEST(mistaken_values_have_a_key_path_and_advice) {
     expect_one(studio_mistakes("{'objects': [{'type': 'sun'}]}"), "move it into \"lights\"");
 }
 
+TEST(cuts_are_out_of_order_only_if_their_times_are_known) {
+    static const char *const CASES[][3] = {
+        {"24", "{'frame': 1, 'camera': 'c'}", "cuts[1]: is at 0.0416667 s, but the cut before it"},
+        {"0", "{'frame': 3, 'camera': 'c'}", "timeline.fps: is 0"},
+        {"24", "7", "cuts[1]: expected a {...} block"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        expect_one(
+            studio_mistakes(
+                "{'timeline': {'fps': %s}, 'cameras': {'c': {}}, 'cuts': [{'frame': 2, 'camera': 'c'}, %s]}",
+                CASES[i][0], CASES[i][1]),
+            CASES[i][2]);
+}
+
 TEST(one_run_reports_all_mistakes_in_the_order_of_the_file) {
     assert_string_equal(
         studio_mistakes("{'objects': [{'type': 'shpere', 'name': 'ball', 'scale': [1]}, // [{\n"
@@ -570,6 +583,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(syntax_errors_have_a_line_a_column_and_advice),
         cmocka_unit_test(mistaken_values_have_a_key_path_and_advice),
+        cmocka_unit_test(cuts_are_out_of_order_only_if_their_times_are_known),
         cmocka_unit_test(one_run_reports_all_mistakes_in_the_order_of_the_file),
         cmocka_unit_test(text_is_read_as_editors_save_it),
         cmocka_unit_test(files_are_found_beside_the_scene_and_loaded_once),

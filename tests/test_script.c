@@ -262,6 +262,19 @@ TEST(includes_join_lists_and_lose_everywhere_else) {
     studio_close(studio);
 }
 
+TEST(a_list_of_numbers_is_one_value_and_is_not_joined) {
+    scratch_write("part.json", "{\"image\": {\"crop\": [0, 0, 9, 9], \"passes\": [\"depth\"]}, \"physics\": "
+                               "{\"gravity\": [1, 2, 3]}}");
+    Studio *studio = studio_open("{'include': 'part.json', 'image': {'crop': [1, 2, 3, 4], 'passes': "
+                                 "['id']}, 'physics': {'gravity': [4, 5, 6]}}");
+    const SceneRoot *root = studio->stage.root;
+    assert_int_equal(root->image.crop.count, 4);
+    assert_memory_equal(root->image.crop.items, ((int[]){1, 2, 3, 4}), 4 * sizeof(int));
+    assert_int_equal(root->image.passes.count, 2);
+    expect_vec3(root->physics.gravity, 0, (Vec3){4, 5, 6});
+    studio_close(studio);
+}
+
 TEST(mistakes_in_includes_name_the_right_file) {
     scratch_write("bad.json", "{\"objects\": [{\"type\": \"box\"},\n {\"type\": \"box\", \"sise\": 1}]}");
     assert_string_equal(studio_mistakes("{'include': 'bad.json', 'objects': [{'type': 'box', 'sise': 1}]}"),
@@ -292,6 +305,7 @@ int main(void) {
         cmocka_unit_test(a_value_is_checked_at_its_frame_even_where_loading_could_not_afford_to),
         cmocka_unit_test(set_changes_vars_and_refuses_those_that_nothing_uses),
         cmocka_unit_test(includes_join_lists_and_lose_everywhere_else),
+        cmocka_unit_test(a_list_of_numbers_is_one_value_and_is_not_joined),
         cmocka_unit_test(mistakes_in_includes_name_the_right_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

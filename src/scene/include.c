@@ -27,11 +27,15 @@ static void put_in_front(Json *list, Json *earlier) {
     }
 }
 
-// Only the tables can tell a list from a vector.
+// Only the tables can tell a list of things from one value that is made of numbers, as a vector or a crop is.
+static bool is_joined(const Param *param) {
+    return param->kind == PARAM_LIST && param->item->kind != PARAM_INT && param->item->kind != PARAM_NUMBER;
+}
+
 static void merge_member(const Param *param, Json *winner, Json *loser) {
     const bool blocks = cJSON_IsObject(winner) && cJSON_IsObject(loser);
     const Json *type = json_member(winner, "type");
-    if (param->kind == PARAM_LIST && cJSON_IsArray(winner) && cJSON_IsArray(loser))
+    if (is_joined(param) && cJSON_IsArray(winner) && cJSON_IsArray(loser))
         put_in_front(winner, loser);
     else if (blocks && param->kind == PARAM_BLOCK)
         merge(param->block, winner, loser);

@@ -83,7 +83,9 @@ static void time_cuts(Reader *reader, const SceneRoot *root) {
     const Json *source = json_member(reader->scene->document.root, "cuts");
     for (size_t i = 0; cuts && i < root->cuts.count; i++) {
         cuts[i].t = scalar_or(cuts[i].t, cuts[i].frame / *reader->fps);
-        if (i && cuts[i].t <= cuts[i - 1].t)
+        // The order means nothing if a cut or the frame rate could not be read.
+        const bool known = i && cuts[i].camera.name && cuts[i - 1].camera.name && isfinite(cuts[i - 1].t);
+        if (known && cuts[i].t <= cuts[i - 1].t)
             report_format(
                 reader->report, json_item_or_list(source, i, root->cuts.count),
                 "is at %g s, but the cut before it is at %g s; put cuts in order, each at its own time",
