@@ -53,13 +53,14 @@ TEST(projection_leaves_no_divergence) {
     const Flip *flip = grid_of(studio);
     double before = 0, after = 0;
     int cells = 0;
-    for (const Cell *cell = flip->cells.items; cell < flip->cells.items + flip->map.keys.count; cell++) {
+    for (const Cell *cell = flip->cells.items; cell < flip->cells.items + flip->keys.count; cell++) {
         double outflow = 0, change = 0;
         for (int side = 0; cell->unknown && side < 6; side++) {
             const Cell *owner = side % 2 ? &flip->cells.items[cell->beside[side]] : cell;
             const double area = (side % 2 ? 1.0 : -1.0) * owner->open[side / 2];
-            outflow += area * owner->faces[side / 2].velocity;
-            change += area * owner->faces[side / 2].change;
+            const Flow *flow = &flip->flows.items[owner - flip->cells.items];
+            outflow += area * flow->velocity[side / 2];
+            change += area * flow->change[side / 2];
         }
         before += outflow * outflow, after += (outflow + change) * (outflow + change);
         cells += cell->unknown != 0;

@@ -85,8 +85,8 @@ Float3 liquid_body_velocity(const Step *step, const Wall *wall, Vec3 point, doub
 }
 
 static const Wall *find_floor(const Liquid *liquid, size_t particle, const Wall *own) {
-    const Wall *walls = liquid->walls[particle];
-    for (const Wall *wall = walls; wall < walls + liquid->wall_counts.items[particle]; wall++)
+    const Wall *walls = wall_list(&liquid->walls, particle);
+    for (const Wall *wall = walls; wall < walls + liquid->walls.counts.items[particle]; wall++)
         if (wall->collider != own->collider && wall->distance < 1 &&
             fabsf(f3_dot(wall->normal, own->normal)) < 0.7F)
             return wall;
@@ -97,13 +97,15 @@ void liquid_find_contacts(const Step *step) {
     Liquid *liquid = step->liquid;
     const Colliders *colliders = step->tick->colliders;
     liquid->contacts.count = 0;
-    if (!colliders->count)
-        return;
     double *loads = ARRAY_RESERVE(liquid->loads, colliders->count);
-    for (size_t k = 0; k < colliders->count; k++)
+    bool any_bodies = false;
+    for (size_t k = 0; k < colliders->count; k++) {
         loads[k] = 0;
-    for (size_t i = 0; i < liquid->drops.count; i++)
-        for (Wall *wall = liquid->walls[i]; wall < liquid->walls[i] + liquid->wall_counts.items[i]; wall++) {
+        any_bodies |= colliders->items[k].frame.movable != NULL;
+    }
+    for (size_t i = 0; any_bodies && i < liquid->drops.count; i++)
+        for (Wall *wall = wall_list(&liquid->walls, i), *end = wall + liquid->walls.counts.items[i];
+             wall < end; wall++) {
             Movable *body =
                 wall->collider == TANK_WALL ? NULL : colliders->items[wall->collider].frame.movable;
             if (!body || body->inverse_mass == 0)

@@ -1,311 +1,293 @@
-// The cells learn of solids from the walls of their particles. A face is weighted by the share of it that is
-// open (Batty and others, 2007), so slopes have no stairs. Since a wall is a half space, the cells behind a
-// thin one serve the liquid in front of it; where there is liquid on both sides, each cell takes one side and
-// the faces between them are shut.
+// Lays out the cells, which learn of solids from the walls of their particles. Since a wall is a half space,
+// the cells behind a thin one serve the liquid in front of it; where there is liquid on both sides, each cell
+// takes one side and the faces between them are shut.
 #include "physics/liquid/flip.h"
 
-// A box or ball that is at least this thick is measured as it is, corners and all.
-static const double STOUT = 2 * FLIP_CELL;
-static const float LEAST_OPENING = 0.02F;
+enum { CELLS_PER_TASK = 512 };
 
 typedef struct Visiting {
     Flip *flip;
-    size_t end;
-    CellVisit *visit;
+    size_t first, end;
+    FlipVisit *visit;
 } Visiting;
 
 static void visit_task(void *context, size_t task, int worker) {
     (void)worker;
     const Visiting *visiting = context;
-    for (size_t cell = task * CELLS_PER_TASK; cell < (task + 1) * CELLS_PER_TASK && cell < visiting->end;
-         cell++)
-        visiting->visit(visiting->flip, cell);
+    const size_t first = visiting->first + task * CELLS_PER_TASK, end = first + CELLS_PER_TASK;
+    visiting->visit(visiting->flip, first, end < visiting->end ? end : visiting->end);
 }
 
-void flip_each_cell(Flip *flip, size_t end, CellVisit *visit) {
-    const size_t tasks = (end + CELLS_PER_TASK - 1) / CELLS_PER_TASK;
-    pool_for(tasks > 8 ? flip->step->tick->pool : NULL, tasks, visit_task, &(Visiting){flip, end, visit});
+void flip_each(Flip *flip, size_t first, size_t end, FlipVisit *visit) {
+    const size_t tasks = (end - first + CELLS_PER_TASK - 1) / CELLS_PER_TASK;
+    pool_for(tasks > 4 ? flip->step->tick->pool : NULL, tasks, visit_task,
+             &(Visiting){flip, first, end, visit});
 }
 
-static CellKey in_block(CellKey key, int k) {
-    return cell_offset(key, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1);
+static void reserve_cells(Flip *flip) {
+    const size_t count = flip->keys.count;
+    ARRAY_RESERVE(flip->cells, count);
+    ARRAY_RESERVE(flip->loads, count);
+    ARRAY_RESERVE(flip->flows, count);
+    ARRAY_RESERVE(flip->walls, count);
+    ARRAY_RESERVE(flip->covers, count);
 }
 
-static void add_cells(Flip *flip) {
-    const CellMap *bins = &flip->step->liquid->bins.cells;
-    const CellKey *keys = bins->keys.items;
-    flip->occupied = bins->keys.count;
-    cell_map_clear(&flip->map);
-    for (size_t cell = 0; cell < flip->occupied; cell++)
-        cell_map_add(&flip->map, keys[cell]);
-    int32_t *block = ARRAY_RESERVE(flip->blocks, 27 * flip->occupied);
-    for (size_t cell = 0; cell < flip->occupied; cell++, block += 27) {
-        const bool follows = cell && keys[cell - 1] + 1 == keys[cell];
-        for (int k = 0; k < 27; k++)
-            block[k] =
-                follows && k % 3 < 2 ? block[k - 26] : cell_map_add(&flip->map, in_block(keys[cell], k));
+static void list_cells(Flip *flip) {
+    flip->keys.count = flip->spare_keys.count = 0;
+    cell_list_widen(&flip->step->liquid->bins.cells, 0, &flip->keys);
+    cell_list_widen(&flip->keys, 1, &flip->spare_keys);
+    flip->keys.items[VOID_CELL] = 0;
+    flip->keys.count = 1;
+    cell_list_widen(&flip->spare_keys, 2, &flip->keys);
+    reserve_cells(flip);
+    flip->cells.items[VOID_CELL] = (Cell){{0}};
+    flip->loads.items[VOID_CELL] = (Load){{0}};
+    flip->flows.items[VOID_CELL] = (Flow){{0}};
+}
+
+static void link_cells(Flip *flip, size_t first, size_t end) {
+    const CellKey *keys = flip->keys.items;
+    size_t places[6] = {first - 1, first, 0, first, 0, first};
+    for (size_t index = first; index < end; index++) {
+        Cell *cell = &flip->cells.items[index];
+        *cell = (Cell){.open = {0}};
+        flip->loads.items[index] = (Load){{0}};
+        _Pragma("GCC unroll 6") for (int side = 0; side < 6; side++) {
+            const CellKey key = cell_step(keys[index], side / 2, side % 2 ? 1 : -1);
+            places[side] = side == 0   ? index - 1
+                           : side == 1 ? index + 1
+                                       : cell_list_seek(&flip->keys, places[side], key);
+            cell->beside[side] = (uint32_t)places[side] * (keys[places[side]] == key);
+        }
     }
-    ARRAY_RESERVE(flip->walls, flip->map.keys.count);
 }
 
-static const Collider *stout_collider(const Flip *flip, const Wall *wall) {
-    if (wall->collider == TANK_WALL)
-        return NULL;
-    const Collider *collider = &flip->step->tick->colliders->items[wall->collider];
-    const double thinnest = -2 * vec3_largest(vec3_scale(collider->half_size, -1));
-    return thinnest >= STOUT * flip->step->liquid->space.spacing ? collider : NULL;
+// Whether a wall, whose distance is from `point`, tells a cell nothing that an older one has not.
+static bool is_old_news(const Flip *flip, const CellWalls *own, const Wall *old, Float3 center,
+                        const Wall *wall, Float3 point) {
+    if (old->collider != wall->collider)
+        return false;
+    const float distance = wall->distance + f3_dot(wall->normal, f3_sub(own->anchor, point));
+    const Float3 foot = f3_add_scaled(own->anchor, wall->normal, -distance);
+    return flip_stout_collider(flip, old) || old->distance + f3_dot(old->normal, f3_sub(foot, center)) <= 0;
 }
 
 // Takes in the walls of a point, if they are news and the anchor is in front of them.
-static void adopt(const Flip *flip, CellWalls *own, Float3 center, const Wall *walls, int count,
-                  Float3 point) {
-    for (const Wall *wall = walls; wall < walls + count && own->count < MOST_WALLS; wall++) {
-        const Float3 foot = f3_sub(f3_add_scaled(own->anchor, wall->normal, -wall->distance),
-                                   f3_scale(wall->normal, f3_dot(wall->normal, f3_sub(own->anchor, point))));
-        bool news = wall->distance + f3_dot(wall->normal, f3_sub(own->anchor, point)) > 0 ||
-                    f3_squared(f3_sub(own->anchor, point)) == 0;
-        for (const Wall *old = own->items; news && old < own->items + own->count; old++)
-            news = !walls_are_alike(old, wall) &&
-                   (old->collider != wall->collider ||
-                    (!stout_collider(flip, old) &&
-                     old->distance + f3_dot(old->normal, f3_sub(foot, center)) > 0));
+LANES_INLINE void adopt(Flip *flip, size_t index, const Wall *walls, int count, Float3 point) {
+    Cell *cell = &flip->cells.items[index];
+    CellWalls *own = &flip->walls.items[index];
+    for (const Wall *wall = walls; wall < walls + count && cell->wall_count < MOST_WALLS; wall++) {
+        bool news = true;
+        for (int k = 0; k < cell->wall_count; k++)
+            news &= !walls_are_alike(&own->items[k], wall);
         if (!news)
             continue;
-        own->two_sided |= wall->collider != TANK_WALL &&
-                          flip->step->tick->colliders->items[wall->collider].kind != COLLIDER_PLANE;
-        own->items[own->count] = *wall;
-        walls_follow(&own->items[own->count++], 1, f3_sub(center, point));
+        const Float3 center = flip_center(flip, index), away = f3_sub(own->anchor, point);
+        news = wall->distance + f3_dot(wall->normal, away) > 0 || f3_squared(away) == 0;
+        for (int k = 0; news && k < cell->wall_count; k++)
+            news = !is_old_news(flip, own, &own->items[k], center, wall, point);
+        if (!news)
+            continue;
+        cell->two_sided |= wall->collider != TANK_WALL &&
+                           flip->step->tick->colliders->items[wall->collider].kind != COLLIDER_PLANE;
+        own->items[cell->wall_count] = *wall;
+        walls_follow(&own->items[cell->wall_count++], 1, f3_sub(center, point));
     }
 }
 
-static void take_own_walls(Flip *flip, size_t cell) {
+static void take_own_walls(Flip *flip, size_t bin) {
     const Liquid *liquid = flip->step->liquid;
-    const Float3 center = flip_center(flip, cell), *points = liquid->starts.items;
-    const uint32_t first = liquid->bins.starts.items[cell], end = liquid->bins.starts.items[cell + 1];
+    Block *block = &flip->blocks.items[bin];
+    const size_t index = block_own(block);
+    const Float3 center = flip_center(flip, index), *points = liquid->starts.items;
+    const uint8_t *counts = liquid->walls.counts.items;
+    const uint32_t first = liquid->bins.starts.items[bin], end = liquid->bins.starts.items[bin + 1];
     uint32_t nearest = first;
-    for (uint32_t i = first + 1; i < end; i++)
-        nearest =
-            f3_squared(f3_sub(points[i], center)) < f3_squared(f3_sub(points[nearest], center)) ? i : nearest;
-    CellWalls *own = &flip->walls.items[cell];
-    own->count = 0, own->two_sided = false;
-    own->anchor = points[nearest];
-    adopt(flip, own, center, liquid->walls[nearest], liquid->wall_counts.items[nearest], points[nearest]);
+    float least = INFINITY;
+    int walled = 0;
+    for (uint32_t i = first; i < end; i++) {
+        const float squared = f3_squared(f3_sub(points[i], center));
+        nearest += (i - nearest) * (squared < least);
+        least = float_min(squared, least);
+        walled |= counts[i];
+        flip->homes.items[i] = (uint32_t)bin;
+    }
+    block->anchor = points[nearest];
+    if (!walled)
+        return;
+    flip->walls.items[index].anchor = block->anchor;
+    adopt(flip, index, wall_list(&liquid->walls, nearest), counts[nearest], points[nearest]);
     for (uint32_t i = first; i < end; i++)
-        adopt(flip, own, center, liquid->walls[i], liquid->wall_counts.items[i], points[i]);
+        adopt(flip, index, wall_list(&liquid->walls, i), counts[i], points[i]);
+    flip_measure_walls(flip, index);
+}
+
+static void occupy(Flip *flip, size_t first, size_t end) {
+    const Cell *cells = flip->cells.items;
+    size_t own = 0;
+    for (size_t bin = first; bin < end; bin++) {
+        Block *block = &flip->blocks.items[bin];
+        own = cell_list_seek(&flip->keys, own, flip->step->liquid->bins.cells.items[bin]);
+        const uint32_t layers[] = {cells[own].beside[4], (uint32_t)own, cells[own].beside[5]};
+        for (size_t z = 0; z < 3; z++) {
+            block->rows[3 * z] = cells[layers[z]].beside[2];
+            block->rows[3 * z + 1] = layers[z];
+            block->rows[3 * z + 2] = cells[layers[z]].beside[3];
+        }
+        block->parted = 0;
+        flip->cells.items[own].role = CELL_OCCUPIED;
+        take_own_walls(flip, bin);
+    }
+}
+
+// Returns whether there are walls that may have liquid behind them.
+static bool mark_borrowers(Flip *flip) {
+    Cell *cells = flip->cells.items;
+    bool two_sided = false;
+    for (size_t bin = 0; bin < flip->step->liquid->bins.cells.count; bin++) {
+        const Block *block = &flip->blocks.items[bin];
+        two_sided |= cells[block_own(block)].two_sided;
+        for (int row = 0; row < 9 * (cells[block_own(block)].wall_count > 0); row++)
+            for (Cell *cell = &cells[block->rows[row] - 1]; cell <= &cells[block->rows[row] + 1]; cell++)
+                cell->role |= (cell->role == CELL_EMPTY) * CELL_BORROWING;
+    }
+    return two_sided;
 }
 
 // An empty cell takes the walls of its neighbours with particles, and the side of the nearest.
-static void borrow_walls(Flip *flip, size_t cell) {
-    if (cell < flip->occupied)
-        return;
-    const Float3 center = flip_center(flip, cell);
-    CellWalls *own = &flip->walls.items[cell];
-    int32_t lenders[27], count = 0;
-    float least = INFINITY;
-    own->count = 0, own->two_sided = false;
-    for (int k = 0; k < 27; k++) {
-        const int32_t other =
-            cell_map_find(&flip->step->liquid->bins.cells, in_block(flip->map.keys.items[cell], k));
-        if (other == NO_CELL)
+static void borrow_walls(Flip *flip, size_t first, size_t end) {
+    Vicinity vicinity = {0};
+    for (size_t index = first; index < end; index++) {
+        if (flip->cells.items[index].role != CELL_BORROWING)
             continue;
-        const float squared = f3_squared(f3_sub(flip->walls.items[other].anchor, center));
-        lenders[count++] = other;
-        if (squared < least) {
-            least = squared;
-            own->anchor = flip->walls.items[other].anchor;
-            lenders[count - 1] = lenders[0];
-            lenders[0] = other;
+        bins_look_round(&flip->step->liquid->bins, flip->keys.items[index], &vicinity);
+        uint32_t lenders[27 + 3] = {0}, count = 0, nearest = 0;
+        for (int row = 0; row < 9; row++) {
+            for (uint32_t x = 0; x < 3; x++)
+                lenders[count + x] = vicinity.rows[row].first + x;
+            count += vicinity.rows[row].end - vicinity.rows[row].first;
         }
-    }
-    for (int k = 0; k < count; k++) {
-        const CellWalls *lender = &flip->walls.items[lenders[k]];
-        adopt(flip, own, center, lender->items, lender->count, flip_center(flip, (size_t)lenders[k]));
+        const Float3 center = flip_center(flip, index);
+        float least = INFINITY;
+        for (uint32_t k = 0; k < count; k++) {
+            const float squared = f3_squared(f3_sub(flip->blocks.items[lenders[k]].anchor, center));
+            nearest += (k - nearest) * (squared < least);
+            least = float_min(squared, least);
+        }
+        flip->walls.items[index].anchor = flip->blocks.items[lenders[nearest]].anchor;
+        for (uint32_t k = 0; k < count; k++) {
+            const size_t lender = block_own(&flip->blocks.items[lenders[!k             ? nearest
+                                                                        : k == nearest ? 0
+                                                                                       : k]]);
+            adopt(flip, index, flip->walls.items[lender].items, flip->cells.items[lender].wall_count,
+                  flip_center(flip, lender));
+        }
+        flip_measure_walls(flip, index);
     }
 }
 
-// A cell in a solid bears pressure too, and so needs the cells that own its upper faces.
-static void add_owners(Flip *flip) {
-    flip->bearing = flip->map.keys.count;
-    for (size_t cell = flip->occupied; cell < flip->bearing; cell++)
-        for (int axis = 0; axis < 3 && flip->walls.items[cell].count; axis++) {
-            const size_t owner = flip->map.keys.count;
-            if ((size_t)cell_map_add(&flip->map, cell_step(flip->map.keys.items[cell], axis, 1)) != owner)
-                continue;
-            CellWalls *walls = ARRAY_RESERVE(flip->walls, owner + 1);
-            walls[owner] = walls[cell];
-            walls_follow(walls[owner].items, walls[owner].count, f3_along(axis, FLIP_CELL));
-        }
-    ARRAY_RESERVE(flip->cells, flip->map.keys.count);
-}
-
-// The wall of a point that hides it from a cell's anchor while one of the cell's hides it back, or NULL.
-static const Wall *wall_between(const Flip *flip, size_t cell, const Wall *walls, int count, Float3 origin,
-                                Float3 point) {
-    const CellWalls *own = &flip->walls.items[cell];
-    for (const Wall *mine = own->items; mine < own->items + own->count; mine++)
+// Whether a wall of a point hides it from a cell's anchor while one of the cell's hides it back.
+static bool is_walled_off(const Flip *flip, size_t index, const Wall *walls, int count, Float3 origin,
+                          Float3 point) {
+    const CellWalls *own = &flip->walls.items[index];
+    for (const Wall *mine = own->items; mine < own->items + flip->cells.items[index].wall_count; mine++)
         for (const Wall *wall = walls; wall < walls + count; wall++)
             if (f3_dot(mine->normal, wall->normal) < -0.5F &&
                 wall->distance + f3_dot(wall->normal, f3_sub(own->anchor, origin)) < 0 &&
-                mine->distance + f3_dot(mine->normal, f3_sub(point, flip_center(flip, cell))) < 0)
-                return wall;
-    return NULL;
+                mine->distance + f3_dot(mine->normal, f3_sub(point, flip_center(flip, index))) < 0)
+                return true;
+    return false;
 }
 
-static inline bool are_parted(const Flip *flip, size_t cell, size_t other) {
+static bool are_parted(const Flip *flip, size_t index, size_t other) {
+    const Cell *cells = flip->cells.items;
     const CellWalls *far = &flip->walls.items[other];
-    return flip->walls.items[cell].two_sided && far->two_sided &&
-           wall_between(flip, cell, far->items, far->count, flip_center(flip, other), far->anchor);
+    return cells[index].two_sided && cells[other].two_sided &&
+           is_walled_off(flip, index, far->items, cells[other].wall_count, flip_center(flip, other),
+                         far->anchor);
+}
+
+// The nearest bin round a point that is across a wall from its own.
+static uint32_t find_home(const Flip *flip, size_t bin, Float3 point) {
+    const Bins *bins = &flip->step->liquid->bins;
+    Vicinity vicinity = {0};
+    bins_look_round(bins, bins->cells.items[bin], &vicinity);
+    uint32_t home = NO_HOME;
+    float least = 1.5F * FLIP_CELL * 1.5F * FLIP_CELL;
+    for (int row = 0; row < 9; row++)
+        for (uint32_t other = vicinity.rows[row].first; other < vicinity.rows[row].end; other++) {
+            const float squared = f3_squared(f3_sub(cell_center(bins->cells.items[other], FLIP_CELL), point));
+            if (squared < least &&
+                are_parted(flip, block_own(&flip->blocks.items[bin]), block_own(&flip->blocks.items[other])))
+                least = squared, home = other;
+        }
+    return home;
 }
 
 // A particle that shares its cell with the liquid beyond a wall deals with the next cell on its own side.
-static void find_homes(Flip *flip, size_t cell) {
+static void part_blocks(Flip *flip, size_t first, size_t end) {
     const Liquid *liquid = flip->step->liquid;
-    int32_t *block = flip->blocks.items + 27 * cell;
-    for (uint32_t i = liquid->bins.starts.items[cell]; i < liquid->bins.starts.items[cell + 1]; i++) {
-        const Float3 point = liquid->starts.items[i];
-        const Wall *wall =
-            flip->walls.items[cell].two_sided
-                ? wall_between(flip, cell, liquid->walls[i], liquid->wall_counts.items[i], point, point)
-                : NULL;
-        flip->homes.items[i] = wall ? NO_CELL : (int32_t)cell;
-        float least = 1.5F * FLIP_CELL * 1.5F * FLIP_CELL;
-        for (int k = 0; wall && k < 27; k++) {
-            const size_t other = (size_t)block[k];
-            const float squared = f3_squared(f3_sub(flip_center(flip, other), point));
-            if (other < flip->occupied && squared < least && are_parted(flip, cell, other))
-                least = squared, flip->homes.items[i] = block[k];
+    for (size_t bin = first; bin < end; bin++) {
+        Block *block = &flip->blocks.items[bin];
+        if (!flip->cells.items[block_own(block)].two_sided)
+            continue;
+        for (uint32_t i = liquid->bins.starts.items[bin]; i < liquid->bins.starts.items[bin + 1]; i++) {
+            const Float3 point = liquid->starts.items[i];
+            if (is_walled_off(flip, block_own(block), wall_list(&liquid->walls, i),
+                              liquid->walls.counts.items[i], point, point))
+                flip->homes.items[i] = find_home(flip, bin, point);
         }
-    }
-    for (int k = 0; flip->walls.items[cell].two_sided && k < 27; k++)
-        block[k] = are_parted(flip, cell, (size_t)block[k]) ? (int32_t)cell : block[k];
-}
-
-// The share of a kernel that lies before a plane at a distance: of a cube, or of the trilinear one.
-static float share_before(float distance, bool trilinear) {
-    const float cells = float_clamp(distance / FLIP_CELL, -1, 1);
-    return trilinear ? 0.5F + cells - 0.5F * cells * fabsf(cells) : float_clamp(0.5F + cells, 0, 1);
-}
-
-// A plane runs on past the edge of a body, which would make it float too high. So the body is asked again,
-// and believed unless it answers from its far side.
-static float wall_distance(const Flip *flip, const Wall *wall, Float3 center, Float3 offset) {
-    const float distance = wall->distance + f3_dot(wall->normal, offset);
-    const Collider *collider =
-        wall->collider == TANK_WALL ? NULL : &flip->step->tick->colliders->items[wall->collider];
-    if (!collider || !collider->frame.movable || fabsf(distance) >= WALL_REACH)
-        return distance;
-    Wall found[MOST_WALLS];
-    const int count = walls_of_collider(&flip->step->around, collider, &flip->frames.items[wall->collider],
-                                        f3_add(center, offset), found);
-    if (!count)
-        return distance > -1.5F ? WALL_REACH : distance;
-    return f3_dot(found->normal, wall->normal) > -0.3F ? float_max(found->distance, distance) : distance;
-}
-
-static float open_share(const Flip *flip, const Wall *wall, Float3 center, Float3 offset, bool trilinear) {
-    const Collider *collider = stout_collider(flip, wall);
-    if (!collider)
-        return share_before(wall_distance(flip, wall, center, offset), trilinear);
-    const Space *space = &flip->step->liquid->space;
-    const Affine *frame = &flip->frames.items[wall->collider];
-    const Float3 from = f3_sub(f3_add(center, offset), space_point(space, frame->origin)),
-                 half = space_vector(space, collider->half_size);
-    if (collider->kind == COLLIDER_SPHERE)
-        return share_before(sqrtf(f3_squared(from)) - half.x, trilinear);
-    return 1 - share_before(half.x - fabsf(f3_dot(from, vec3_to_float(frame->x))), trilinear) *
-                   share_before(half.y - fabsf(f3_dot(from, vec3_to_float(frame->y))), trilinear) *
-                   share_before(half.z - fabsf(f3_dot(from, vec3_to_float(frame->z))), trilinear);
-}
-
-// Planes overlap in a corner, but not across a gap, and stout things lie beside what they touch.
-static float open_at(const Flip *flip, size_t cell, Float3 offset, bool trilinear, float covers[MOST_WALLS]) {
-    const CellWalls *own = &flip->walls.items[cell];
-    float open = 1, stout = 0;
-    for (int k = 0; k < own->count; k++) {
-        const Wall *wall = &own->items[k];
-        const float share = open_share(flip, wall, flip_center(flip, cell), offset, trilinear);
-        bool faces_another = false;
-        for (const Wall *old = own->items; old < wall; old++)
-            faces_another |= f3_dot(old->normal, wall->normal) < -0.7F && !stout_collider(flip, old);
-        if (stout_collider(flip, wall))
-            stout += 1 - share;
-        else
-            open = faces_another ? float_max(open + share - 1, 0) : open * share;
-        covers[k] = 1 - share;
-    }
-    return float_max(open - stout, 0);
-}
-
-// The solids share what is not open by how much each covers. Of the bodies, only the chief one feels it.
-static void share_cover(Flip *flip, size_t index, int axis, const CellWalls *walls, const float *covers) {
-    const Step *step = flip->step;
-    Cell *cell = &flip->cells.items[index];
-    const float bias = 1e-4F; // for a face that is shut though nothing covers it
-    float total = 0;
-    for (int k = 0; k < walls->count; k++)
-        total += covers[k] + bias;
-    for (int k = 0; k < walls->count; k++) {
-        const Wall *wall = &walls->items[k];
-        const float share = (covers[k] + bias) / total;
-        const Movable *body =
-            wall->collider == TANK_WALL ? NULL : step->tick->colliders->items[wall->collider].frame.movable;
-        Float3 velocity = wall->velocity;
-        if (body && body->inverse_mass > 0) {
-            const Float3 point = f3_add(flip_center(flip, index), f3_along(axis, -FLIP_CELL / 2));
-            velocity =
-                liquid_body_velocity(step, wall, space_to_world(&step->liquid->space, point), step->end);
-            const float covered = share * (1 - cell->open[axis]);
-            if (cell->body[axis] == wall->collider)
-                cell->covered[axis] += covered;
-            else if (covered > cell->covered[axis])
-                cell->body[axis] = wall->collider, cell->covered[axis] = covered;
-        }
-        cell->solid[axis] += share * f3_axis(velocity, axis);
+        for (uint32_t k = 0; k < 27; k++)
+            block->parted |= (uint32_t)are_parted(flip, block_own(block), block->rows[k / 3] + k % 3 - 1)
+                             << k;
     }
 }
 
-// Two cells that know as many walls split the difference. Otherwise the one that sees more solid is believed.
-static void measure_face(Flip *flip, size_t index, int axis, int32_t lower) {
-    Cell *cell = &flip->cells.items[index];
-    float covers[2][MOST_WALLS];
-    const float own = open_at(flip, index, f3_along(axis, -FLIP_CELL / 2), false, covers[0]);
-    const float other =
-        lower < 0 ? 1 : open_at(flip, (size_t)lower, f3_along(axis, FLIP_CELL / 2), false, covers[1]);
-    const bool equals = lower >= 0 && flip->walls.items[lower].count == flip->walls.items[index].count;
-    const float open = equals ? (own + other) / 2 : float_min(own, other);
-    cell->open[axis] = open < LEAST_OPENING || lower < 0 ? 0 : open;
-    cell->body[axis] = -1;
-    if (cell->open[axis] < 1)
-        share_cover(flip, index, axis, &flip->walls.items[other < own ? (size_t)lower : index],
-                    covers[other < own]);
-}
-
-static void measure(Flip *flip, size_t index) {
-    Cell *cell = &flip->cells.items[index];
-    float covers[MOST_WALLS];
-    *cell = (Cell){.room = open_at(flip, index, (Float3){0}, true, covers)};
-    for (int side = 0; side < 6; side++) {
-        const int32_t other =
-            cell_map_find(&flip->map, cell_step(flip->map.keys.items[index], side / 2, side % 2 ? 1 : -1));
-        const bool parted = other != NO_CELL && (side % 2 ? are_parted(flip, (size_t)other, index)
-                                                          : are_parted(flip, index, (size_t)other));
-        cell->beside[side] = parted ? ACROSS_A_WALL : other;
+static void finish_cells(Flip *flip, size_t first, size_t end) {
+    for (size_t index = first; index < end; index++) {
+        Cell *cell = &flip->cells.items[index];
+        for (int side = 0; side < 6 && cell->two_sided; side++) // both cells of a face ask the same way
+            cell->parted |= (side % 2 ? are_parted(flip, cell->beside[side], index)
+                                      : are_parted(flip, index, cell->beside[side]))
+                            << side;
+        flip_measure_faces(flip, index);
     }
-    for (int axis = 0; axis < 3; axis++)
-        measure_face(flip, index, axis, cell->beside[2 * axis]);
 }
 
 void flip_build_cells(Flip *flip) {
     const Step *step = flip->step;
     const Colliders *colliders = step->tick->colliders;
+    const size_t bins = step->liquid->bins.cells.count;
     ARRAY_RESERVE(flip->frames, colliders->count);
     for (size_t i = 0; i < colliders->count; i++)
         flip->frames.items[i] = passage_at(&colliders->items[i].frame, step->start);
     ARRAY_RESERVE(flip->homes, step->liquid->drops.count);
-    add_cells(flip);
-    flip_each_cell(flip, flip->occupied, take_own_walls);
-    flip_each_cell(flip, flip->map.keys.count, borrow_walls);
-    add_owners(flip);
-    flip_each_cell(flip, flip->occupied, find_homes);
-    flip_each_cell(flip, flip->map.keys.count, measure);
+    ARRAY_RESERVE(flip->blocks, bins);
+    list_cells(flip);
+    flip_each(flip, 1, flip->keys.count, link_cells);
+    flip_each(flip, 0, bins, occupy);
+    const bool two_sided = mark_borrowers(flip);
+    flip_each(flip, 1, flip->keys.count, borrow_walls);
+    if (two_sided)
+        flip_each(flip, 0, bins, part_blocks);
+    flip_each(flip, 1, flip->keys.count, finish_cells);
+}
+
+// The new cell is linked to this one alone, so another may stand in the same place.
+void flip_add_owner(Flip *flip, size_t index, int axis) {
+    const size_t owner = flip->keys.count;
+    const CellKey key = cell_step(flip->keys.items[index], axis, 1);
+    ARRAY_PUSH(flip->keys, key);
+    reserve_cells(flip);
+    Cell *cells = flip->cells.items;
+    cells[owner] = (Cell){.wall_count = cells[index].wall_count};
+    cells[owner].beside[2 * axis] = (uint32_t)index;
+    cells[index].beside[2 * axis + 1] = (uint32_t)owner;
+    flip->walls.items[owner] = flip->walls.items[index];
+    walls_follow(flip->walls.items[owner].items, cells[owner].wall_count, f3_along(axis, FLIP_CELL));
+    flip_measure_walls(flip, owner);
+    flip_measure_faces(flip, owner);
+    flip->loads.items[owner] = (Load){{0}};
+    flip->flows.items[owner] = (Flow){cells[owner].solid};
 }

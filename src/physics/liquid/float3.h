@@ -3,6 +3,12 @@
 
 #include "math/vec.h"
 
+// A point and a number, which vectors load at once.
+typedef struct Point4 {
+    Float3 xyz;
+    float w;
+} Point4;
+
 static inline float float_clamp(float x, float low, float high) {
     x = x > low ? x : low;
     return x < high ? x : high;

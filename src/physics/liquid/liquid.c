@@ -113,23 +113,14 @@ static void destroy_liquid(void *simulator) {
     for (size_t i = 0; i < liquid->near.count; i++)
         free((void *)liquid->near.items[i].items);
     bins_free(&liquid->bins);
+    wall_lists_free(&liquid->walls);
     wall_memo_free(&liquid->memo);
     pbf_free(liquid->pbf);
     flip_free(liquid->flip);
-    void *arrays[] = {(void *)liquid->drains.items,
-                      liquid->drops.items,
-                      liquid->nozzles.items,
-                      liquid->spare.items,
-                      liquid->starts.items,
-                      liquid->accelerations.items,
-                      liquid->walls,
-                      liquid->wall_counts.items,
-                      liquid->contacts.items,
-                      liquid->loads.items,
-                      liquid->bearings.items,
-                      liquid->saved_bodies.items,
-                      liquid->near.items,
-                      liquid};
+    void *arrays[] = {(void *)liquid->drains.items, liquid->drops.items,  liquid->nozzles.items,
+                      liquid->spare.items,          liquid->starts.items, liquid->accelerations.items,
+                      liquid->contacts.items,       liquid->loads.items,  liquid->bearings.items,
+                      liquid->saved_bodies.items,   liquid->near.items,   liquid};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }
@@ -231,7 +222,11 @@ static void *create_liquid(const Setup *setup, Complaint *complaint) {
                        .place = setup->place,
                        .colliders = setup->colliders,
                        .extent = bounds_empty(),
-                       .seed = setup->seed};
+                       .seed = setup->seed,
+                       .span = {1, 1}};
+    Error unused; // the command line has refused a name that it does not know
+    if (!cpu_choose_isa(&liquid->isa, &unused))
+        liquid->isa = ISA_BASELINE;
     if (!liquid_open_sources(liquid, setup, complaint) || !liquid_fill(liquid, setup, complaint)) {
         destroy_liquid(liquid);
         return NULL;
@@ -243,6 +238,7 @@ static void *create_liquid(const Setup *setup, Complaint *complaint) {
 static void archive_liquid(void *simulator, Archive *archive) {
     Liquid *liquid = simulator;
     ARCHIVE_ARRAY(archive, liquid->drops);
+    ARCHIVE_VALUE(archive, liquid->span);
     for (size_t i = 0; i < liquid->nozzles.count; i++)
         ARCHIVE_VALUE(archive, liquid->nozzles.items[i].flowed);
     ARCHIVE_ARRAY(archive, liquid->bearings);
@@ -263,11 +259,11 @@ static void read_liquid(const void *simulator, const Moment *moment, Reading *re
     for (size_t i = 0; i < liquid->drops.count; i++)
         order[i] = &liquid->drops.items[i];
     qsort((void *)order, liquid->drops.count, sizeof(Drop *), compare_ids);
+    const double share = liquid_share(liquid, moment->share);
     for (size_t i = 0; i < liquid->drops.count; i++)
-        reading_add(
-            reading, space_to_world(&liquid->space, drop_position(order[i], moment->share)),
-            vec3_scale(vec3_from_float(drop_velocity(order[i], moment->share)), liquid->space.spacing),
-            liquid->mass);
+        reading_add(reading, space_to_world(&liquid->space, drop_position(order[i], share)),
+                    vec3_scale(vec3_from_float(drop_velocity(order[i], share)), liquid->space.spacing),
+                    liquid->mass);
     free((void *)order);
 }
 

@@ -2,6 +2,7 @@
 // volume of 1; time is in seconds.
 #pragma once
 
+#include "base/cpu.h"
 #include "physics/liquid/bins.h"
 #include "physics/liquid/params.h"
 #include "physics/liquid/walls.h"
@@ -10,12 +11,13 @@ enum { DROPS_PER_TASK = 1024 };
 
 typedef struct Drop {
     Float3 position, velocity;
-    Float3 earlier_position, earlier_velocity; // at the start of the tick
+    Float3 earlier_position, earlier_velocity; // at the start of the span
     float crowding;                            // the density round it, as a share of that at rest
     float strain;                              // pbf: its compression of late
     uint32_t id;
 } Drop;
 
+// `share` is of the span.
 static inline Float3 drop_position(const Drop *drop, double share) {
     return f3_lerp(drop->position, drop->earlier_position, (float)(1 - share));
 }
@@ -48,6 +50,12 @@ typedef struct Nozzle {
     double flowed; // in spacings, since its last layer of particles
 } Nozzle;
 
+// The ticks that are taken at once. The drops are at its end.
+typedef struct Span {
+    int ticks, spent;
+    Bounds bounds; // in the world: of all that the liquid can meet in it
+} Span;
+
 typedef struct Liquid {
     bool is_spray; // first, as in Spray: the two take their ticks together
     LiquidMethod method;
@@ -62,7 +70,8 @@ typedef struct Liquid {
     uint64_t seed;
 
     // What a tick changes.
-    ARRAY(Drop) drops;
+    ARRAY(Drop) drops, spare; // the second is scratch
+    Span span;
     ARRAY(Nozzle) nozzles;
     ARRAY(Bearing) bearings; // for each collider
     uint32_t next_id;
@@ -70,26 +79,31 @@ typedef struct Liquid {
 
     // Made anew in each step. The drops are then in the order of the bins.
     Bins bins;
-    ARRAY(Drop) spare;
     ARRAY(Float3) starts, accelerations;
-    Wall (*walls)[MOST_WALLS];
-    size_t wall_room;
-    ARRAY(uint8_t) wall_counts;
+    WallLists walls;
+    _Atomic bool unruly; // a drop has blown up, or gone out of reach
     ARRAY(BodyContact) contacts;
     ARRAY(double) loads;
     ARRAY(Movable) saved_bodies;
     ARRAY(ColliderList) near; // for each worker
     WallMemo memo;
+    Isa isa;
     struct Pbf *pbf;
     struct Flip *flip;
 } Liquid;
 
-// A part of a tick, short enough that few particles go farther than their walls can see.
+// From a moment of the last tick to a share of the span.
+static inline double liquid_share(const Liquid *liquid, double share) {
+    return (liquid->span.spent - 1 + share) / liquid->span.ticks;
+}
+
+// A span, or a part of a tick, short enough that few particles go farther than their walls can see.
 typedef struct Step {
     Liquid *liquid;
     const Tick *tick;
     const LiquidParams *params;
     double start, end; // shares of the tick
+    double thrust;     // multiplies the forces
     float length;
     float speed, wall_speed; // that of all but the fastest few particles; that of the fastest collider
     Surroundings around;     // at its start
@@ -104,6 +118,12 @@ static inline size_t liquid_task_end(size_t task, size_t count) {
     return (task + 1) * DROPS_PER_TASK < count ? (task + 1) * DROPS_PER_TASK : count;
 }
 
+// For light work, which is not worth waking the pool for unless there is much of it.
+static inline void liquid_for_drops(const Liquid *liquid, Pool *pool, PoolTask *task, void *context) {
+    const size_t tasks = liquid_tasks(liquid->drops.count);
+    pool_for(tasks > 4 ? pool : NULL, tasks, task, context);
+}
+
 // In the world.
 void liquid_add_drop(Liquid *liquid, Vec3 position, Vec3 velocity);
 
@@ -116,8 +136,10 @@ void liquid_warn_of_gaps(const Liquid *liquid, const Setup *setup);
 bool liquid_pour(Liquid *liquid, const Tick *tick, Error *error);
 void liquid_drain(Liquid *liquid, const Tick *tick);
 
-// step.c
+// pace.c
 bool liquid_tick(Liquid *liquid, const Tick *tick, Error *error);
+// step.c: fills in the step's surroundings, and returns false if the liquid has blown up.
+bool liquid_step(Step *step);
 // coupling.c: the first two begin and end a tick.
 void liquid_meet_bodies(Liquid *liquid, const Tick *tick);
 void liquid_leave_bodies(Liquid *liquid, const Tick *tick);

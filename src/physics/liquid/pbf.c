@@ -4,6 +4,7 @@
 #include "physics/liquid/pbf.h"
 
 #include "math/random.h"
+#include "physics/grid/channels.h"
 
 enum { MOST_SUBSTEPS = 64, MOST_VISCOUS_ROUNDS = 32 };
 // A substep moves a particle by GAIN times its excess of density times the kernel's gradient. With more, the
@@ -36,13 +37,14 @@ struct Pass {
     bool last;
 };
 
-static inline __attribute__((always_inline)) void visit_task(const Pass *pass, size_t task, Visit *visit) {
+LANES_INLINE void visit_task(const Pass *shared, size_t task, Visit *visit) {
+    const Pass own = *shared, *pass = &own; // a copy, which the compiler knows that no store can change
     static PbfAddUp *const VERSIONS[] = ISA_VERSIONS(pbf_add_up);
     const size_t end = liquid_task_end(task, pass->liquid->drops.count);
     double total = 0;
     for (size_t start = task * DROPS_PER_TASK; start < end; start += PBF_GROUP) {
         Point4 sums[PBF_GROUP];
-        VERSIONS[pass->pbf->isa](&pass->sum, pass->pbf, start / PBF_GROUP, sums);
+        VERSIONS[pass->liquid->isa](&pass->sum, pass->pbf, start / PBF_GROUP, sums);
         for (size_t i = start; i < start + PBF_GROUP && i < end; i++)
             total += visit(pass, i, sums[i - start]);
     }
@@ -58,11 +60,15 @@ static inline __attribute__((always_inline)) void visit_task(const Pass *pass, s
 static double run(Pass *pass, PoolTask *task, PbfSum sum) {
     const size_t tasks = liquid_tasks(pass->liquid->drops.count);
     pass->sum = sum;
-    pool_for(tasks > 4 ? pass->step->tick->pool : NULL, tasks, task, pass);
+    liquid_for_drops(pass->liquid, pass->step->tick->pool, task, pass);
     double total = 0;
     for (size_t i = 0; i < tasks; i++)
         total += pass->pbf->sums.items[i];
     return total;
+}
+
+LANES_INLINE Channels load(const Point4 *point) {
+    return vload((const float *)point);
 }
 
 // At rest a wall counts as a sheet of particles half a spacing behind it. It has no pressure of its own to
@@ -81,54 +87,71 @@ static inline float wall_steepness(const Wall *wall) {
     return SHEET * near * near * near * (1 - near);
 }
 
-static inline void predict(const Pass *pass, size_t i) {
-    Liquid *liquid = pass->liquid;
-    Drop *drop = &liquid->drops.items[i];
-    drop->velocity = f3_add_scaled(drop->velocity, liquid->accelerations.items[i], pass->length);
-    const Float3 move = f3_scale(drop->velocity, pass->length);
-    pass->pbf->moved.items[i].xyz = drop->position = f3_add(drop->position, move);
-    walls_follow(liquid->walls[i], liquid->wall_counts.items[i], move);
+// Moves the walls' distances on to where the particle will be, and returns the density that they add there.
+static inline float meet_walls(Wall *walls, int count, Float3 move, float length) {
+    float solid = 0;
+    for (Wall *wall = walls; wall < walls + count; wall++) {
+        wall->distance += f3_dot(wall->normal, f3_add_scaled(move, wall->velocity, -length));
+        solid += wall_density(wall) * (1 - 1.1F * solid); // sheets overlap in a corner
+    }
+    return solid;
+}
+
+LANES_INLINE void predict(const Pass *pass, size_t i, Channels position, Channels velocity) {
+    const Liquid *liquid = pass->liquid;
+    velocity += channels_of(liquid->accelerations.items[i]) * pass->length;
+    const Channels move = velocity * pass->length;
+    vstore((float *)&pass->pbf->moved.items[i], position + move);
+    vstore((float *)&pass->pbf->velocities.items[i], velocity);
+    if (liquid->walls.counts.items[i])
+        pass->pbf->squeezes.items[i].solid = meet_walls(
+            wall_list(&liquid->walls, i), liquid->walls.counts.items[i], channels_xyz(move), pass->length);
+}
+
+static void set_off(void *context, size_t task, int worker) {
+    (void)worker;
+    const Pass *pass = context;
+    for (size_t i = task * DROPS_PER_TASK, end = liquid_task_end(task, pass->liquid->drops.count); i < end;
+         i++)
+        predict(pass, i, load(&pass->pbf->moved.items[i]), load(&pass->pbf->velocities.items[i]));
 }
 
 static inline float weigh(const Pass *pass, size_t i, Point4 sum) {
-    Drop *drop = &pass->liquid->drops.items[i];
-    float solid = 0;
-    for (int k = 0; k < pass->liquid->wall_counts.items[i]; k++) {
-        Wall *wall = &pass->liquid->walls[i][k];
-        wall->distance -= f3_dot(wall->normal, wall->velocity) * pass->length;
-        solid += wall_density(wall) * (1 - 1.1F * solid); // sheets overlap in a corner
-    }
-    drop->crowding = 1 / PBF_REST_SUM + sum.w + solid;
-    const float excess = float_clamp(drop->crowding - 1, 0, MOST_EXCESS);
-    drop->strain += pass->fading * (excess - drop->strain);
-    drop->strain = drop->strain > 1e-12F ? drop->strain : 0;
-    const float multiplier = pass->gain * float_max(excess - YIELD * drop->strain, 0);
-    pass->pbf->pressed.items[i] = (Point4){drop->position, multiplier};
+    PbfSqueeze *squeeze = &pass->pbf->squeezes.items[i];
+    const Channels crowding = vsplat(1 / PBF_REST_SUM + sum.w + squeeze->solid), // a vector has no branches
+        excess = vclamp(crowding - 1, 0, MOST_EXCESS);
+    Channels strain = squeeze->strain + pass->fading * (excess - squeeze->strain);
+    strain = vkeep(strain > 1e-12F, strain);
+    const float multiplier = pass->gain * vmax(excess - YIELD * strain, vsplat(0))[0];
+    squeeze->crowding = crowding[0], squeeze->strain = strain[0];
+    pass->pbf->pressed.items[i] = (Point4){pass->pbf->moved.items[i].xyz, multiplier};
     return multiplier;
 }
 TASK_OF(weigh)
 
-static inline float press(const Pass *pass, size_t i, Point4 sum) {
-    Drop *drop = &pass->liquid->drops.items[i];
-    Wall *walls = pass->liquid->walls[i];
-    const int count = pass->liquid->wall_counts.items[i];
+LANES_INLINE float press(const Pass *pass, size_t i, Point4 sum) {
+    const int count = pass->liquid->walls.counts.items[i];
     const float rate = 1 / pass->length;
+    Wall *walls = wall_list(&pass->liquid->walls, i);
+    Channels move = load(&sum);
     for (Wall *wall = walls; wall < walls + count; wall++) {
         const Float3 push = f3_scale(wall->normal, pass->pbf->pressed.items[i].w * wall_steepness(wall));
-        sum.xyz = f3_add(sum.xyz, push);
+        move += channels_of(push);
         wall->blow = f3_add_scaled(wall->blow, push, rate);
     }
-    drop->position = f3_add(drop->position, sum.xyz);
-    drop->velocity = f3_add_scaled(drop->velocity, sum.xyz, rate);
-    if (count) {
-        walls_follow(walls, count, sum.xyz);
-        walls_hold(walls, count, &drop->position, &drop->velocity);
+    Channels position = load(&pass->pbf->moved.items[i]) + move,
+             velocity = load(&pass->pbf->velocities.items[i]) + move * rate;
+    walls_follow(walls, count, channels_xyz(move));
+    if (walls_are_touched(walls, count)) {
+        Float3 held = channels_xyz(position), stopped = channels_xyz(velocity);
+        walls_hold(walls, count, &held, &stopped);
+        position = channels_of(held), velocity = channels_of(stopped);
     }
     if (pass->last) {
-        pass->pbf->moved.items[i].xyz = drop->position;
-        pass->pbf->velocities.items[i].xyz = drop->velocity;
+        pass->pbf->moved.items[i].xyz = channels_xyz(position);
+        pass->pbf->velocities.items[i].xyz = channels_xyz(velocity);
     } else {
-        predict(pass, i);
+        predict(pass, i, position, velocity);
     }
     return 0;
 }
@@ -136,16 +159,14 @@ TASK_OF(press)
 
 // Liquid clings to walls as much as its true viscosity asks.
 static inline float blend(const Pass *pass, size_t i, Point4 sum) {
-    Drop *drop = &pass->liquid->drops.items[i];
-    drop->velocity = f3_add_scaled(drop->velocity, sum.xyz, pass->factor);
-    for (int k = 0; k < pass->liquid->wall_counts.items[i]; k++) {
-        Wall *wall = &pass->liquid->walls[i][k];
-        const Float3 drag =
-            f3_scale(f3_sub(wall->velocity, drop->velocity), 2 * pass->gain * wall_density(wall));
-        drop->velocity = f3_add(drop->velocity, drag);
+    Float3 velocity = f3_add_scaled(pass->pbf->velocities.items[i].xyz, sum.xyz, pass->factor);
+    Wall *walls = wall_list(&pass->liquid->walls, i);
+    for (Wall *wall = walls; wall < walls + pass->liquid->walls.counts.items[i]; wall++) {
+        const Float3 drag = f3_scale(f3_sub(wall->velocity, velocity), 2 * pass->gain * wall_density(wall));
+        velocity = f3_add(velocity, drag);
         wall->blow = f3_add(wall->blow, drag);
     }
-    pass->pbf->swirls.items[i].xyz = drop->velocity;
+    pass->pbf->swirls.items[i].xyz = velocity;
     return 0;
 }
 TASK_OF(blend)
@@ -164,10 +185,10 @@ static inline float note_curl(const Pass *pass, size_t i, Point4 sum) {
 TASK_OF(note_curl)
 
 static inline float confine(const Pass *pass, size_t i, Point4 sum) {
-    Drop *drop = &pass->liquid->drops.items[i];
+    Float3 *velocity = &pass->pbf->velocities.items[i].xyz;
     const Vec3 force =
         vec3_cross(vec3_from_float(f3_normalize(sum.xyz)), vec3_from_float(pass->pbf->swirls.items[i].xyz));
-    drop->velocity = f3_add_scaled(drop->velocity, vec3_to_float(force), pass->factor);
+    *velocity = f3_add_scaled(*velocity, vec3_to_float(force), pass->factor);
     return 0;
 }
 TASK_OF(confine)
@@ -177,26 +198,50 @@ static void list_task(void *context, size_t task, int worker) {
     static PbfList *const VERSIONS[] = ISA_VERSIONS(pbf_list);
     const Pass *pass = context;
     const size_t count = pass->liquid->drops.count;
-    VERSIONS[pass->pbf->isa](pass->liquid, task * DROPS_PER_TASK, liquid_task_end(task, count));
+    VERSIONS[pass->liquid->isa](pass->liquid, task * DROPS_PER_TASK, liquid_task_end(task, count));
+}
+
+static void copy_in(void *context, size_t task, int worker) {
+    (void)worker;
+    const Pass *pass = context;
+    const Pbf *pbf = pass->pbf;
+    for (size_t i = task * DROPS_PER_TASK, end = liquid_task_end(task, pass->liquid->drops.count); i < end;
+         i++) {
+        const Drop *drop = &pass->liquid->drops.items[i];
+        pbf->middles.items[i] =
+            (Point4){f3_add_scaled(drop->position, drop->velocity, pass->step->length / 2)};
+        pbf->moved.items[i] = (Point4){drop->position};
+        pbf->velocities.items[i] = (Point4){drop->velocity};
+        pbf->squeezes.items[i] = (PbfSqueeze){.strain = drop->strain};
+    }
+}
+
+static void copy_out(void *context, size_t task, int worker) {
+    (void)worker;
+    const Pass *pass = context;
+    const Pbf *pbf = pass->pbf;
+    for (size_t i = task * DROPS_PER_TASK, end = liquid_task_end(task, pass->liquid->drops.count); i < end;
+         i++) {
+        Drop *drop = &pass->liquid->drops.items[i];
+        drop->position = pbf->moved.items[i].xyz, drop->velocity = pbf->velocities.items[i].xyz;
+        drop->crowding = pbf->squeezes.items[i].crowding, drop->strain = pbf->squeezes.items[i].strain;
+    }
 }
 
 static void prepare(Pass *pass) {
     Pbf *pbf = pass->pbf;
     const size_t count = pass->liquid->drops.count, padded = count + PBF_GROUP;
-    ARRAY_RESERVE(pbf->groups, padded / PBF_GROUP);
+    ARRAY_RESERVE(pbf->groups, padded / PBF_GROUP + 1);
     ARRAY_RESERVE(pbf->sums, liquid_tasks(count));
-    Point4 *arrays[] = {ARRAY_RESERVE(pbf->moved, padded), ARRAY_RESERVE(pbf->pressed, padded),
-                        ARRAY_RESERVE(pbf->velocities, padded), ARRAY_RESERVE(pbf->swirls, padded)};
-    for (int axis = 0; axis < 3; axis++)
-        ARRAY_RESERVE(pbf->middles[axis], padded);
-    for (size_t i = 0; i < padded; i++) {
-        const Drop *drop = i < count ? &pass->liquid->drops.items[i] : &(Drop){{1e7F, 0, 0}};
-        const Float3 middle = f3_add_scaled(drop->position, drop->velocity, pass->step->length / 2);
-        for (int axis = 0; axis < 3; axis++)
-            pbf->middles[axis].items[i] = f3_axis(middle, axis);
-        for (size_t k = 0; k < COUNT_OF(arrays); k++)
-            arrays[k][i] = (Point4){k < 2 ? drop->position : drop->velocity};
+    ARRAY_RESERVE(pbf->squeezes, count);
+    Point4 *places[] = {ARRAY_RESERVE(pbf->middles, padded), ARRAY_RESERVE(pbf->moved, padded),
+                        ARRAY_RESERVE(pbf->pressed, padded)},
+           *values[] = {ARRAY_RESERVE(pbf->velocities, padded), ARRAY_RESERVE(pbf->swirls, padded)};
+    for (size_t i = count; i < padded; i++) {
+        places[0][i] = places[1][i] = places[2][i] = (Point4){{1e7F, 0, 0}};
+        values[0][i] = values[1][i] = (Point4){{0}};
     }
+    liquid_for_drops(pass->liquid, pass->step->tick->pool, copy_in, pass);
     pool_for(pass->step->tick->pool, liquid_tasks(count), list_task, pass);
 }
 
@@ -219,14 +264,15 @@ static void stir(const Pass *pass, double sound) {
             region = bounds_union(region, box_widen(box, vec3_largest(bounds_size(box))));
     }
     for (size_t i = 0; !bounds_is_empty(region) && i < liquid->drops.count; i++) {
-        Drop *drop = &liquid->drops.items[i];
+        const Drop *drop = &liquid->drops.items[i];
+        Float3 *velocity = &pass->pbf->velocities.items[i].xyz;
         const Vec3 point = space_to_world(&liquid->space, drop->position);
         Random random = {hash_combine(hash_combine(liquid->seed, drop->id),
                                       (uint64_t)step->tick->index * 64 + (uint64_t)(step->start * 64))};
         if (boxes_meet(&region, &(Bounds){point, point}))
-            drop->velocity = f3_add(drop->velocity,
-                                    vec3_to_float(random_in_cube(
-                                        &random, sqrt(STIRRING * stiffness * drop->strain * step->length))));
+            *velocity =
+                f3_add(*velocity, vec3_to_float(random_in_cube(
+                                      &random, sqrt(STIRRING * stiffness * drop->strain * step->length))));
     }
 }
 
@@ -255,8 +301,7 @@ static void keep_density(Pass *pass) {
         (float)scalar_min(pass->length / scalar_clamp(1.3 * pressure / gravity / sound, 0.002, 0.1), 0.5);
 
     stir(pass, sound);
-    for (size_t i = 0; i < liquid->drops.count; i++)
-        predict(pass, i);
+    liquid_for_drops(liquid, step->tick->pool, set_off, pass);
     double multipliers = 0;
     for (int i = 1; i <= substeps; i++) {
         pass->last = i == substeps;
@@ -291,12 +336,8 @@ static void thicken(Pass *pass) {
 
 void pbf_step(const Step *step) {
     Liquid *liquid = step->liquid;
-    Error error;
-    if (!liquid->pbf) {
+    if (!liquid->pbf)
         liquid->pbf = memory_zeroed(1, sizeof(Pbf));
-        if (!cpu_choose_isa(&liquid->pbf->isa, &error))
-            liquid->pbf->isa = ISA_BASELINE;
-    }
     Pbf *pbf = liquid->pbf;
     Pass pass = {step, liquid, pbf};
     prepare(&pass);
@@ -312,16 +353,15 @@ void pbf_step(const Step *step) {
         run(&pass, note_curl_task, (PbfSum){PBF_CURL, pbf->moved.items, pbf->velocities.items});
         run(&pass, confine_task, (PbfSum){PBF_SLOPE, pbf->moved.items, pbf->swirls.items});
     }
+    liquid_for_drops(liquid, step->tick->pool, copy_out, &pass);
 }
 
 void pbf_free(Pbf *pbf) {
     if (!pbf)
         return;
-    void *arrays[] = {pbf->groups.items,     pbf->middles[0].items,
-                      pbf->middles[1].items, pbf->middles[2].items,
-                      pbf->moved.items,      pbf->pressed.items,
-                      pbf->velocities.items, pbf->swirls.items,
-                      pbf->sums.items,       pbf};
+    void *arrays[] = {pbf->groups.items, pbf->middles.items, pbf->squeezes.items,
+                      pbf->moved.items,  pbf->pressed.items, pbf->velocities.items,
+                      pbf->swirls.items, pbf->sums.items,    pbf};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }

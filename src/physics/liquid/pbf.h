@@ -2,17 +2,11 @@
 // its sum at rest. With a sharper one, particles under pressure lock into a solid.
 #pragma once
 
-#include "base/cpu.h"
 #include "physics/liquid/liquid.h"
 
 // Particles go in groups, whose lists of neighbours are interleaved so that each has a lane.
 enum { PBF_GROUP = 16, PBF_MOST_NEIGHBOURS = 48 };
 #define PBF_REST_SUM 2.4746F
-
-typedef struct Point4 {
-    Float3 xyz;
-    float w;
-} Point4;
 
 typedef struct PbfGroup {
     // Offsets in bytes into arrays of Point4. Short lists end in a particle that is far away.
@@ -20,13 +14,20 @@ typedef struct PbfGroup {
     int longest;
 } PbfGroup;
 
-// Its arrays run on past the particles, with ones that are far away.
+// What the density constraint knows of a particle beside its neighbours.
+typedef struct PbfSqueeze {
+    float solid; // the density that its walls add
+    float strain, crowding;
+} PbfSqueeze;
+
+// Substeps work on these in place of the drops, which take more room in the caches. The arrays run on past
+// the particles, with ones that are far away.
 typedef struct Pbf {
     ARRAY(PbfGroup) groups;
-    ARRAY(float) middles[3]; // where each is halfway through the step, by axis
+    ARRAY(Point4) middles; // where each is halfway through the step
     ARRAY(Point4) moved, pressed, velocities, swirls;
+    ARRAY(PbfSqueeze) squeezes;
     ARRAY(double) sums;
-    Isa isa;
 } Pbf;
 
 typedef enum {

@@ -140,6 +140,7 @@ static void pour_layer(Liquid *liquid, const Tick *tick, const Nozzle *nozzle, c
     const Vec3 own = nozzle_velocity(nozzle, inflow), velocity = vec3_add(own, carried);
     const Vec3 across = vec3_perpendicular(own), up = vec3_cross(vec3_normalize(own), across);
     const Vec3 center = nozzle_point(nozzle, inflow, 1);
+    const double rest = (liquid->span.ticks - liquid->span.spent) * tick->step; // of the span
     Random random = {hash_combine(hash_combine(liquid->seed, liquid->next_id), (uint64_t)tick->index)};
     const size_t count = (size_t)(layer_count(liquid, inflow) + random_unit(&random));
     const int reach = (int)(inflow->radius / spacing) + 2;
@@ -155,12 +156,13 @@ static void pour_layer(Liquid *liquid, const Tick *tick, const Nozzle *nozzle, c
         Vec3 point = vec3_add_scaled(center, across, spouts.items[i].x * spacing);
         point = vec3_add(vec3_add_scaled(point, up, spouts.items[i].y * spacing),
                          random_in_cube(&random, 0.03 * spacing));
-        point = set_off(liquid, tick, point, vec3_scale(own, age));
+        point = set_off(liquid, tick, point, vec3_add_scaled(vec3_scale(own, age), velocity, rest));
         if (!has_room(liquid, tick, sides, point))
             continue;
         liquid_add_drop(liquid, point, vec3_add_scaled(velocity, tick->forces->gravity, age));
         Drop *drop = &liquid->drops.items[liquid->drops.count - 1];
-        drop->earlier_position = f3_add_scaled(drop->position, drop->velocity, (float)-tick->step);
+        drop->earlier_position =
+            f3_add_scaled(drop->position, drop->velocity, (float)(-tick->step * liquid->span.ticks));
     }
     free(spouts.items);
 }
@@ -192,10 +194,11 @@ void liquid_drain(Liquid *liquid, const Tick *tick) {
     size_t kept = 0;
     for (size_t i = 0; i < liquid->drops.count; i++) {
         const Drop *drop = &liquid->drops.items[i];
-        bool gone = tank_excludes(&exits, drop->position, 0);
+        const Float3 position = drop_position(drop, liquid_share(liquid, 1));
+        bool gone = tank_excludes(&exits, position, 0);
         for (size_t k = 0; !gone && k < liquid->drains.count; k++)
             gone = drains[k].on &&
-                   prop_contains(liquid->drains.items[k], space_to_world(&liquid->space, drop->position), 1);
+                   prop_contains(liquid->drains.items[k], space_to_world(&liquid->space, position), 1);
         if (!gone && kept++ != i)
             liquid->drops.items[kept - 1] = *drop;
     }

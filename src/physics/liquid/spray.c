@@ -46,6 +46,7 @@ typedef struct Spray {
     Space space;
     ARRAY(Fleck) flecks;
     uint32_t next_id;
+    CellMap bins; // scratch: the liquid's, for flecks come in no order
 } Spray;
 
 static void *create_spray(const Setup *setup, Complaint *complaint) {
@@ -57,6 +58,7 @@ static void *create_spray(const Setup *setup, Complaint *complaint) {
 }
 
 static void destroy_spray(void *simulator) {
+    cell_map_free(&((Spray *)simulator)->bins);
     free(((Spray *)simulator)->flecks.items);
     free(simulator);
 }
@@ -77,7 +79,8 @@ typedef struct Drift {
 
 // The liquid's density at a point, and its velocity. It skips the bins that only the kernel's faint edge
 // reaches.
-static float feel(const Liquid *liquid, Float3 point, Float3 *velocity) {
+static float feel(const Drift *drift, Float3 point, Float3 *velocity) {
+    const Liquid *liquid = drift->liquid;
     const Bins *bins = &liquid->bins;
     const CellKey low = bins_key(bins, f3_sub(point, (Float3){1, 1, 1})),
                   high = bins_key(bins, f3_add(point, (Float3){1, 1, 1}));
@@ -88,14 +91,15 @@ static float feel(const Liquid *liquid, Float3 point, Float3 *velocity) {
         bool within = true;
         for (int axis = 0; axis < 3; axis++)
             within &= cell_coordinate(key, axis) <= cell_coordinate(high, axis);
-        const int32_t cell = within ? cell_map_find(&bins->cells, key) : NO_CELL;
+        const int32_t cell = within ? cell_map_find(&drift->spray->bins, key) : NO_CELL;
         if (cell == NO_CELL)
             continue;
         for (uint32_t i = bins->starts.items[cell]; i < bins->starts.items[cell + 1]; i++) {
-            const Drop *drop = &liquid->drops.items[bins->order.items[i]];
-            const float rest = float_max(1 - f3_squared(f3_sub(drop->position, point)) / (FEEL * FEEL), 0);
+            const uint32_t drop = bins->order.items[i];
+            const float rest =
+                float_max(1 - f3_squared(f3_sub(liquid->starts.items[drop], point)) / (FEEL * FEEL), 0);
             sum += rest * rest * rest;
-            *velocity = f3_add_scaled(*velocity, drop->velocity, rest * rest * rest);
+            *velocity = f3_add_scaled(*velocity, liquid->drops.items[drop].velocity, rest * rest * rest);
         }
     }
     *velocity = f3_scale(*velocity, sum > 0 ? 1 / sum : 0);
@@ -126,7 +130,7 @@ static void move_flecks(void *context, size_t task, int worker) {
     for (size_t i = task * DROPS_PER_TASK; i < liquid_task_end(task, drift->spray->flecks.count); i++) {
         Fleck *fleck = &drift->spray->flecks.items[i];
         Float3 flow;
-        const float density = feel(drift->liquid, fleck->position, &flow);
+        const float density = feel(drift, fleck->position, &flow);
         if (density < AIRBORNE) {
             Mote mote = {space_to_world(space, fleck->position),
                          vec3_scale(vec3_from_float(fleck->velocity), space->spacing),
@@ -161,16 +165,16 @@ static void give_birth(Spray *spray, const Liquid *liquid, const Tick *tick) {
     const SprayParams *params = tick->values;
     const Float3 gravity = space_vector(&liquid->space, tick->forces->gravity);
     for (const Drop *drop = liquid->drops.items; drop < liquid->drops.items + liquid->drops.count; drop++) {
-        const double expected =
-            params->amount * BIRTH_RATE * tick->step * breaking(liquid, drop, gravity, tick->step);
+        const double expected = params->amount * BIRTH_RATE * tick->step *
+                                breaking(liquid, drop, gravity, tick->step * liquid->span.ticks);
         if (expected == 0)
             continue;
         Random random = {hash_combine(hash_combine(spray->seed, drop->id), (uint64_t)tick->index)};
         for (size_t left = (size_t)(expected + random_unit(&random));
              left > 0 && spray->flecks.count < (size_t)spray->limit; left--) {
             const Float3 way = vec3_to_float(random_direction(&random));
-            const Float3 position =
-                f3_add_scaled(drop->position, way, (float)random_between(&random, 0.1, WALL_CLEARANCE));
+            const Float3 position = f3_add_scaled(drop_position(drop, liquid_share(liquid, 1)), way,
+                                                  (float)random_between(&random, 0.1, WALL_CLEARANCE));
             const Float3 velocity =
                 f3_add_scaled(drop->velocity, way, 0.3F * sqrtf(f3_squared(drop->velocity)));
             const float size = (float)random_between(&random, 0.4, 1),
@@ -185,8 +189,11 @@ static void step_spray(Spray *spray, Liquid *liquid, const Tick *tick) {
     if (spray->flecks.count) {
         Float3 *points = ARRAY_RESERVE(liquid->starts, liquid->drops.count);
         for (size_t i = 0; i < liquid->drops.count; i++)
-            points[i] = liquid->drops.items[i].position;
+            points[i] = drop_position(&liquid->drops.items[i], liquid_share(liquid, 1));
         bins_build(&liquid->bins, points, liquid->drops.count, 2);
+        cell_map_clear(&spray->bins);
+        for (size_t i = 0; i < liquid->bins.cells.count; i++)
+            cell_map_add(&spray->bins, liquid->bins.cells.items[i]);
     }
     Drift drift = {spray,
                    liquid,

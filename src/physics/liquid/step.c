@@ -1,131 +1,79 @@
-// A tick of liquid: what the two methods do alike, before and after each step.
+// A step of liquid: what the two methods do alike, before and after their own work.
+#include "physics/grid/channels.h"
 #include "physics/liquid/liquid.h"
 
-enum { MOST_STEPS = 32, SPEED_BINS = 256, POINTS_PER_SEARCH = 64 };
-// How far a particle may go in a step: by each method, and before its walls can no longer be trusted.
-static const float STRIDES[] = {[METHOD_FLIP] = 2.5F, [METHOD_PBF] = 1}, SAFE_STRIDE = 1.3F;
-// The share of particles that may outrun the step.
-static const double STRAGGLERS = 0.01;
+// How far a particle may go before its walls can no longer be trusted, and its radius when it is swept.
+static const float SAFE_STRIDE = 1.3F, SWEEP_RADIUS = 0.1F;
 
-static bool is_within(Bounds box, Vec3 point) {
-    return boxes_meet(&box, &(Bounds){point, point});
-}
-
-// What has fallen past everything is not counted, or it would shorten the steps for ever.
-static float usual_speed(const Liquid *liquid, double tick_length, Bounds *bounds) {
-    size_t bins[SPEED_BINS] = {0}, counted = 0;
-    const float width = (float)(2 * MOST_STEPS / tick_length / SPEED_BINS);
-    *bounds = bounds_empty();
-    for (const Drop *drop = liquid->drops.items; drop < liquid->drops.items + liquid->drops.count; drop++) {
-        const Vec3 position = space_to_world(&liquid->space, drop->position);
-        *bounds = bounds_include(*bounds, position);
-        if (!is_within(liquid->arena, position))
-            continue;
-        bins[(int)float_clamp(sqrtf(f3_squared(drop->velocity)) / width, 0, SPEED_BINS - 1)]++;
-        counted++;
+// pbf looks for neighbours where the particles will be halfway through the step.
+static void aim(void *context, size_t task, int worker) {
+    (void)worker;
+    const Step *step = context;
+    Liquid *liquid = step->liquid;
+    const float ahead = liquid->method == METHOD_PBF ? step->length / 2 : 0;
+    for (size_t i = task * DROPS_PER_TASK, end = liquid_task_end(task, liquid->drops.count); i < end; i++) {
+        const Drop *drop = &liquid->drops.items[i];
+        liquid->starts.items[i] =
+            f3_add(drop->position, f3_limit(f3_scale(drop->velocity, ahead), LIQUID_REACH));
     }
-    int bin = SPEED_BINS - 1;
-    for (size_t faster = bins[bin]; bin > 0 && (double)faster <= STRAGGLERS * (double)counted;)
-        faster += bins[--bin];
-    return width * (float)(bin + 1);
-}
-
-// How far the frame carries any point of a box in the world.
-static double carried(const Passage *frame, Bounds box) {
-    Affine local_from_world;
-    double most = 0;
-    for (int corner = 0; frame->moves && corner < 8 && affine_invert(&frame->after, &local_from_world);
-         corner++) {
-        const Vec3 point = bounds_corner(box, corner);
-        most = scalar_max(
-            vec3_distance(point, affine_point(&frame->before, affine_point(&local_from_world, point))), most);
-    }
-    return most;
-}
-
-static float fastest_wall(Liquid *liquid, const Tick *tick, Bounds bounds) {
-    ColliderList *near = liquid->near.items;
-    bounds = box_widen(bounds, WALL_REACH * liquid->space.spacing);
-    colliders_near(tick->colliders, bounds, near);
-    double most = liquid->tank.place ? carried(&liquid->place->frame, bounds) : 0;
-    for (size_t i = 0; i < near->count; i++) {
-        const Collider *collider = near->items[i];
-        const Bounds shared = {vec3_max(bounds.min, collider->bounds.min),
-                               vec3_min(bounds.max, collider->bounds.max)};
-        double bent = 0;
-        for (size_t k = 0;
-             collider->shell && collider->shell->earlier && k < collider->shell->mesh.vertex_count; k++)
-            bent = scalar_max(
-                bent, f3_squared(f3_sub(collider->shell->mesh.positions[k], collider->shell->earlier[k])));
-        most = scalar_max(carried(&collider->frame, shared) + sqrt(bent), most);
-    }
-    return (float)scalar_min(most / liquid->space.spacing / tick->step, 1e15);
-}
-
-// Into bins by where they will be after `ahead` seconds.
-static void sort_drops(Liquid *liquid, float size, float ahead) {
-    const size_t count = liquid->drops.count;
-    Drop *drops = liquid->drops.items, *sorted = ARRAY_RESERVE(liquid->spare, count);
-    Float3 *points = ARRAY_RESERVE(liquid->starts, count);
-    for (size_t i = 0; i < count; i++)
-        points[i] = f3_add(drops[i].position, f3_limit(f3_scale(drops[i].velocity, ahead), LIQUID_REACH));
-    bins_build(&liquid->bins, points, count, size);
-    for (size_t i = 0; i < count; i++) {
-        sorted[i] = drops[liquid->bins.order.items[i]];
-        points[i] = sorted[i].position;
-    }
-    const size_t capacity = liquid->spare.capacity;
-    liquid->spare.items = drops, liquid->spare.capacity = liquid->drops.capacity;
-    liquid->drops.items = sorted, liquid->drops.capacity = capacity;
 }
 
 // A force in newtons is shared among the particles, and only those at the surface catch the wind.
 static void find_accelerations(const Step *step, size_t first, size_t count) {
-    const Liquid *liquid = step->liquid;
+    Liquid *liquid = step->liquid;
     const double spacing = liquid->space.spacing;
     Mote motes[POINTS_PER_SEARCH];
     Push pushes[POINTS_PER_SEARCH];
-    if (!step->tick->forces->count || !count) {
-        for (size_t i = 0; i < count; i++)
-            liquid->accelerations.items[first + i] =
-                space_vector(&liquid->space, step->tick->forces->gravity);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const Drop *drop = &liquid->drops.items[first + i];
-        motes[i] = (Mote){space_to_world(&liquid->space, drop->position),
-                          vec3_scale(vec3_from_float(drop->velocity), spacing),
-                          liquid->mass,
-                          1 / (double)liquid->drops.count,
-                          spacing * spacing * scalar_clamp(8 * (0.97 - drop->crowding), 0, 1),
-                          spacing * spacing * spacing};
-    }
-    forces_evaluate(step->tick->forces, motes, count, pushes);
+    Float3 *accelerations = liquid->accelerations.items + first;
+    const Float3 gravity =
+        space_vector(&liquid->space, vec3_scale(step->tick->forces->gravity, step->thrust));
+    bool wild = simulator_is_wild(vec3_from_float(gravity));
     for (size_t i = 0; i < count; i++)
-        liquid->accelerations.items[first + i] =
-            space_vector(&liquid->space, vec3_scale(push_change(&pushes[i], step->length), 1 / step->length));
+        accelerations[i] = gravity;
+    if (step->tick->forces->count && count) {
+        for (size_t i = 0; i < count; i++) {
+            const Drop *drop = &liquid->drops.items[first + i];
+            motes[i] = (Mote){space_to_world(&liquid->space, drop->position),
+                              vec3_scale(vec3_from_float(drop->velocity), spacing),
+                              liquid->mass,
+                              1 / (double)liquid->drops.count,
+                              spacing * spacing * scalar_clamp(8 * (0.97 - drop->crowding), 0, 1),
+                              spacing * spacing * spacing};
+        }
+        forces_evaluate(step->tick->forces, motes, count, pushes);
+        for (size_t i = 0; i < count; i++) {
+            const Vec3 change = push_change(&pushes[i], step->length * step->thrust);
+            accelerations[i] = space_vector(&liquid->space, vec3_scale(change, 1 / step->length));
+            wild |= simulator_is_wild(vec3_from_float(accelerations[i]));
+        }
+    }
+    if (wild)
+        liquid->unruly = true;
 }
 
+// Fetches the drops in the order of the bins, and finds what acts on them.
 static void survey(void *context, size_t task, int worker) {
     const Step *step = context;
     Liquid *liquid = step->liquid;
-    const size_t end = liquid_task_end(task, liquid->drops.count);
-    for (size_t first = task * DROPS_PER_TASK; first < end; first += POINTS_PER_SEARCH) {
-        const size_t count = end - first < POINTS_PER_SEARCH ? end - first : POINTS_PER_SEARCH;
-        walls_find(&step->around, liquid->starts.items + first, count, &liquid->near.items[worker],
-                   liquid->walls + first, liquid->wall_counts.items + first);
-        find_accelerations(step, first, count);
+    const size_t first = task * DROPS_PER_TASK, end = liquid_task_end(task, liquid->drops.count);
+    for (size_t i = first; i < end; i++) {
+        Drop *drop = &liquid->drops.items[i];
+        *drop = liquid->spare.items[liquid->bins.order.items[i]];
+        liquid->starts.items[i] = drop->position;
+        if (step->start == 0)
+            drop->earlier_position = drop->position, drop->earlier_velocity = drop->velocity;
     }
+    wall_lists_find(&liquid->walls, &step->around, liquid->starts.items, first, end,
+                    &liquid->near.items[worker]);
+    for (size_t i = first; i < end; i += POINTS_PER_SEARCH)
+        find_accelerations(step, i, end - i < POINTS_PER_SEARCH ? end - i : POINTS_PER_SEARCH);
 }
 
 // For a particle that may have met a collider that its walls did not show.
-static void sweep(const Step *step, Float3 start, Drop *drop, ColliderList *near) {
+static void sweep(const Step *step, Float3 start, Drop *drop, const ColliderList *near) {
     const Space *space = &step->liquid->space;
     const Sweep path = {space_to_world(space, start), space_to_world(space, drop->position), step->start,
-                        step->end, 0.1 * space->spacing};
-    colliders_near(
-        step->tick->colliders,
-        box_widen((Bounds){vec3_min(path.from, path.to), vec3_max(path.from, path.to)}, path.radius), near);
+                        step->end, SWEEP_RADIUS * space->spacing};
     Touch touch;
     if (!colliders_sweep(near, &path, &touch))
         return;
@@ -133,6 +81,26 @@ static void sweep(const Step *step, Float3 start, Drop *drop, ColliderList *near
     drop->position = space_point(space, vec3_add(touch.point, rest));
     Wall wall = {vec3_to_float(touch.normal), 0, space_vector(space, touch.velocity)};
     walls_hold(&wall, 1, &drop->position, &drop->velocity);
+}
+
+// Stops the drops that have outrun their walls. They lie near each other, and their paths within the box.
+static void catch_up(const Step *step, const uint32_t *runners, size_t count, Channels low, Channels high,
+                     ColliderList *near) {
+    Liquid *liquid = step->liquid;
+    const TankSides sides = tank_sides_near(&step->final_sides, channels_xyz(low), channels_xyz(high), 0);
+    colliders_near(step->tick->colliders,
+                   space_bounds(&liquid->space, channels_xyz(low), channels_xyz(high), SWEEP_RADIUS), near);
+    for (size_t i = 0; i < count && (near->count || sides.count); i++) {
+        Drop *drop = &liquid->drops.items[runners[i]];
+        if (near->count)
+            sweep(step, liquid->starts.items[runners[i]], drop, near);
+        for (int k = 0; k < step->final_sides.count; k++) {
+            Wall side = step->final_sides.sides[k];
+            walls_follow(&side, 1, drop->position);
+            if (side.distance < 0)
+                walls_hold(&side, 1, &drop->position, &drop->velocity);
+        }
+    }
 }
 
 static void rub(const Step *step, Drop *drop, Wall *walls, int count) {
@@ -146,25 +114,35 @@ static void rub(const Step *step, Drop *drop, Wall *walls, int count) {
     }
 }
 
-static void finish(void *context, size_t task, int worker) {
-    const Step *step = context;
+static void finish_group(const Step *step, size_t first, size_t end, ColliderList *near) {
     Liquid *liquid = step->liquid;
     const float safe = float_max(SAFE_STRIDE - step->wall_speed * step->length, 0);
-    for (size_t i = task * DROPS_PER_TASK; i < liquid_task_end(task, liquid->drops.count); i++) {
+    uint32_t runners[POINTS_PER_SEARCH];
+    size_t count = 0;
+    Channels low = vsplat(INFINITY), high = vsplat(-INFINITY);
+    for (size_t i = first; i < end; i++) {
         Drop *drop = &liquid->drops.items[i];
-        rub(step, drop, liquid->walls[i], liquid->wall_counts.items[i]);
-        const float squared = f3_squared(f3_sub(drop->position, liquid->starts.items[i]));
-        if (!(squared >= safe * safe && squared < 1e12F))
+        rub(step, drop, wall_list(&liquid->walls, i), liquid->walls.counts.items[i]);
+        const Channels from = channels_of(liquid->starts.items[i]), to = channels_of(drop->position);
+        const float squared = channels_dot(to - from, to - from);
+        if (vbits(vabs(to) < (float)LIQUID_REACH) != 15 || !(f3_squared(drop->velocity) < 1e24F))
+            liquid->unruly = true;
+        if (!(squared < 1e12F))
             continue;
-        if (step->tick->colliders->count)
-            sweep(step, liquid->starts.items[i], drop, &liquid->near.items[worker]);
-        for (int k = 0; k < step->final_sides.count; k++) {
-            Wall side = step->final_sides.sides[k];
-            walls_follow(&side, 1, drop->position);
-            if (side.distance < 0)
-                walls_hold(&side, 1, &drop->position, &drop->velocity);
-        }
+        low = vmin(low, vmin(from, to)), high = vmax(high, vmax(from, to));
+        runners[count] = (uint32_t)i;
+        count += squared >= safe * safe;
     }
+    if (count)
+        catch_up(step, runners, count, low, high, near);
+}
+
+static void finish(void *context, size_t task, int worker) {
+    const Step *step = context;
+    const size_t end = liquid_task_end(task, step->liquid->drops.count);
+    for (size_t i = task * DROPS_PER_TASK; i < end; i += POINTS_PER_SEARCH)
+        finish_group(step, i, end - i < POINTS_PER_SEARCH ? end : i + POINTS_PER_SEARCH,
+                     &step->liquid->near.items[worker]);
 }
 
 // Returns false if any has blown up.
@@ -182,14 +160,15 @@ static bool drop_the_lost(Liquid *liquid) {
     return true;
 }
 
-static bool take_step(Step *step) {
+bool liquid_step(Step *step) {
     Liquid *liquid = step->liquid;
+    Pool *pool = step->tick->pool;
     const size_t count = liquid->drops.count;
     const bool pbf = liquid->method == METHOD_PBF;
-    sort_drops(liquid, pbf ? PBF_CELL : FLIP_CELL, pbf ? step->length / 2 : 0);
+    ARRAY_RESERVE(liquid->starts, count);
+    ARRAY_RESERVE(liquid->spare, count);
     ARRAY_RESERVE(liquid->accelerations, count);
-    ARRAY_RESERVE(liquid->wall_counts, count);
-    liquid->walls = memory_reserve(liquid->walls, &liquid->wall_room, count, sizeof *liquid->walls);
+    wall_lists_reserve(&liquid->walls, count);
     wall_memo_prepare(&liquid->memo, count);
     step->around =
         (Surroundings){liquid->space, step->tick->colliders,
@@ -197,50 +176,19 @@ static bool take_step(Step *step) {
                        step->start,   step->tick->step,
                        &liquid->memo};
     step->final_sides = tank_sides(&liquid->tank, &liquid->space, step->end, false);
-    pool_for(step->tick->pool, liquid_tasks(count), survey, step);
-    for (size_t i = 0; i < count; i++)
-        if (simulator_is_wild(vec3_from_float(liquid->accelerations.items[i])))
-            return false;
+    liquid->unruly = false;
+
+    liquid_for_drops(liquid, pool, aim, step);
+    bins_build(&liquid->bins, liquid->starts.items, count, pbf ? PBF_CELL : FLIP_CELL);
+    const __typeof__(liquid->drops) unsorted = liquid->drops;
+    liquid->drops = liquid->spare, liquid->drops.count = count;
+    liquid->spare = unsorted;
+    pool_for(pool, liquid_tasks(count), survey, step);
+    if (liquid->unruly)
+        return false;
     liquid_find_contacts(step);
     (pbf ? pbf_step : flip_step)(step);
-    pool_for(step->tick->pool, liquid_tasks(count), finish, step);
+    pool_for(pool, liquid_tasks(count), finish, step);
     liquid_push_bodies(step, step->end, true);
-    return drop_the_lost(liquid);
-}
-
-// The longest step in which the stiffest ripples and the pull of gravity stay tame.
-static double calm_length(const Liquid *liquid, const Tick *tick) {
-    const LiquidParams *params = tick->values;
-    const double fall = sqrt(liquid->space.spacing / scalar_max(vec3_length(tick->forces->gravity), 1e-9));
-    const double tension = liquid_tension(params);
-    return scalar_min(0.5 * fall, 0.2 * sqrt(liquid->mass / scalar_max(tension, 1e-30)));
-}
-
-bool liquid_tick(Liquid *liquid, const Tick *tick, Error *error) {
-    while (liquid->near.count < (size_t)pool_size(tick->pool))
-        ARRAY_PUSH(liquid->near, (ColliderList){0});
-    for (size_t i = 0; i < liquid->drops.count; i++) {
-        liquid->drops.items[i].earlier_position = liquid->drops.items[i].position;
-        liquid->drops.items[i].earlier_velocity = liquid->drops.items[i].velocity;
-    }
-    liquid_meet_bodies(liquid, tick);
-    Step step = {liquid, tick, tick->values};
-    // A long tick may take more steps than a short one.
-    const double fewest = tick->step / calm_length(liquid, tick),
-                 most = scalar_min(MOST_STEPS * ceil(fewest), 1e4);
-    while (step.end < 1 && liquid->drops.count) {
-        Bounds bounds;
-        step.start = step.end;
-        step.speed = usual_speed(liquid, tick->step / ceil(fewest), &bounds);
-        step.wall_speed = fastest_wall(liquid, tick, bounds);
-        const double strides = scalar_max(step.speed / STRIDES[liquid->method], step.wall_speed) * tick->step;
-        const double left = ceil(scalar_min(scalar_max(strides, fewest), most) * (1 - step.start) - 1e-3);
-        step.end = left <= 1 ? 1 : step.start + (1 - step.start) / left;
-        step.length = (float)((step.end - step.start) * tick->step);
-        if (!take_step(&step))
-            return simulator_blew_up(error, "weaken the forces, or shorten physics.step");
-    }
-    liquid_leave_bodies(liquid, tick);
-    liquid_drain(liquid, tick);
-    return liquid_pour(liquid, tick, error);
+    return !liquid->unruly || drop_the_lost(liquid);
 }

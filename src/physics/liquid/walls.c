@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "physics/grid/cell_map.h"
+#include "physics/grid/channels.h"
 
 #include <stdatomic.h>
 
@@ -39,6 +40,18 @@ TankSides tank_sides(const Tank *tank, const Space *space, double share, bool op
                        .collider = TANK_WALL};
     }
     return found;
+}
+
+TankSides tank_sides_near(const TankSides *sides, Float3 low, Float3 high, float reach) {
+    TankSides near;
+    near.count = 0;
+    for (const Wall *side = sides->sides; side < sides->sides + sides->count; side++) {
+        const Channels normal = channels_of(side->normal);
+        if (side->distance + channels_dot(normal, vselect(normal > 0, channels_of(low), channels_of(high))) <
+            reach)
+            near.sides[near.count++] = *side;
+    }
+    return near;
 }
 
 bool tank_excludes(const TankSides *sides, Float3 point, float margin) {
@@ -136,7 +149,8 @@ static Placed place(const Collider *collider, const Affine *frame, const Surroun
     return placed;
 }
 
-int walls_add(Wall walls[MOST_WALLS], int count, const Wall *wall) {
+// Adds a wall to a list, unless a nearer one faces much the same way or the list is full of nearer ones.
+static inline int walls_add(Wall walls[MOST_WALLS], int count, const Wall *wall) {
     int rival = count < MOST_WALLS ? count : 0;
     for (int k = 0; k < count; k++) {
         if (walls_are_alike(&walls[k], wall)) {
@@ -159,10 +173,6 @@ static int add_collider(const Placed *placed, const Surroundings *around, Float3
                         int count) {
     const Vec3 world = space_to_world(&around->space, point), offset = vec3_sub(world, placed->frame.origin);
     const Collider *collider = placed->collider;
-    if (!boxes_meet(&collider->bounds,
-                    &(Bounds){vec3_sub(world, vec3_all(WALL_REACH * around->space.spacing)),
-                              vec3_add(world, vec3_all(WALL_REACH * around->space.spacing))}))
-        return count;
     const Vec3 local = {vec3_dot(placed->frame.x, offset), vec3_dot(placed->frame.y, offset),
                         vec3_dot(placed->frame.z, offset)};
     if (placed->remembered && !recall(placed, around, local, false).count)
@@ -185,9 +195,10 @@ static int add_collider(const Placed *placed, const Surroundings *around, Float3
     return count;
 }
 
-static int add_tank(const Surroundings *around, const Affine *tank_from_world, Float3 point, Wall *walls) {
+static int add_tank(const Surroundings *around, const TankSides *sides, const Affine *tank_from_world,
+                    Float3 point, Wall *walls) {
     int count = 0;
-    for (const Wall *side = around->sides.sides; side < around->sides.sides + around->sides.count; side++) {
+    for (const Wall *side = sides->sides; side < sides->sides + sides->count; side++) {
         const float distance = side->distance + f3_dot(side->normal, point);
         if (distance >= WALL_REACH)
             continue;
@@ -210,19 +221,54 @@ void walls_find(const Surroundings *around, const Float3 *points, size_t count, 
         const Affine frame = passage_at(&around->tank->place->frame, around->share);
         tank_moves = affine_invert(&frame, &tank_from_world);
     }
-    Bounds box = bounds_empty();
-    for (size_t i = 0; i < count; i++) {
-        counts[i] = (uint8_t)add_tank(around, tank_moves ? &tank_from_world : NULL, points[i], walls[i]);
-        if (around->colliders->count)
-            box = bounds_include(box, space_to_world(&around->space, points[i]));
-    }
-    colliders_near(around->colliders, box_widen(box, WALL_REACH * around->space.spacing), near);
+    Channels low = vsplat(INFINITY), high = vsplat(-INFINITY);
+    for (size_t i = 0; i < count; i++)
+        low = vmin(low, channels_of(points[i])), high = vmax(high, channels_of(points[i]));
+    const TankSides sides =
+        tank_sides_near(&around->sides, channels_xyz(low), channels_xyz(high), WALL_REACH);
+    for (size_t i = 0; i < count; i++)
+        counts[i] =
+            (uint8_t)add_tank(around, &sides, tank_moves ? &tank_from_world : NULL, points[i], walls[i]);
+    colliders_near(around->colliders,
+                   space_bounds(&around->space, channels_xyz(low), channels_xyz(high), WALL_REACH), near);
     for (size_t k = 0; k < near->count; k++) {
         const Affine frame = passage_at(&near->items[k]->frame, around->share);
         const Placed placed = place(near->items[k], &frame, around);
+        const Bounds reach = box_widen(near->items[k]->bounds, WALL_REACH * around->space.spacing);
+        low = channels_of(space_point(&around->space, reach.min));
+        high = channels_of(space_point(&around->space, reach.max));
         for (size_t i = 0; i < count; i++)
-            counts[i] = (uint8_t)add_collider(&placed, around, points[i], walls[i], counts[i]);
+            if (!channels_any_xyz((channels_of(points[i]) < low) | (channels_of(points[i]) > high)))
+                counts[i] = (uint8_t)add_collider(&placed, around, points[i], walls[i], counts[i]);
     }
+}
+
+void wall_lists_reserve(WallLists *lists, size_t points) {
+    ARRAY_RESERVE(lists->walls, points * MOST_WALLS);
+    ARRAY_RESERVE(lists->firsts, points);
+    ARRAY_RESERVE(lists->counts, points);
+}
+
+void wall_lists_find(WallLists *lists, const Surroundings *around, const Float3 *points, size_t first,
+                     size_t end, ColliderList *near) {
+    uint32_t next = (uint32_t)first * MOST_WALLS;
+    for (; first < end; first += POINTS_PER_SEARCH) {
+        const size_t count = end - first < POINTS_PER_SEARCH ? end - first : POINTS_PER_SEARCH;
+        Wall walls[POINTS_PER_SEARCH][MOST_WALLS];
+        uint8_t *counts = lists->counts.items + first;
+        walls_find(around, points + first, count, near, walls, counts);
+        for (size_t i = 0; i < count; i++) {
+            lists->firsts.items[first + i] = next;
+            for (int k = 0; k < counts[i]; k++)
+                lists->walls.items[next++] = walls[i][k];
+        }
+    }
+}
+
+void wall_lists_free(WallLists *lists) {
+    free(lists->walls.items);
+    free(lists->firsts.items);
+    free(lists->counts.items);
 }
 
 int walls_of_collider(const Surroundings *around, const Collider *collider, const Affine *frame, Float3 point,

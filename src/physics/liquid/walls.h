@@ -7,7 +7,7 @@
 #include "physics/collider.h"
 #include "physics/liquid/float3.h"
 
-enum { MOST_WALLS = 4, TANK_WALL = -1 };
+enum { MOST_WALLS = 4, TANK_WALL = -1, POINTS_PER_SEARCH = 64 };
 // Farther walls are left out. A particle's centre keeps the clearance, a little under half a spacing so that
 // liquid at rest is borne by its pressure.
 #define WALL_REACH 2.0F
@@ -28,6 +28,12 @@ static inline Float3 space_vector(const Space *space, Vec3 vector) {
 
 static inline Float3 space_point(const Space *space, Vec3 point) {
     return space_vector(space, vec3_sub(point, space->origin));
+}
+
+// The box between two corners and a margin round it, in the world.
+static inline Bounds space_bounds(const Space *space, Float3 low, Float3 high, double margin) {
+    return box_widen((Bounds){space_to_world(space, low), space_to_world(space, high)},
+                     margin * space->spacing);
 }
 
 typedef struct Wall {
@@ -52,6 +58,8 @@ typedef struct TankSides {
 } TankSides;
 
 TankSides tank_sides(const Tank *tank, const Space *space, double share, bool open);
+// Those that come within `reach` of a box.
+TankSides tank_sides_near(const TankSides *sides, Float3 low, Float3 high, float reach);
 // Whether the point is behind any.
 bool tank_excludes(const TankSides *sides, Float3 point, float margin);
 
@@ -80,14 +88,37 @@ typedef struct Surroundings {
 // For points that lie near each other. `near` is scratch.
 void walls_find(const Surroundings *around, const Float3 *points, size_t count, ColliderList *near,
                 Wall (*walls)[MOST_WALLS], uint8_t *counts);
+
+// The walls of many points. Those of the points that were found together are packed, for the caches' sake.
+typedef struct WallLists {
+    ARRAY(Wall) walls;
+    ARRAY(uint32_t) firsts;
+    ARRAY(uint8_t) counts;
+} WallLists;
+
+static inline Wall *wall_list(const WallLists *lists, size_t point) {
+    return lists->walls.items + lists->firsts.items[point];
+}
+
+void wall_lists_reserve(WallLists *lists, size_t points);
+// For the points from `first` to `end`. Other threads may do others at the same time.
+void wall_lists_find(WallLists *lists, const Surroundings *around, const Float3 *points, size_t first,
+                     size_t end, ColliderList *near);
+void wall_lists_free(WallLists *lists);
+
 // Those of one collider, whose frame at the moment is known, nearest first. Returns how many.
 int walls_of_collider(const Surroundings *around, const Collider *collider, const Affine *frame, Float3 point,
                       Wall walls[MOST_WALLS]);
-// Adds a wall to a list, unless a nearer one faces much the same way or the list is full of nearer ones.
-int walls_add(Wall walls[MOST_WALLS], int count, const Wall *wall);
 
 static inline bool walls_are_alike(const Wall *a, const Wall *b) {
     return f3_dot(a->normal, b->normal) > 0.8F;
+}
+
+static inline bool walls_are_touched(const Wall *walls, int count) {
+    bool touched = false;
+    for (int k = 0; k < count; k++)
+        touched |= walls[k].distance < WALL_CLEARANCE;
+    return touched;
 }
 
 // Moves a point to the front of its walls, whose distances must be its own, and stops it closing on them.
