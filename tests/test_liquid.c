@@ -344,6 +344,10 @@ TEST(mistakes_and_limits_are_explained) {
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         expect_contains(studio_mistakes(SCENE, CASES[i][1], "flip", CASES[i][0], ""), CASES[i][2]);
+    expect_contains(studio_mistakes("{'simulators': [{'type': 'spray'}]}"), "spray comes from a liquid");
+    expect_contains(
+        studio_mistakes(SCENE, "{" CUP "}", "flip", BLOCK(0.2, 0.2, 0.2), ", {'type': 'spray', 'of': 'cup'}"),
+        "spray comes from a liquid");
 }
 
 int main(void) {

@@ -12,7 +12,7 @@
 
 #define TIMELINE "'timeline': {'duration': 4}, "
 #define CUBE "'type': 'smoke', 'name': 's', 'domain': [[-1, 0, -1], [1, 2, 1]], "
-#define INERT "'flicker': 0, 'fading': 0, 'cooling': 0, 'vorticity': 0, "
+#define INERT "'flicker': 0, 'decay': 0, 'cooling': 0, 'vorticity': 0, "
 #define ALL_OPEN "'open': ['left', 'right', 'bottom', 'top', 'back', 'front'], "
 #define PUFF "'emitter': {'type': 'sphere', 'radius': 0.25, 'position': [0, 0.6, 0]}, 'smoke': '=t < 0.03', "
 
@@ -157,7 +157,7 @@ TEST(a_piston_pushes_smoke_at_its_own_speed) {
 
 TEST(empty_space_sleeps) {
     Studio *studio =
-        studio_open("{" TIMELINE "'simulators': [{'type': 'smoke', 'spacing': 0.1, 'fading': 200, " PUFF
+        studio_open("{" TIMELINE "'simulators': [{'type': 'smoke', 'spacing': 0.1, 'decay': 200, " PUFF
                     "'temperature': 293, 'domain': [[-4, 0, -4], [4, 8, 4]]}]}");
     assert_int_equal(smoke_at(studio, 0.021)->awake.count, 4 * 3 * 4);
     assert_int_equal(smoke_at(studio, 0.2)->awake.count, 0);
@@ -282,6 +282,8 @@ TEST(smoke_drifts_while_the_shutter_is_open) {
 }
 
 TEST(mistakes_are_explained) {
+    expect_contains(studio_mistakes("{'simulators': [{'type': 'smoke', 'material': {'type': 'metal'}}]}"),
+                    "material: smoke has no surface");
     expect_contains(
         studio_mistakes("{'objects': [{'type': 'box', 'position': ['=1.1 * i - 0.55', 1, 0], 'repeat': 2, "
                         "'collider': true}], 'simulators': [{" CUBE "'spacing': 0.1}]}"),

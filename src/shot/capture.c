@@ -135,10 +135,6 @@ static bool gather_instance(void *context, const Placement *placement) {
         return report_add(gathering->report, node->entity->source,
                           "at %g s it is larger than the limit of %g m; scale it down", stage->time,
                           PARAM_LARGEST);
-    if (placement->shape->geometry.gas &&
-        snapshot->materials.list.items[placement->material].kind != MATERIAL_volume)
-        return report_add(gathering->report, node->entity->source,
-                          "smoke has no surface; give its material the type \"volume\"");
     if (snapshot->appearances.count >= MOST_INSTANCES)
         return report_add(gathering->report, node->entity->source,
                           "at %g s its copies bring the frame past the limit of %d objects; use fewer",

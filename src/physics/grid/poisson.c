@@ -41,9 +41,6 @@ static void begin_level(PoissonLevel *level) {
 }
 
 void poisson_begin(Poisson *poisson) {
-    Error error;
-    if (!poisson->level_count && !cpu_choose_isa(&poisson->isa, &error))
-        poisson->isa = ISA_BASELINE;
     poisson->level_count = 1;
     begin_level(poisson->levels);
 }

@@ -34,7 +34,7 @@ typedef struct Poisson {
     int level_count;
     float *pressures, *direction;
     ARRAY(double) sums;
-    Isa isa;
+    Isa isa; // for the caller to set
 
     // Optional: adds a symmetric, positive semidefinite matrix times `pressures` to `product`.
     void (*couple)(void *context, const float *pressures, float *product);

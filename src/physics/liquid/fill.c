@@ -114,8 +114,7 @@ static bool place_drop(Filling *filling, Vec3 point, Complaint *complaint) {
 static Bounds within_tank(const Liquid *liquid, Bounds box) {
     if (!liquid->tank.place)
         return box;
-    const Bounds tank = affine_bounds(&liquid->place->frame.after, liquid->tank.box);
-    return (Bounds){vec3_max(box.min, tank.min), vec3_min(box.max, tank.max)};
+    return bounds_overlap(box, affine_bounds(&liquid->place->frame.after, liquid->tank.box));
 }
 
 static double box_volume(Bounds box) {

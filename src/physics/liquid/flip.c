@@ -152,6 +152,7 @@ void flip_step(const Step *step) {
         liquid->flip = memory_zeroed(1, sizeof(Flip));
     Flip *flip = liquid->flip;
     flip->step = step;
+    flip->poisson.isa = liquid->isa;
     flip_build_cells(flip);
     to_grid(flip);
     flip_project(flip);

@@ -75,7 +75,7 @@ static const Param LIQUID_PARAMS[] = {
      .flags = PARAM_FIXED, .unit = "kg/m^3"},
     {PARAM(LiquidParams, viscosity, NUMBER, "1e-6", "Kinematic: water 1e-6, oil 1e-4, honey 5e-3"),
      RANGE(0, 1e3), .unit = "m^2/s"},
-    {PARAM(LiquidParams, friction, NUMBER, "2", "How fast the layer next to a wall takes on its velocity"),
+    {PARAM(LiquidParams, grip, NUMBER, "2", "How fast the layer next to a wall takes on its velocity"),
      RANGE(0, 1e6), .unit = "1/s"},
     {PARAM(LiquidParams, surface_tension, NUMBER, NULL, "Of `pbf`; by default water's 0.072"), RANGE(0, 1e6),
      .unit = "N/m"},
@@ -146,7 +146,7 @@ static Space choose_space(const Setup *setup, const Tank *tank) {
         const Prop *prop = setup->watch(setup, ((const NodeRef *)solids.items)[i], true);
         Bounds box = prop->piece_count && prop->pieces->kind == COLLIDER_PLANE ? prop->pieces->bounds
                                                                                : prop_bounds(prop, 1);
-        box = (Bounds){vec3_max(box.min, domain.min), vec3_min(box.max, domain.max)};
+        box = bounds_overlap(box, domain);
         const Vec3 size = bounds_size(box);
         if (bounds_is_empty(box) || !vec3_is_finite(size))
             continue;
@@ -223,10 +223,8 @@ static void *create_liquid(const Setup *setup, Complaint *complaint) {
                        .colliders = setup->colliders,
                        .extent = bounds_empty(),
                        .seed = setup->seed,
-                       .span = {1, 1}};
-    Error unused; // the command line has refused a name that it does not know
-    if (!cpu_choose_isa(&liquid->isa, &unused))
-        liquid->isa = ISA_BASELINE;
+                       .span = {1, 1},
+                       .isa = setup->isa};
     if (!liquid_open_sources(liquid, setup, complaint) || !liquid_fill(liquid, setup, complaint)) {
         destroy_liquid(liquid);
         return NULL;

@@ -88,8 +88,7 @@ static float fastest_wall(Liquid *liquid, const Tick *tick, Bounds bounds) {
     double most = liquid->tank.place ? carried(&liquid->place->frame, bounds) : 0;
     for (size_t i = 0; i < near->count; i++) {
         const Collider *collider = near->items[i];
-        const Bounds shared = {vec3_max(bounds.min, collider->bounds.min),
-                               vec3_min(bounds.max, collider->bounds.max)};
+        const Bounds shared = bounds_overlap(bounds, collider->bounds);
         const double bent = collider->shell && collider->shell->earlier ? collider->shell->travel : 0;
         most = scalar_max(carried(&collider->frame, shared) + bent, most);
     }

@@ -39,7 +39,7 @@ typedef struct LiquidParams {
     Variant fill;
     List inflows, drains, domain, open;
     Vec3 velocity;
-    double spacing, density, viscosity, friction, surface_tension, vorticity, smoothing;
+    double spacing, density, viscosity, grip, surface_tension, vorticity, smoothing;
 } LiquidParams;
 
 static inline double liquid_tension(const LiquidParams *params) {

@@ -5,6 +5,8 @@
 #include "physics/liquid/liquid.h"
 #include "physics/liquid/simulators.h"
 
+#include <assert.h>
+
 enum { MOST_FLECKS = 20000000 };
 // The flecks that a particle gives in a second at the most, for an amount of 1.
 static const double BIRTH_RATE = 60;
@@ -16,7 +18,7 @@ static const float AIRBORNE = 0.08F, AFLOAT = 0.4F;
 typedef struct SprayParams {
     NodeRef of;
     double amount, life, radius;
-    int limit;
+    int max_count;
 } SprayParams;
 
 static const Param SPRAY_PARAMS[] = {
@@ -27,7 +29,7 @@ static const Param SPRAY_PARAMS[] = {
     {PARAM(SprayParams, radius, NUMBER, NULL,
            "Of the largest flecks; by default a sixth of the liquid's spacing"),
      POSITIVE, .unit = "m"},
-    {PARAM(SprayParams, limit, INT, "500000", "No more are born while there are this many"),
+    {PARAM(SprayParams, max_count, INT, "500000", "No more are born while there are this many"),
      RANGE(0, MOST_FLECKS)},
 };
 
@@ -42,7 +44,7 @@ typedef struct Spray {
     bool is_spray;
     const Prop *source;
     uint64_t seed;
-    int limit;
+    int max_count;
     Space space;
     ARRAY(Fleck) flecks;
     uint32_t next_id;
@@ -50,10 +52,14 @@ typedef struct Spray {
 } Spray;
 
 static void *create_spray(const Setup *setup, Complaint *complaint) {
-    (void)complaint;
     const SprayParams *params = setup->values;
+    if (!setup->names_simulator(setup, params->of, &SIMULATOR_LIQUID)) {
+        param_format_complaint(complaint, "of",
+                               "spray comes from a liquid; add one, and give its name as \"of\"");
+        return NULL;
+    }
     Spray *spray = memory_zeroed(1, sizeof *spray);
-    *spray = (Spray){true, setup->watch(setup, params->of, false), setup->seed, params->limit};
+    *spray = (Spray){true, setup->watch(setup, params->of, false), setup->seed, params->max_count};
     return spray;
 }
 
@@ -171,7 +177,7 @@ static void give_birth(Spray *spray, const Liquid *liquid, const Tick *tick) {
             continue;
         Random random = {hash_combine(hash_combine(spray->seed, drop->id), (uint64_t)tick->index)};
         for (size_t left = (size_t)(expected + random_unit(&random));
-             left > 0 && spray->flecks.count < (size_t)spray->limit; left--) {
+             left > 0 && spray->flecks.count < (size_t)spray->max_count; left--) {
             const Float3 way = vec3_to_float(random_direction(&random));
             const Float3 position = f3_add_scaled(drop_position(drop, liquid_share(liquid, 1)), way,
                                                   (float)random_between(&random, 0.1, WALL_CLEARANCE));
@@ -223,8 +229,7 @@ bool liquids_step(void *const *simulators, const Tick *ticks, size_t count, size
             if (!*(const bool *)simulators[i] &&
                 (!spray->source || ((const Liquid *)simulators[i])->place->node == spray->source->node))
                 source = simulators[i];
-        if (!source)
-            return error_input(error, "spray comes from a liquid; add one, and give its name as \"of\"");
+        assert(source);
         step_spray(spray, source, &ticks[*culprit]);
     }
     return true;
@@ -271,7 +276,7 @@ static void draw_spray(const void *simulator, const Moment *moment, Geometry *ge
 }
 
 static size_t spray_memory(const void *simulator) {
-    return (size_t)((const Spray *)simulator)->limit * 4 * sizeof(Fleck);
+    return (size_t)((const Spray *)simulator)->max_count * 4 * sizeof(Fleck);
 }
 
 const SimulatorType SIMULATOR_SPRAY = {.params = {"spray",

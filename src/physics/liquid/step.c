@@ -104,7 +104,7 @@ static void catch_up(const Step *step, const uint32_t *runners, size_t count, Ch
 }
 
 static void rub(const Step *step, Drop *drop, Wall *walls, int count) {
-    const float rate = (float)step->params->friction * step->length;
+    const float rate = (float)step->params->grip * step->length;
     for (Wall *wall = walls; wall < walls + count; wall++) {
         Float3 slip = f3_sub(wall->velocity, drop->velocity);
         slip = f3_add_scaled(slip, wall->normal, -f3_dot(slip, wall->normal));

@@ -1,6 +1,7 @@
 #include "physics/liquid/walls.h"
 
 #include "base/hash.h"
+#include "physics/frame.h"
 #include "physics/grid/cell_map.h"
 #include "physics/grid/channels.h"
 
@@ -171,10 +172,9 @@ static Vec3 passage_velocity(const Passage *passage, Vec3 local, double tick_len
 
 static int add_collider(const Placed *placed, const Surroundings *around, Float3 point, Wall *walls,
                         int count) {
-    const Vec3 world = space_to_world(&around->space, point), offset = vec3_sub(world, placed->frame.origin);
+    const Vec3 world = space_to_world(&around->space, point);
     const Collider *collider = placed->collider;
-    const Vec3 local = {vec3_dot(placed->frame.x, offset), vec3_dot(placed->frame.y, offset),
-                        vec3_dot(placed->frame.z, offset)};
+    const Vec3 local = frame_local_point(&placed->frame, world);
     if (placed->remembered && !recall(placed, around, local, false).count)
         return count;
     Vec3 velocity = {0};

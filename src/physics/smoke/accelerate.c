@@ -5,11 +5,6 @@
 // The scene's forces are asked at the corners of cubes of this many cells, in blocks that hold something.
 enum { LATTICE = 4, NODES = SMOKE_BLOCK / LATTICE + 1 };
 
-static Channels all_at_center(const Smoke *smoke, int at) {
-    const Channels *flow = smoke->flow + at;
-    return (*flow + (Channels){flow[1][0], flow[smoke->strides[1]][1], flow[smoke->strides[2]][2], 0}) * 0.5F;
-}
-
 // Into the first spare array: the curl times the spacing, and its length.
 static void find_curl(const SmokeStep *step, int32_t block, size_t slot) {
     (void)slot;
@@ -30,17 +25,14 @@ static void find_curl(const SmokeStep *step, int32_t block, size_t slot) {
 // Towards more swirl, crossed with the curl.
 static Channels confinement(const Smoke *smoke, int at) {
     const Channels *curl = smoke->spares[0] + at;
-    float slope[3];
+    Channels slope = {0};
     for (int axis = 0; axis < 3; axis++) {
         const int stride = smoke->strides[axis];
         if (smoke->cells[at - stride] != CELL_FLUID || smoke->cells[at + stride] != CELL_FLUID)
             return vsplat(0);
         slope[axis] = curl[stride][3] - curl[-stride][3];
     }
-    const Channels w = *curl;
-    return (Channels){slope[1] * w[2] - slope[2] * w[1], slope[2] * w[0] - slope[0] * w[2],
-                      slope[0] * w[1] - slope[1] * w[0], 0} *
-           (1 / (sqrtf(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2]) + 1e-6F));
+    return channels_cross(slope, *curl) * (1 / (sqrtf(channels_dot(slope, slope)) + 1e-6F));
 }
 
 // The changes of velocity. Gravity is left out, since the air holds itself up.
@@ -54,7 +46,9 @@ static void sample_forces(const SmokeStep *step, CellBox box, Channels changes[N
             cell[axis] = box.low[axis] + cell[axis] * LATTICE;
             nearest[axis] = cell[axis] < smoke->size[axis] ? cell[axis] : smoke->size[axis];
         }
-        const Channels flow = all_at_center(smoke, smoke_index(smoke, nearest[0], nearest[1], nearest[2]));
+        const Channels flow =
+            smoke_center_velocity(smoke->flow + smoke_index(smoke, nearest[0], nearest[1], nearest[2]),
+                                  smoke->strides[1], smoke->strides[2]);
         motes[i] = (Mote){smoke_center(smoke, cell[0], cell[1], cell[2]),
                           {flow[0], flow[1], flow[2]},
                           .mass = 1,
@@ -63,8 +57,7 @@ static void sample_forces(const SmokeStep *step, CellBox box, Channels changes[N
     forces_evaluate(step->tick->forces, motes, COUNT_OF(motes), pushes);
     for (size_t i = 0; i < COUNT_OF(motes); i++) {
         pushes[i].acceleration = vec3_sub(pushes[i].acceleration, step->tick->forces->gravity);
-        const Float3 change = vec3_to_float(push_change(&pushes[i], step->span));
-        changes[i] = (Channels){change.x, change.y, change.z, 0};
+        changes[i] = channels_of(vec3_to_float(push_change(&pushes[i], step->span)));
     }
 }
 
@@ -73,12 +66,10 @@ static Channels blend_forces(const Channels *changes, int x, int y, int z) {
     const float u = (float)(x % LATTICE) / LATTICE, v = (float)(y % LATTICE) / LATTICE,
                 w = (float)(z % LATTICE) / LATTICE;
     Channels layers[2];
-    for (int i = 0; i < 2; i++, first += (ptrdiff_t)NODES * NODES) {
-        const Channels low = first[0] + (first[1] - first[0]) * u,
-                       high = first[NODES] + (first[NODES + 1] - first[NODES]) * u;
-        layers[i] = low + (high - low) * v;
-    }
-    return layers[0] + (layers[1] - layers[0]) * w;
+    for (int i = 0; i < 2; i++, first += (ptrdiff_t)NODES * NODES)
+        layers[i] = channels_lerp(channels_lerp(first[0], first[1], u),
+                                  channels_lerp(first[NODES], first[NODES + 1], u), v);
+    return channels_lerp(layers[0], layers[1], w);
 }
 
 // Into the second spare array, where solid cells keep their velocities.
@@ -98,7 +89,7 @@ static void find_changes(const SmokeStep *step, int32_t block, size_t slot) {
             continue;
         const Channels gas = smoke->matter[at];
         const float excess = weight * gas[SOOT] - buoyancy * gas[HEAT] / (gas[HEAT] + (float)SMOKE_AMBIENT);
-        Channels change = (Channels){fall.x, fall.y, fall.z, 0} * excess;
+        Channels change = channels_of(fall) * excess;
         // Clear air is left calm: confinement there would only feed on its own noise.
         const float stirred = 20 * (gas[SOOT] + gas[FUEL]) + 0.1F * gas[HEAT];
         if (swirl > 0 && stirred > 0.01F)

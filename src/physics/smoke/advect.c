@@ -39,16 +39,13 @@ LANES_INLINE Stencil stencil_at(const Tracer *tracer, Channels place) {
     return (Stencil){whole[0] + whole[1] * tracer->sy + whole[2] * tracer->sz, place - vto_float(whole)};
 }
 
-LANES_INLINE Channels mix(Channels a, Channels b, float share) {
-    return a + (b - a) * share;
-}
-
 LANES_INLINE Channels blend(const Tracer *tracer, const Channels *field, Channels place) {
     const Stencil stencil = stencil_at(tracer, place);
     const Channels *a = field + stencil.first, *b = a + tracer->sy, *c = a + tracer->sz, *d = c + tracer->sy;
     const float u = stencil.shares[0], v = stencil.shares[1];
-    return mix(mix(mix(a[0], a[1], u), mix(b[0], b[1], u), v), mix(mix(c[0], c[1], u), mix(d[0], d[1], u), v),
-               stencil.shares[2]);
+    const Channels near = channels_lerp(channels_lerp(a[0], a[1], u), channels_lerp(b[0], b[1], u), v),
+                   far = channels_lerp(channels_lerp(c[0], c[1], u), channels_lerp(d[0], d[1], u), v);
+    return channels_lerp(near, far, stencil.shares[2]);
 }
 
 LANES_INLINE Channels confine(const Tracer *tracer, const Channels *field, Channels place, Channels value) {
@@ -82,7 +79,7 @@ static Channels trace_clear(const Tracer *tracer, const Channels *matter, Channe
 }
 
 LANES_INLINE Channels center_velocity(const Tracer *tracer, const Channels *flow) {
-    return (*flow + (Channels){flow[1][0], flow[tracer->sy][1], flow[tracer->sz][2], 0}) * 0.5F;
+    return smoke_center_velocity(flow, tracer->sy, tracer->sz);
 }
 
 // At the lower face along one axis, of a cell whose centre has the given velocity.

@@ -86,7 +86,7 @@ static void clear_block(Smoke *smoke, int32_t block) {
 
 static void fill_with_air(Smoke *smoke, CellBox box, Float3 wind, SmokeCell kind) {
     FOR_CELLS (smoke, box) {
-        smoke->flow[at] = (Channels){wind.x, wind.y, wind.z, 0};
+        smoke->flow[at] = channels_of(wind);
         smoke->matter[at] = (Channels){0, 0, 0, kind == CELL_SOLID};
         smoke->cells[at] = (uint8_t)kind;
     }

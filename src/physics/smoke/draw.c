@@ -91,7 +91,7 @@ void smoke_draw(const void *simulator, const Moment *moment, Geometry *geometry)
     gas->drift_unit = (float)(scalar_max(smoke->fastest / smoke->spacing, 1) / INT8_MAX);
     pool_for(moment->pool, smoke->awake.count, draw_block, &drawing);
     fill_glows(gas, moment->values);
-    gas_finish(gas, drawing.params->lighting);
+    gas_finish(gas, drawing.params->light_strength);
     geometry->gas = gas;
     geometry->mesh =
         box_mesh(box_widen(smoke_cell_bounds(smoke, drawing.box), (0.5 + BOX_MARGIN) * smoke->spacing));

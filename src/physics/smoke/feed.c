@@ -91,7 +91,7 @@ static void emit(const SmokeStep *step, size_t index, CellBox box) {
         const float share = (float)(*cover * (1 - source->flicker * gap));
         smoke->matter[at] = vmax(smoke->matter[at], level * share);
         if (speed > 0)
-            smoke->flow[at] += ((Channels){jet.x, jet.y, jet.z, 0} - smoke->flow[at]) * share;
+            smoke->flow[at] += (channels_of(jet) - smoke->flow[at]) * share;
     }
 }
 
@@ -108,7 +108,7 @@ static void feed_block(const SmokeStep *step, int32_t block, size_t slot) {
     for (size_t i = 0; i <= params->sources.count; i++)
         emit(step, i, box);
 
-    const Channels kept = {(float)scalar_exp(-params->fading * step->span),
+    const Channels kept = {(float)scalar_exp(-params->decay * step->span),
                            (float)scalar_exp(-params->cooling * step->span), 1, 1};
     const float radiation = RADIATION * (float)step->span, appetite = (float)(step->span / params->burn_time),
                 ignition = (float)(params->ignition - SMOKE_AMBIENT),

@@ -34,9 +34,8 @@ static bool mark_collider(Smoke *smoke, CellBox box, const Collider *collider) {
                         &(Bounds){vec3_sub(center, vec3_all(skin)), vec3_add(center, vec3_all(skin))}) ||
             !collider_nearest(collider, center, 1, 2 * smoke->spacing, &touch) || touch.distance > skin)
             continue;
-        const Float3 velocity = vec3_to_float(touch.velocity);
         smoke->cells[at] = vec3_dot(touch.velocity, touch.velocity) > 0 ? CELL_MOVING : CELL_SOLID;
-        smoke->spares[1][at] = (Channels){velocity.x, velocity.y, velocity.z, 0};
+        smoke->spares[1][at] = channels_of(vec3_to_float(touch.velocity));
         any = true;
     }
     return any;

@@ -16,8 +16,7 @@ static void set_boundaries(const SmokeStep *step, int32_t block, size_t slot) {
     (void)slot;
     Smoke *smoke = step->smoke;
     const CellBox box = smoke_block_cells(smoke, block, false);
-    const Float3 wind = smoke->blocks[block].wind;
-    const float winds[3] = {wind.x, wind.y, wind.z};
+    const Channels winds = channels_of(smoke->blocks[block].wind);
     FOR_CELLS (smoke, box)
         for (int axis = 0; axis < 3; axis++) {
             const int below = at - smoke->strides[axis];

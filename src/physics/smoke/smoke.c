@@ -4,6 +4,7 @@
 #include "geom/shape.h"
 #include "physics/grid/gaps.h"
 #include "physics/smoke/simulators.h"
+#include "shade/material.h"
 
 #include <stdio.h>
 
@@ -53,7 +54,7 @@ static const Param SMOKE_PARAMS[] = {
      .unit = "1/s"},
     {PARAM(SmokeParams, cooling, NUMBER, "0.5", "How fast heat is lost, beside what flames radiate"),
      NOT_NEGATIVE, .unit = "1/s"},
-    {PARAM(SmokeParams, fading, NUMBER, "0.1", "How fast smoke thins out"), NOT_NEGATIVE, .unit = "1/s"},
+    {PARAM(SmokeParams, decay, NUMBER, "0.1", "How fast smoke thins out"), NOT_NEGATIVE, .unit = "1/s"},
     {PARAM(SmokeParams, ignition, NUMBER, "500", "The temperature from which fuel burns"), RANGE(0, 1e4),
      .unit = "K"},
     {PARAM(SmokeParams, flame_temperature, NUMBER, "2000", "Of the hottest part of a flame; sets its colour"),
@@ -65,7 +66,7 @@ static const Param SMOKE_PARAMS[] = {
      RANGE(0, 10)},
     {PARAM(SmokeParams, brightness, NUMBER, "60", "The luminance of a metre of gas at `flame_temperature`"),
      RANGE(0, 1e9)},
-    {PARAM(SmokeParams, lighting, NUMBER, "1",
+    {PARAM(SmokeParams, light_strength, NUMBER, "1",
            "Multiplies the light that flames cast, but not how they look"),
      RANGE(0, 1e6)},
 };
@@ -82,8 +83,8 @@ static const char *const PRESETS[] = {
         "material": {"type": "volume", "scattering": 5, "absorption": 4},
         "emitter": {"type": "sphere", "radius": 0.2, "scale": [1, 0.4, 1], "position": [0, 0.1, 0]},
         "domain": [[-0.6, 0, -0.6], [0.6, 1.8, 0.6]], "spacing": 0.017,
-        "smoke": 0, "fuel": 1, "temperature": 1200, "flicker": 1, "burn_time": 0.6, "vorticity": 3, "brightness": 40, "lighting": 4,
-        "cooling": 2, "fading": 1,
+        "smoke": 0, "fuel": 1, "temperature": 1200, "flicker": 1, "burn_time": 0.6, "vorticity": 3, "brightness": 40, "light_strength": 4,
+        "cooling": 2, "decay": 1,
         "forces": [{"type": "turbulence", "strength": 3, "size": 0.15, "period": 0.3}]
     }),
     JSON({ // explosion
@@ -163,7 +164,12 @@ static void watch_source(Smoke *smoke, const Setup *setup, size_t index) {
 }
 
 static void *create_smoke(const Setup *setup, Complaint *complaint) {
-    Smoke layout = {.seed = (uint32_t)setup->seed, .place = setup->place};
+    if (setup->material != MATERIAL_FAMILY.types[MATERIAL_volume]) {
+        param_format_complaint(complaint, "material",
+                               "smoke has no surface; give its material the type \"volume\"");
+        return NULL;
+    }
+    Smoke layout = {.seed = (uint32_t)setup->seed, .place = setup->place, .poisson.isa = setup->isa};
     if (!lay_out(&layout, setup, complaint))
         return NULL;
     Smoke *smoke = memory_copy(&layout, 1, sizeof layout);

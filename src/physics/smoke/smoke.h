@@ -5,7 +5,7 @@
 // touched. A step reads no farther than the fringe of blocks round those, which it fills in first.
 #pragma once
 
-#include "math/lanes.h"
+#include "physics/grid/channels.h"
 #include "physics/grid/poisson.h"
 #include "physics/simulator.h"
 
@@ -25,19 +25,15 @@ typedef struct SmokeParams {
     int preset;
     List domain, open;
     double spacing;
-    double buoyancy, weight, vorticity, cooling, fading;
-    double ignition, flame_temperature, burn_time, soot, expansion, brightness, lighting;
+    double buoyancy, weight, vorticity, cooling, decay;
+    double ignition, flame_temperature, burn_time, soot, expansion, brightness, light_strength;
 } SmokeParams;
 
 static inline const SmokeSource *smoke_source(const SmokeParams *params, size_t index) {
     return index ? (const SmokeSource *)params->sources.items + index - 1 : &params->source;
 }
 
-// The four values of a cell, which are blended together.
-typedef Floats Channels;
-_Static_assert(LANES == 4, "the solver is not compiled for each instruction set");
-
-// Of `matter`. The heat is in kelvins above the air's, and the last is 1 in a solid.
+// The channels of `matter`. The heat is in kelvins above the air's, and the last is 1 in a solid.
 enum { SOOT, HEAT, FUEL, BLOCKED };
 // Of `flow`, after the velocities through the cell's three lower faces: how fast its gas expands, per second.
 enum { SWELLING = 3 };
@@ -114,6 +110,11 @@ static inline int smoke_index(const Smoke *smoke, int x, int y, int z) {
 
 static inline Vec3 smoke_center(const Smoke *smoke, double x, double y, double z) {
     return vec3_add_scaled(smoke->origin, (Vec3){x, y, z}, smoke->spacing);
+}
+
+// From the faces of the cell whose flow this is, given the strides along y and z.
+LANES_INLINE Channels smoke_center_velocity(const Channels *flow, int sy, int sz) {
+    return (*flow + (Channels){flow[1][0], flow[sy][1], flow[sz][2], 0}) * 0.5F;
 }
 
 // Declares x, y and z, and `at`, the cell's index.
