@@ -124,6 +124,12 @@ TEST(random_trees_agree_with_point_membership) {
                 assert_true(crossings[k].t - crossings[k - 1].t > 1e-7); // no skin
             assert_int_equal(solid_contains(&view, line.origin), tree_holds(tree, line.origin));
         }
+        Random probes = {(uint64_t)round};
+        for (int i = 0; i < 1000; i++) {
+            const Vec3 point = random_in_cube(&probes, 2.5);
+            if (tree_holds(tree, point))
+                expect_vec3(vec3_min(vec3_max(point, view.bounds.min), view.bounds.max), 0, point);
+        }
         view.type->release(view.data);
         studio_close(studio);
         text_free(&json);
@@ -256,6 +262,93 @@ TEST(an_endless_result_has_an_inside_and_a_mesh) {
     assert_true(crossings_mesh_volume(&mesh) > 200);
     mesh_free(&mesh);
     studio_close(studio);
+}
+
+static Bounds bounds_of(const char *keys) {
+    Studio *studio = open_object(keys);
+    const Affine identity = affine_identity();
+    const Bounds bounds = geometry_bounds(studio_geometry(studio, "it"), &identity);
+    studio_close(studio);
+    return bounds;
+}
+
+#define LESS(body) "'difference', 'children': [{'type': " body "}, {'type': "
+#define WITHIN(body) "'intersection', 'children': [{'type': " body "}, {'type': "
+#define WALL(degrees, x, z)                                                                                  \
+    ", {'type': 'plane', 'rotation': [90, " #degrees ", 0], 'position': [" #x ", 0, " #z "]}"
+
+TEST(bounds_hold_the_result_closely) {
+    static const struct {
+        const char *keys;
+        Bounds exact;
+        double within;
+    } CASES[] = {
+        {LESS("'sphere'") "'plane'}]", {{-1, 0, -1}, {1, 1, 1}}, 1e-5},
+        {LESS("'sphere'") "'box', 'size': 2, 'position': [1, 0, 0]}]", {{-1, -1, -1}, {0, 1, 1}}, 1e-5},
+        {LESS("'sphere'") "'plane', 'position': [0, 0.8, 0]}]", {{-0.6, 0.8, -0.6}, {0.6, 1, 0.6}}, 0.04},
+        // Flush on five sides, where floats fall short.
+        {LESS("'cylinder', 'radius': 0.35, 'height': 0.7") "'box', 'size': [0.7, 0.35, 0.7], 'position': [0, "
+                                                           "0.175, 0]}]",
+         {{-0.35, -0.35, -0.35}, {0.35, 0, 0.35}},
+         1e-5},
+        {LESS("'box'") "'box', 'position': [0.75, 0, 0]}, {'type': 'cylinder', 'position': [0, 1.1, 0]}]",
+         {{-0.5, -0.5, -0.5}, {0.25, 0.1, 0.5}},
+         1e-5},
+        {LESS("'box', 'size': [6, 0.6, 0.8]") "'sphere', 'radius': 1.3, 'position': [3, 0, 0]}]",
+         {{-3, -0.3, -0.4}, {1.8, 0.3, 0.4}},
+         2e-5},
+        {LESS("'group', 'children': [{'type': 'box'}, {'type': 'sphere', 'position': [3, 0, 0]}]") "'box', "
+                                                                                                   "'size': "
+                                                                                                   "4, "
+                                                                                                   "'position"
+                                                                                                   "': [5, "
+                                                                                                   "0, 0]}]",
+         {{-0.5, -1, -1}, {3, 1, 1}},
+         1e-5},
+        // A ring's hull holds the box, but the ring takes nothing from it.
+        {LESS("'box', 'size': 0.2") "'torus'}]", {{-0.1, -0.1, -0.1}, {0.1, 0.1, 0.1}}, 1e-5},
+        {WITHIN("'sphere', 'position': [0.8, 0, 0]") "'sphere', 'position': [-0.8, 0, 0]}]",
+         {{-0.2, -0.6, -0.6}, {0.2, 0.6, 0.6}},
+         0.04},
+        {WITHIN("'box', 'size': [20, 1, 1], 'rotation': [0, 45, 0]") "'box', 'size': [20, 2, 1], 'rotation': "
+                                                                     "[0, -45, 0]}]",
+         {{-0.7071067, -0.5, -0.7071067}, {0.7071067, 0.5, 0.7071067}},
+         1e-5},
+        {WITHIN("'plane', 'position': [0, 2, 0]") "'plane', 'rotation': [180, 0, 0]}" WALL(45, 1, 0)
+             WALL(135, 1, 0) WALL(-90, 0, 0) "]",
+         {{0, 0, -1}, {1, 2, 1}},
+         1e-5},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const Bounds bounds = bounds_of(CASES[i].keys);
+        for (int axis = 0; axis < 3; axis++) {
+            expect_between(vec3_axis(CASES[i].exact.min, axis) - vec3_axis(bounds.min, axis), -1e-7,
+                           CASES[i].within);
+            expect_between(vec3_axis(bounds.max, axis) - vec3_axis(CASES[i].exact.max, axis), -1e-7,
+                           CASES[i].within);
+        }
+    }
+    assert_true(bounds_is_empty(bounds_of(LESS("'sphere'") "'box', 'size': 3}]")));
+}
+
+// Planes have no size, so the margin round their bounds has nothing to grow from.
+TEST(planes_are_seen_from_the_origin) {
+    static const char *const FLOORS[] = {
+        "'union', 'children': [{'type': 'plane', 'position': [0, -2, 0]}]",
+        WITHIN("'plane', 'position': [0, -2, 0]") "'plane', 'position': [0, -1, 0]}]",
+        LESS("'plane', 'position': [0, -2, 0]") "'plane', 'position': [0, -900, 0]}]"};
+    Random random = {5};
+    for (size_t i = 0; i < COUNT_OF(FLOORS); i++) {
+        Studio *studio = open_object(FLOORS[i]);
+        const Solid *solid = solid_in(studio);
+        for (int k = 0; k < 50; k++) {
+            const Line line = {{0, 0, 0}, vec3_add((Vec3){0, -1, 0}, random_in_cube(&random, 0.5))};
+            Crossing first;
+            assert_int_equal(solid->type->cross(solid->data, &line, 0, INFINITY, &first, 1), 1);
+            expect_near(line_at(&line, first.t).y, -2, 1e-12);
+        }
+        studio_close(studio);
+    }
 }
 
 TEST(contours_are_closed_and_keep_edges) {
@@ -411,6 +504,8 @@ int main(void) {
         cmocka_unit_test(any_number_of_crossings_and_ties_work_through_deep_nesting),
         cmocka_unit_test(nesting_has_limits),
         cmocka_unit_test(an_endless_result_has_an_inside_and_a_mesh),
+        cmocka_unit_test(bounds_hold_the_result_closely),
+        cmocka_unit_test(planes_are_seen_from_the_origin),
         cmocka_unit_test(contours_are_closed_and_keep_edges),
         cmocka_unit_test(meshes_may_be_inside_out_mixed_or_overlapping),
         cmocka_unit_test(a_mesh_keeps_its_normals_uvs_and_colours),

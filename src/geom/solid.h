@@ -49,4 +49,5 @@ typedef struct Solid {
     Bounds bounds;    // infinite on the sides where it is endless
     bool closed;      // it has an inside
     double precision; // how far from the surface a crossing may be, if more than a float's rounding
+    bool convex;      // it is known to be; false is always safe
 } Solid;

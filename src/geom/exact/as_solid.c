@@ -74,6 +74,10 @@ bool geometry_as_solid(const Geometry *geometry, Solid *solid, Error *error) {
     return true;
 }
 
+bool solid_is_half_space(const Solid *solid) {
+    return solid->type == &HALF_SPACE_TYPE;
+}
+
 // For an endless solid that the line in question never crosses.
 static bool seems_inside(const Solid *solid, Vec3 point) {
     for (int face = 0; face < 6; face++) {
@@ -94,7 +98,7 @@ Passage solid_passage(const Solid *solid, const Line *line, double after, double
     if (count)
         return (Passage){!crossings[0].entering, count, count == room ? crossings[count - 1].t : INFINITY};
     Passage passage = {.horizon = INFINITY};
-    if (solid->type == &HALF_SPACE_TYPE)
+    if (solid_is_half_space(solid))
         passage.inside =
             isfinite(line->origin.y / line->direction.y) ? line->direction.y < 0 : line->origin.y < 0;
     else if (vec3_largest(bounds_size(solid->bounds)) == INFINITY)

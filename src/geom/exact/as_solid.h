@@ -8,6 +8,8 @@
 // A plane is the half space below it. Fails if the geometry has no inside.
 bool geometry_as_solid(const Geometry *geometry, Solid *solid, Error *error);
 
+// Whether it is the view of a plane.
+bool solid_is_half_space(const Solid *solid);
 // Of a closed solid. A point on the surface may fall either way.
 bool solid_contains(const Solid *solid, Vec3 point);
 // As `cross`, but also says whether the line starts inside, which an endless solid's crossings may not.

@@ -73,7 +73,12 @@ static Mesh mesh(const void *data, Vec3 scale, double tolerance) {
     return turning_mesh(profile, turning_circle(sides), scale);
 }
 
-static const Form ROD = {solve, describe, support, mesh, sizeof(Rod)};
+static bool is_convex(const void *data) {
+    (void)data;
+    return true;
+}
+
+static const Form ROD = {solve, describe, support, mesh, sizeof(Rod), .is_convex = is_convex};
 
 typedef struct Capsule {
     double radius, height;

@@ -7,21 +7,15 @@
 #include "base/table.h"
 #include "geom/exact/as_solid.h"
 #include "geom/exact/contour.h"
+#include "geom/exact/csg_member.h"
 #include "geom/tessellate.h"
 
 #include <stdio.h>
 
-enum { FEW_MEMBERS = 2 }; // no tree is worth building over these
-
-typedef struct Member {
-    Solid solid;
-    Affine local_from_shape, shape_from_local;
-    Bounds bounds; // in the shape's space
-    uint32_t first_operand;
-    int piece;
-    bool cutter;
-    bool required; // where it is not, nothing is
-} Member;
+enum {
+    FEW_MEMBERS = 2,        // no tree is worth building over these
+    MOST_TIGHTENED = 10000, // operands in the bodies, each of which is measured many times
+};
 
 typedef struct Csg {
     Compound compound;
@@ -41,15 +35,10 @@ static const Csg *as_csg(const Solid *solid) {
     return solid->type == &CSG_TYPE ? solid->data : NULL;
 }
 
-static inline Line local_line(const Member *member, const Line *line) {
-    return (Line){affine_point(&member->local_from_shape, line->origin),
-                  affine_vector(&member->local_from_shape, line->direction)};
-}
-
 // Returns whether the line may meet the member.
 static bool gather_member(const Csg *csg, uint32_t index, const Line *line, Gathering *gathering) {
     const Member *member = &csg->members.items[index];
-    const Line local = local_line(member, line);
+    const Line local = member_line(member, line);
     Crossing crossings[GATHERING_ROOM];
     const Passage passage = solid_passage(&member->solid, &local, gathering->after, gathering->until.t,
                                           crossings, gathering->room);
@@ -95,7 +84,7 @@ static const Member *member_of(const Csg *csg, Crossing *crossing) {
 static double slack(const void *data, const Line *line, const Crossing *crossing) {
     Crossing own = *crossing;
     const Member *member = member_of(data, &own);
-    const Line local = local_line(member, line);
+    const Line local = member_line(member, line);
     return solid_slack(&member->solid, &local, &own);
 }
 
@@ -109,7 +98,7 @@ static inline Vec3 outward(const Member *member, Vec3 normal) {
 static void describe(const void *data, const Line *line, const Crossing *crossing, SurfacePoint *point) {
     Crossing own = *crossing;
     const Member *member = member_of(data, &own);
-    const Line local = local_line(member, line);
+    const Line local = member_line(member, line);
     member->solid.type->describe(member->solid.data, &local, &own, point);
     point->normal = outward(member, point->normal);
     point->shading_normal = outward(member, point->shading_normal);
@@ -211,7 +200,10 @@ static void add_member(Csg *csg, Member member) {
         vec3_largest((Vec3){vec3_length(placed->x), vec3_length(placed->y), vec3_length(placed->z)});
     const double margin = nested ? nested->compound.margin : solid_margin(&member.solid);
     Compound *compound = &csg->compound;
-    compound->margin = scalar_max(compound->margin, stretch * margin);
+    // A plane has no margin of its own, but a line must still start short of it, whatever its place rounds
+    // to.
+    const double least = 0x1p-40 * vec3_largest(vec3_abs(placed->origin));
+    compound->margin = scalar_max(compound->margin, scalar_max(stretch * margin, least));
     compound->solid.precision = scalar_max(compound->solid.precision, stretch * member.solid.precision);
     csg->detail = bounds_union(csg->detail, is_finite(member.bounds) ? member.bounds
                                             : nested                 ? affine_bounds(placed, nested->detail)
@@ -223,10 +215,28 @@ static void add_member(Csg *csg, Member member) {
     ARRAY_PUSH(csg->members, member);
 }
 
+static void find_bounds(Csg *csg) {
+    Solid *solid = &csg->compound.solid;
+    const Member *members = csg->members.items;
+    const Bounds loose = solid->bounds = combined_bounds(csg, NULL);
+    size_t count = 0;
+    while (count < csg->members.count && !members[count].cutter)
+        count++;
+    const Members cutters = {members + count, csg->members.count - count};
+    const bool common = csg->operation == CSG_INTERSECTION;
+    if (bounds_is_empty(loose) || !(common ? count > 1 : cutters.count > 0) ||
+        (cutters.count ? cutters.items->first_operand : csg->operand_count) > MOST_TIGHTENED)
+        return;
+    // The several solids of a difference's first child count as one, which so far has their bounds.
+    const Member whole = {*solid, affine_identity(), affine_identity(), loose};
+    const Members bodies = common || count == 1 ? (Members){members, count} : (Members){&whole, 1};
+    solid->bounds = overlap(loose, csg_tighten(bodies, cutters, loose, csg->detail));
+}
+
 static void finish(Csg *csg) {
     const size_t count = csg->members.count;
     Member *members = csg->members.items;
-    csg->compound.solid.bounds = combined_bounds(csg, NULL);
+    find_bounds(csg);
     if (csg->operation == CSG_INTERSECTION)
         csg->compound.needed = (int)count;
     BvhItem *items = memory_aligned(count, sizeof *items);

@@ -96,7 +96,8 @@ static const SolidType FORM_TYPE = {cross, describe, bounds, mesh, free};
 
 static Solid solid_of(const Scaled *scaled) {
     const Affine identity = affine_identity();
-    return (Solid){&FORM_TYPE, (void *)scaled, bounds(scaled, &identity), .closed = !scaled->form->open};
+    return (Solid){&FORM_TYPE, (void *)scaled, bounds(scaled, &identity), .closed = !scaled->form->open,
+                   .convex = scaled->form->is_convex && scaled->form->is_convex(scaled->shape)};
 }
 
 static Mesh mesh(const void *data, double tolerance) {

@@ -36,6 +36,7 @@ typedef struct Form {
     Mesh (*mesh)(const void *shape, Vec3 scale, double tolerance);
     size_t size;
     bool open;
+    bool (*is_convex)(const void *shape); // optional
 } Form;
 
 // Copies the shape. Each scale must be above 0.

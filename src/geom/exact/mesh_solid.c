@@ -181,6 +181,26 @@ static bool report_open_edge(const Mesh *mesh, const EdgeSums *sums, Error *erro
     return error_input(error, "the mesh is open along many edges, so it has no inside; " HOW_TO_CLOSE);
 }
 
+// Whether no face has vertices on both sides of it, beyond their rounding. Large meshes are not tried.
+static bool is_convex(const Mesh *mesh, Bounds bounds) {
+    enum { MOST_PAIRS = 100000 };
+    const double rounding = 2e-7 * vec3_largest(bounds_size(bounds));
+    if (mesh->triangle_count * mesh->vertex_count > MOST_PAIRS)
+        return false;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const Vec3 normal = vec3_normalize(mesh_face_vector(mesh, i)), corner = mesh_corner(mesh, i, 0);
+        bool above = false, below = false;
+        for (size_t k = 0; k < mesh->vertex_count; k++) {
+            const double height = vec3_dot(vec3_sub(vec3_from_float(mesh->positions[k]), corner), normal);
+            above |= height > rounding;
+            below |= height < -rounding;
+        }
+        if (above && below)
+            return false;
+    }
+    return true;
+}
+
 static Solid finish(MeshSolid *data, const SolidType *type) {
     const Affine identity = affine_identity();
     data->compound.solid = (Solid){type, data, type->bounds(data, &identity), .closed = true};
@@ -202,6 +222,7 @@ bool solid_of_mesh(const Mesh *mesh, Solid *solid, Error *error) {
     data->bvh =
         part_of_triangles(mesh->positions, (const uint32_t *)mesh->triangles, mesh->triangle_count, NULL).bvh;
     *solid = finish(data, &MESH_TYPE);
+    solid->convex = is_convex(mesh, solid->bounds);
     return true;
 }
 

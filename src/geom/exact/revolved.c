@@ -83,7 +83,12 @@ static Mesh mesh(const void *data, Vec3 scale, double tolerance) {
     return turning_mesh(profile, turning_circle(sides), scale);
 }
 
-static const Form REVOLVED = {solve, describe, support, mesh, sizeof(Revolved)};
+static bool is_convex(const void *data) {
+    const Revolved *shape = data;
+    return shape->straight || shape->c <= 0;
+}
+
+static const Form REVOLVED = {solve, describe, support, mesh, sizeof(Revolved), .is_convex = is_convex};
 static const Revolved GLOBE = {1, 0, -1, .globe = true};
 
 Solid solid_of_ellipsoid(Vec3 radii) {

@@ -18,7 +18,8 @@ typedef struct Powers {
     double upward, around;
 } Powers;
 
-static bool is_convex(const Powers *powers) {
+static bool is_convex(const void *data) {
+    const Powers *powers = data;
     return powers->upward >= 1 && powers->around >= 1;
 }
 
@@ -244,7 +245,7 @@ static Mesh mesh(const void *data, Vec3 scale, double tolerance) {
     return mesh;
 }
 
-static const Form SUPERELLIPSOID = {solve, describe, support, mesh, sizeof(Powers)};
+static const Form SUPERELLIPSOID = {solve, describe, support, mesh, sizeof(Powers), .is_convex = is_convex};
 
 typedef struct Superellipsoid {
     Vec3 radii;
