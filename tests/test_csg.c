@@ -7,6 +7,7 @@
 #include "support/crossings.h"
 #include "support/expect.h"
 #include "support/studio.h"
+#include "support/topology.h"
 
 #define OCTAHEDRON_POINTS "'vertices': [[1,0,0], [-1,0,0], [0,1,0], [0,-1,0], [0,0,1], [0,0,-1]]"
 #define OCTAHEDRON_WITH(first_face)                                                                          \
@@ -259,7 +260,7 @@ TEST(an_endless_result_has_an_inside_and_a_mesh) {
     assert_true(!crossings[0].entering && solid_contains(solid_in(studio), (Vec3){1e6, -1, 0}));
     expect_near(crossings[0].t, -0.8, 1e-12);
     Mesh mesh = geometry_tessellate(studio_geometry(studio, "it"), INFINITY);
-    assert_true(crossings_mesh_volume(&mesh) > 200);
+    assert_true(topology_closed_volume(&mesh) > 200);
     mesh_free(&mesh);
     studio_close(studio);
 }
@@ -355,7 +356,7 @@ TEST(contours_are_closed_and_keep_edges) {
     Studio *studio = open_object("'difference', 'children': [{'type': 'box', 'size': 2, 'rotation': [0, 30, "
                                  "0]}, {'type': 'cylinder', 'radius': 0.6}]");
     Mesh mesh = geometry_tessellate(studio_geometry(studio, "it"), INFINITY);
-    expect_near(crossings_mesh_volume(&mesh), 8 - 0.72 * PI, 0.015);
+    expect_near(topology_closed_volume(&mesh), 8 - 0.72 * PI, 0.015);
     expect_near(mesh_area(&mesh), 24 - 0.72 * PI + 2.4 * PI, 0.1);
     mesh_free(&mesh);
     studio_close(studio);
@@ -452,7 +453,7 @@ TEST(points_are_a_union_of_balls) {
                         in_cloud, &cloud);
     solid.type->release(solid.data);
     Mesh mesh = geometry_tessellate(&cloud, 0.01);
-    expect_between(crossings_mesh_volume(&mesh) / volume, 0.93, 1);
+    expect_between(topology_closed_volume(&mesh) / volume, 0.93, 1);
     mesh_free(&mesh);
 }
 
@@ -473,6 +474,7 @@ TEST(an_empty_child_is_the_empty_set) {
     for (size_t i = 0; i < COUNT_OF(EMPTY); i++) {
         Studio *studio = open_object(EMPTY[i]);
         assert_int_equal(studio_geometry(studio, "it")->kind, GEOMETRY_MESH);
+        assert_int_equal(studio_geometry(studio, "it")->mesh.triangle_count, 0);
         studio_close(studio);
     }
 }

@@ -5,6 +5,7 @@
 #include "support/crossings.h"
 #include "support/expect.h"
 #include "support/studio.h"
+#include "support/topology.h"
 
 #include <stdio.h>
 
@@ -160,7 +161,7 @@ TEST(meshes_are_closed_and_true_and_bounds_touch_them) {
         Studio *studio = open_shape(shape->keys, 0);
         const Geometry *geometry = studio_geometry(studio, "it");
         Mesh mesh = geometry_tessellate(geometry, 0.005);
-        expect_near(crossings_mesh_volume(&mesh) / volume_of(shape), 1, 0.01);
+        expect_near(topology_closed_volume(&mesh) / volume_of(shape), 1, 0.01);
         for (size_t i = 0; i < mesh.triangle_count && shape->kind < SADDLE; i += 7) {
             const uint32_t vertex = mesh.triangles[i].corners[0];
             expect_near(implicit(shape, mesh_corner(&mesh, i, 0)), 0, 1e-5);
@@ -237,7 +238,8 @@ TEST(shapes_of_no_size_are_empty) {
         assert_true(geometry->kind == GEOMETRY_MESH && !geometry->mesh.triangle_count);
         studio_close(studio);
     }
-    expect_contains(studio_mistakes("{'objects': [{'type': 'quadric', 'coefficients': [1, 2]}]}"), "10");
+    expect_contains(studio_mistakes("{'objects': [{'type': 'quadric', 'coefficients': [1, 2]}]}"),
+                    "takes exactly 10");
 }
 
 TEST(extreme_shapes_still_pair_up) {

@@ -5,13 +5,12 @@
 #include "geom/tessellate.h"
 #include "math/noise.h"
 #include "math/random.h"
+#include "support/crossings.h"
 #include "support/expect.h"
 #include "support/scratch.h"
 #include "support/studio.h"
 
 #include <stb_image_write.h>
-
-enum { ROOM = 512 };
 
 #define OBJECT(keys) "{'objects': [{'name': 'it', " keys "}]}"
 
@@ -25,8 +24,7 @@ TEST(noise_is_bounded_seeded_and_has_the_slope_it_reports) {
         const double value = noise_gradient(point, 5, &slope);
         expect_between(value, -1, 1);
         expect_near(noise_gradient(vec3_add(point, step), 5, NULL) - value, vec3_dot(slope, step), 1e-10);
-        expect_between(noise_turbulence(&(Fractal){5, 3, 2, 0.5}, point),
-                       fabs(noise_fractal(&(Fractal){5, 3, 2, 0.5}, point)), 1);
+        expect_between(noise_fractal(&(Fractal){5, 3, 2, 0.5}, point), -1, 1);
         sum += value;
         squares += value * value;
         products += value * noise_gradient(point, 6, NULL);
@@ -39,40 +37,24 @@ TEST(noise_is_bounded_seeded_and_has_the_slope_it_reports) {
     expect_between(noise_gradient((Vec3){1e30, 0.5, -1e19}, 5, NULL), -1, 1);
 }
 
-// All of a line's crossings, after seeing that they pair up, and that taking them singly gives the same.
-static size_t cross_all(const Solid *solid, const Line *line, Crossing crossings[ROOM]) {
-    const size_t count = solid->type->cross(solid->data, line, -INFINITY, INFINITY, crossings, ROOM);
-    assert_true(count % 2 == 0 && count < ROOM);
-    double after = -INFINITY;
-    Crossing next[2];
-    for (size_t i = 0; i < count; after = crossings[i++].t) {
-        assert_int_equal(crossings[i].entering, i % 2 == 0);
-        assert_int_equal(solid->type->cross(solid->data, line, after, INFINITY, next, 1), 1);
-        assert_true(next->t == crossings[i].t && next->entering == crossings[i].entering);
-        assert_int_equal(solid->type->cross(solid->data, line, after, crossings[i].t, next, 2), 1);
-        const Vec3 point = line_at(line, next->t);
-        expect_between(
-            vec3_largest(vec3_max(vec3_sub(solid->bounds.min, point), vec3_sub(point, solid->bounds.max))),
-            -INFINITY, 1e-9);
+// Fields promise more than other solids: their bounds are not rounded, and no normal is level with its line.
+static size_t cross_all(const Solid *solid, const Line *line, Crossing crossings[CROSSINGS_ROOM]) {
+    const size_t count = crossings_along(solid, line, crossings);
+    for (size_t i = 0; i < count; i++) {
+        const Vec3 point = line_at(line, crossings[i].t),
+                   normal = crossings_describe(solid, line, &crossings[i]).normal;
+        expect_vec3(vec3_min(vec3_max(point, solid->bounds.min), solid->bounds.max), 1e-9, point);
+        assert_int_equal(vec3_dot(normal, line->direction) < 0, crossings[i].entering);
     }
-    assert_int_equal(solid->type->cross(solid->data, line, after, INFINITY, next, 1), 0);
     return count;
-}
-
-static SurfacePoint described(const Solid *solid, const Line *line, const Crossing *crossing) {
-    SurfacePoint point = {.color = {1, 1, 1}};
-    solid->type->describe(solid->data, line, crossing, &point);
-    point.normal = vec3_normalize(point.normal);
-    assert_int_equal(vec3_dot(point.normal, line->direction) < 0, crossing->entering);
-    return point;
 }
 
 // Of the first surface on a line.
 static SurfacePoint seen_along(const Solid *solid, Line line, double *t) {
-    Crossing crossings[ROOM];
+    Crossing crossings[CROSSINGS_ROOM];
     assert_true(cross_all(solid, &line, crossings) > 0);
     *t = crossings[0].t;
-    return described(solid, &line, crossings);
+    return crossings_describe(solid, &line, crossings);
 }
 
 // Positive inside.
@@ -89,7 +71,7 @@ static size_t expect_agreement(const Solid *solid, Implicit *implicit, const voi
         line.direction =
             i % 8 < 3 ? (Vec3){i % 8 == 0, -(i % 8 == 1), i % 8 == 2} : random_direction(&random);
         line.direction = vec3_scale(line.direction, 2 * reach);
-        Crossing crossings[ROOM];
+        Crossing crossings[CROSSINGS_ROOM];
         const size_t count = cross_all(solid, &line, crossings);
         size_t passed = 0;
         for (int step = 0; step < STEPS; step++) {
@@ -100,7 +82,7 @@ static size_t expect_agreement(const Solid *solid, Implicit *implicit, const voi
         }
         for (size_t k = 0; k < count; k++) {
             const Vec3 point = line_at(&line, crossings[k].t),
-                       normal = described(solid, &line, &crossings[k]).normal;
+                       normal = crossings_describe(solid, &line, &crossings[k]).normal;
             assert_true(implicit(context, vec3_add_scaled(point, normal, 1e-8)) < 0);
             assert_true(implicit(context, vec3_add_scaled(point, normal, -1e-8)) > 0);
         }
@@ -157,7 +139,7 @@ TEST(the_octree_agrees_with_the_dense_grid) {
         voxel_solid_build(&input, &geometry);
         assert_true(expect_agreement(&geometry.solid, dense_grid, &input, 1.5, 120) > 300);
         // Through the corners of voxels, and along their edges.
-        Crossing crossings[ROOM];
+        Crossing crossings[CROSSINGS_ROOM];
         cross_all(&geometry.solid, &(Line){input.box.min, {0.1, 0.1, 0.15}}, crossings);
         cross_all(&geometry.solid, &(Line){{0, 0, 0}, {1, 0, 0}}, crossings);
         geometry_free(&geometry);
@@ -256,7 +238,7 @@ TEST(a_sphere_made_of_voxels) {
     // The cubes are exactly those whose centres are in the sphere.
     Studio *studio = studio_open(OBJECT("'type': 'voxels', 'resolution': 20, 'solid': {'type': 'sphere'}"));
     const Solid *solid = &studio_geometry(studio, "it")->solid;
-    Crossing crossings[ROOM];
+    Crossing crossings[CROSSINGS_ROOM];
     for (int y = -19; y < 20; y += 2) {
         for (int z = -19; z < 20; z += 2) {
             int inside = 0;

@@ -2,6 +2,7 @@
 #include "math/random.h"
 #include "support/expect.h"
 #include "support/swept.h"
+#include "support/topology.h"
 
 // A half circle from pole to pole, turned about Y.
 static Mesh nurbs_sphere(double tolerance, double way) {
@@ -96,7 +97,7 @@ TEST(a_surface_closes_in_each_direction) {
     expect_near(swept_volume(1, "{%s, 'closed': true, 'degree': 1}", ring), 4 * 5.0 / 3, 1e-6);
     expect_between(swept_volume(1, "{%s, 'closed': true, 'degree': {'u': 2}}", ring), 1, 4);
     Mesh tube = swept_mesh(1, "{%s, 'closed': {'u': true}}", ring);
-    assert_int_equal(swept_open_edges(&tube), 2 * 3 * 4);
+    assert_int_equal(topology_open_edges(&tube), 2 * 3 * 4);
     mesh_free(&tube);
 }
 

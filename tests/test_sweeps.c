@@ -4,6 +4,7 @@
 #include "support/expect.h"
 #include "support/studio.h"
 #include "support/swept.h"
+#include "support/topology.h"
 
 #define ELL "[[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]"
 #define FINE 2e-4
@@ -208,7 +209,7 @@ TEST(a_lathe_without_caps_is_a_shell_that_faces_outward) {
     for (int top = 0; top < 2; top++) {
         Mesh mesh = swept_mesh(INFINITY, "{'type': 'lathe', 'profile': [[1, %d], [1, %d]], 'caps': false}",
                                top, !top);
-        assert_int_equal(swept_open_edges(&mesh), 128);
+        assert_int_equal(topology_open_edges(&mesh), 128);
         expect_near(mesh_area(&mesh), 128 * scalar_sin(PI / 64), 1e-5);
         for (size_t i = 0; i < mesh.vertex_count; i++)
             expect_vec3(vec3_from_float(mesh.normals[i]), 1e-6,

@@ -14,13 +14,9 @@ void steered_turn(Steered *node, Quat turn) {
                       place->origin};
 }
 
-static Vec3 across(Vec3 vector, Vec3 unit_axis) {
-    return vec3_add_scaled(vector, unit_axis, -vec3_dot(vector, unit_axis));
-}
-
 Quat steered_twist(Vec3 axis, Vec3 from, Vec3 to) {
-    from = across(vec3_normalize(from), axis);
-    to = across(vec3_normalize(to), axis);
+    from = vec3_across(vec3_normalize(from), axis);
+    to = vec3_across(vec3_normalize(to), axis);
     if (vec3_length(from) < 1e-9 || vec3_length(to) < 1e-9)
         return quat_identity();
     return quat_from_axis_angle(axis, scalar_atan2(vec3_dot(vec3_cross(from, to), axis), vec3_dot(from, to)));
@@ -127,7 +123,7 @@ static bool keep_distance(const void *values, Steered *node, Complaint *complain
     const Leash *leash = values;
     const Vec3 offset = vec3_sub(node->world_from_node.origin, place_of(node, leash->target).origin);
     const double distance = vec3_length(offset);
-    const double kept = scalar_clamp(distance, leash->min, isnan(leash->max) ? INFINITY : leash->max);
+    const double kept = scalar_clamp(distance, leash->min, scalar_or(leash->max, INFINITY));
     node->world_from_node.origin =
         vec3_add_scaled(node->world_from_node.origin, distance > 0 ? vec3_normalize(offset) : (Vec3){0, 1, 0},
                         (kept - distance) * leash->weight);

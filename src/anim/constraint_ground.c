@@ -44,8 +44,7 @@ static bool touch(const Ride *ride, const Steered *node, struct Ground *ground, 
                   GroundPoint *point) {
     if (ride->method == RIDE_NEAREST)
         return node->grounds->nearest(ground, from, point);
-    return node->grounds->drop(ground, from, vec3_scale(up, -1), isnan(ride->reach) ? INFINITY : ride->reach,
-                               point);
+    return node->grounds->drop(ground, from, vec3_scale(up, -1), scalar_or(ride->reach, INFINITY), point);
 }
 
 // As on four wheels. Where one is off the edge, the point in the middle stands.

@@ -20,11 +20,8 @@ static double deformer_share(const Deformer *deformer, Vec3 point) {
     const Region *region = deformer->within;
     if (!region)
         return 1;
-    const Vec3 offset = vec3_sub(point, region->center), radius = region->radius;
-    const double depth =
-        1 - vec3_length((Vec3){offset.x / radius.x, offset.y / radius.y, offset.z / radius.z});
-    const double u = scalar_clamp(depth / region->softness, 0, 1);
-    return u * u * (3 - 2 * u);
+    const double depth = 1 - vec3_length(vec3_div(vec3_sub(point, region->center), region->radius));
+    return scalar_smoothstep(scalar_clamp(depth / region->softness, 0, 1));
 }
 
 double warp_margin(Bounds bounds) {

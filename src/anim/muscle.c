@@ -24,7 +24,7 @@ Spindle muscle_spindle(const Muscle *muscle, const Affine *places) {
                                       affine_point(&places[MUSCLE_REST_TO], muscle->to_offset));
     Spindle spindle = {affine_point(&places[MUSCLE_FROM], muscle->from_offset),
                        affine_point(&places[MUSCLE_TO], muscle->to_offset)};
-    spindle.rest_radius = isnan(muscle->radius) ? rest / 6 : muscle->radius;
+    spindle.rest_radius = scalar_or(muscle->radius, rest / 6);
     spindle.radius =
         spindle.rest_radius * scalar_min(sqrt(rest / vec3_distance(spindle.from, spindle.to)), MOST_SWELLING);
     return spindle;

@@ -31,10 +31,6 @@ void link_step(Link *link, Vec3 step) {
     keep_within_limits(link);
 }
 
-static Vec3 across(Vec3 vector, Vec3 axis) {
-    return vec3_add_scaled(vector, axis, -vec3_dot(vector, axis));
-}
-
 Vec3 link_step_between(const Link *link, Vec3 from, Vec3 to) {
     if (link->type == LINK_PRISMATIC)
         return vec3_scale(link->axis, vec3_dot(vec3_sub(to, from), link->axis));
@@ -42,7 +38,7 @@ Vec3 link_step_between(const Link *link, Vec3 from, Vec3 to) {
         const Vec3 normal = vec3_cross(from, to);
         return vec3_scale(vec3_normalize(normal), scalar_atan2(vec3_length(normal), vec3_dot(from, to)));
     }
-    const Vec3 a = across(from, link->axis), b = across(to, link->axis);
+    const Vec3 a = vec3_across(from, link->axis), b = vec3_across(to, link->axis);
     if (vec3_length(a) * vec3_length(b) <= 1e-9 * vec3_length(from) * vec3_length(to))
         return vec3_all(0);
     double angle = scalar_atan2(vec3_dot(vec3_cross(a, b), link->axis), vec3_dot(a, b));

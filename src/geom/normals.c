@@ -44,10 +44,6 @@ static void *filled_with_none(size_t count, size_t size) {
     return memset(memory_aligned(count, size), 0xff, count * size);
 }
 
-static bool are_equal(Float3 a, Float3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 static inline uint64_t hash_of(Float3 a) {
     const Float3 key = {a.x + 0.0F, a.y + 0.0F, a.z + 0.0F}; // adding 0 turns -0 into 0
     uint32_t bits[3];
@@ -72,8 +68,8 @@ uint32_t *normals_weld(const Mesh *mesh, bool by_normal_too) {
             __builtin_prefetch(&slots[welded[vertex + AHEAD]]);
         size_t slot = welded[vertex];
         for (; slots[slot] != NONE; slot = (slot + 1) & (slot_count - 1))
-            if (are_equal(positions[vertex], positions[slots[slot]]) &&
-                (!normals || are_equal(normals[vertex], normals[slots[slot]])))
+            if (float3_equal(positions[vertex], positions[slots[slot]]) &&
+                (!normals || float3_equal(normals[vertex], normals[slots[slot]])))
                 break;
         if (slots[slot] == NONE)
             slots[slot] = vertex;

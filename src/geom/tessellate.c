@@ -13,8 +13,7 @@ static Mesh solid_mesh(const Solid *solid, double tolerance) {
         return solid->type->mesh(solid->data, tolerance);
     Bounds region = solid->bounds;
     if (!vec3_is_finite(bounds_size(region)))
-        region = (Bounds){vec3_max(region.min, vec3_all(-TESSELLATE_ENDLESS_REACH)),
-                          vec3_min(region.max, vec3_all(TESSELLATE_ENDLESS_REACH))};
+        region = bounds_overlap(region, bounds_around(vec3_all(0), vec3_all(TESSELLATE_ENDLESS_REACH)));
     return solid_contour(solid, region, tolerance);
 }
 

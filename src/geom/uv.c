@@ -22,6 +22,5 @@ Vec2 uv_in_box(Bounds box, Vec3 point, Vec3 normal) {
     const Vec3 lean = vec3_abs(normal), half = vec3_max(vec3_scale(bounds_size(box), 0.5), vec3_all(1e-300));
     const Vec3 offset = vec3_sub(point, bounds_center(box));
     const int axis = lean.y == vec3_largest(lean) ? 1 : lean.z >= lean.x ? 2 : 0;
-    return uv_on_face((Vec3){offset.x / half.x, offset.y / half.y, offset.z / half.z},
-                      2 * axis + (vec3_axis(normal, axis) >= 0));
+    return uv_on_face(vec3_div(offset, half), 2 * axis + (vec3_axis(normal, axis) >= 0));
 }

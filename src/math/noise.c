@@ -52,7 +52,7 @@ double noise_gradient(Vec3 point, uint32_t seed, Vec3 *slope) {
     return sum * to_unit_range;
 }
 
-static double sum_octaves(const Fractal *fractal, Vec3 point, bool absolute) {
+double noise_fractal(const Fractal *fractal, Vec3 point) {
     // Shifting each octave keeps their zeros, at the lattice points, from falling together.
     const Vec3 shift = {0.3183, 0.5772, 0.7071};
     double sum = 0, total = 0, amplitude = 1;
@@ -60,18 +60,10 @@ static double sum_octaves(const Fractal *fractal, Vec3 point, bool absolute) {
         point = vec3_add(point, shift);
         const double value =
             noise_gradient(point, fractal->seed * NOISE_MAX_OCTAVES + (uint32_t)octave, NULL);
-        sum += amplitude * (absolute ? fabs(value) : value);
+        sum += amplitude * value;
         total += amplitude;
         amplitude *= fractal->gain;
         point = vec3_scale(point, fractal->lacunarity);
     }
     return sum / total;
-}
-
-double noise_fractal(const Fractal *fractal, Vec3 point) {
-    return sum_octaves(fractal, point, false);
-}
-
-double noise_turbulence(const Fractal *fractal, Vec3 point) {
-    return sum_octaves(fractal, point, true);
 }

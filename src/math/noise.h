@@ -21,5 +21,3 @@ typedef struct Fractal {
 
 // The weighted mean of octaves of noise (fractional Brownian motion), between -1 and 1.
 double noise_fractal(const Fractal *fractal, Vec3 point);
-// The same of their absolute values, between 0 and 1: billows, with creases between them.
-double noise_turbulence(const Fractal *fractal, Vec3 point);

@@ -1,6 +1,5 @@
 #include "crossings.h"
 
-#include "base/table.h"
 #include "expect.h"
 
 SurfacePoint crossings_describe(const Solid *solid, const Line *line, const Crossing *crossing) {
@@ -20,6 +19,10 @@ size_t crossings_along(const Solid *solid, const Line *line, Crossing crossings[
     double after = -INFINITY;
     for (size_t i = 0; i < count; after = crossings[i++].t) {
         assert_true(crossings[i].t > after && (!i || crossings[i].entering != crossings[i - 1].entering));
+        Crossing room[2];
+        assert_int_equal(solid->type->cross(solid->data, line, after, crossings[i].t, room, 2), 1);
+        assert_int_equal(solid->type->cross(solid->data, line, after, INFINITY, room, 1), 1);
+        expect_near(room->t, crossings[i].t, 0);
         assert_int_equal(solid->type->cross(solid->data, line, after, crossings[i].t, &next, 1), 1);
         expect_near(next.t, crossings[i].t, 0);
         assert_true(next.entering == crossings[i].entering);
@@ -52,27 +55,4 @@ size_t crossings_match(const Solid *solid, const Line *line, double from, double
                      count);
     }
     return count;
-}
-
-// Counts a use of the edge, and returns the number of its uses less those of its reverse.
-static int edge_balance(Table *uses, Vec3 from, Vec3 to, int more) {
-    const Vec3 edge[] = {vec3_add(from, vec3_all(0)), vec3_add(to, vec3_all(0))},
-               reverse[] = {edge[1], edge[0]};
-    int count = *table_slot(uses, edge, sizeof edge) += more;
-    return count - table_get(uses, reverse, sizeof reverse);
-}
-
-double crossings_mesh_volume(const Mesh *mesh) {
-    Table uses = {0};
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < mesh->triangle_count; i++) {
-            for (int corner = 0; corner < 3; corner++) {
-                int balance = edge_balance(&uses, mesh_corner(mesh, i, corner),
-                                           mesh_corner(mesh, i, (corner + 1) % 3), !pass);
-                assert_true(!pass || !balance);
-            }
-        }
-    }
-    table_free(&uses);
-    return mesh_volume(mesh);
 }

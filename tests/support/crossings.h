@@ -15,5 +15,3 @@ size_t crossings_along(const Solid *solid, const Line *line, Crossing crossings[
 size_t crossings_match(const Solid *solid, const Line *line, double from, double to, double within,
                        Membership *inside, const void *context);
 SurfacePoint crossings_describe(const Solid *solid, const Line *line, const Crossing *crossing);
-// The volume of a mesh. Fails the test unless each edge, by position, is used equally in both directions.
-double crossings_mesh_volume(const Mesh *mesh);

@@ -1,9 +1,9 @@
 #include "swept.h"
 
-#include "base/table.h"
 #include "expect.h"
 #include "geom/shape.h"
 #include "studio.h"
+#include "topology.h"
 
 __attribute__((format(printf, 2, 0))) static Mesh build(double tolerance, const char *object,
                                                         va_list arguments) {
@@ -36,35 +36,13 @@ const char *swept_mistakes(const char *object) {
     return studio_mistakes("{'objects': [%s]}", object);
 }
 
-size_t swept_open_edges(const Mesh *mesh) {
-    Table places = {0}, edges = {0};
-    int *welded = memory_zeroed(mesh->vertex_count, sizeof *welded);
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        int *slot = table_slot(&places, &mesh->positions[i], sizeof(Float3));
-        welded[i] = *slot = *slot == TABLE_ABSENT ? (int)i : *slot;
-    }
-    size_t open = 0;
-    for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
-        const uint32_t *corners = mesh->triangles[i / 3].corners;
-        const int from = welded[corners[i % 3]], to = welded[corners[(i + 1) % 3]];
-        const int key[] = {from < to ? from : to, from < to ? to : from};
-        int *balance = table_slot(&edges, key, sizeof key);
-        open -= abs(*balance - TABLE_ABSENT);
-        *balance += from < to ? 1 : -1;
-        open += abs(*balance - TABLE_ABSENT);
-    }
-    table_free(&places);
-    table_free(&edges);
-    free(welded);
-    return open;
-}
-
 void swept_expect_solid(const Mesh *mesh) {
     assert_true(mesh->triangle_count > 0);
-    assert_int_equal(swept_open_edges(mesh), 0);
+    assert_int_equal(topology_open_edges(mesh), 0);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         expect_near(vec3_length(vec3_from_float(mesh->normals[i])), 1, 1e-6);
-        expect_between(scalar_min(mesh->uvs[i].x, mesh->uvs[i].y), -1e-6, 1 + 1e-6);
+        expect_between(mesh->uvs[i].x, -1e-6, 1 + 1e-6);
+        expect_between(mesh->uvs[i].y, -1e-6, 1 + 1e-6);
     }
     double backward = 0;
     for (size_t i = 0; i < mesh->triangle_count; i++) {

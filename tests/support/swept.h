@@ -7,8 +7,6 @@
 Mesh swept_mesh(double tolerance, const char *object, ...) PRINTF_LIKE(2);
 // What `check` would print about the object.
 const char *swept_mistakes(const char *object);
-// The edges, compared bit for bit, that no other triangle runs back along.
-size_t swept_open_edges(const Mesh *mesh);
 // Fails the test unless the mesh is closed, and its triangles face the way of their unit normals.
 void swept_expect_solid(const Mesh *mesh);
 // Of a mesh that must pass that check.

@@ -9,7 +9,8 @@ static int number_of(Table *table, const void *key, size_t length) {
     return *slot = *slot == TABLE_ABSENT ? fresh : *slot;
 }
 
-int topology_closed_euler(const Mesh *mesh) {
+// Returns the open edges.
+static size_t survey(const Mesh *mesh, int *euler) {
     Table vertices = {0}, edges = {0};
     int *balance = memory_zeroed(3 * mesh->triangle_count, sizeof *balance);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
@@ -24,13 +25,29 @@ int topology_closed_euler(const Mesh *mesh) {
             balance[number_of(&edges, ends, sizeof ends)] += (a < b) - (b < a);
         }
     }
+    size_t open = 0;
     for (size_t i = 0; i < edges.count; i++)
-        assert_int_equal(balance[i], 0);
-    const int euler = (int)vertices.count - (int)edges.count + (int)mesh->triangle_count;
+        open += (size_t)abs(balance[i]);
+    *euler = (int)vertices.count - (int)edges.count + (int)mesh->triangle_count;
     table_free(&vertices);
     table_free(&edges);
     free(balance);
+    return open;
+}
+
+size_t topology_open_edges(const Mesh *mesh) {
+    return survey(mesh, &(int){0});
+}
+
+int topology_closed_euler(const Mesh *mesh) {
+    int euler;
+    assert_int_equal(survey(mesh, &euler), 0);
     return euler;
+}
+
+double topology_closed_volume(const Mesh *mesh) {
+    assert_int_equal(topology_open_edges(mesh), 0);
+    return mesh_volume(mesh);
 }
 
 int topology_find_vertex(const Mesh *mesh, Vec3 position, double within) {

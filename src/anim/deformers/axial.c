@@ -60,7 +60,7 @@ static const void *prepare(const WarpInput *input, Arena *arena, Complaint *comp
     const Vec3 toward = vec3_length(axial->toward) > 0 ? axial->toward
                         : fabs(axis.x) > 0.7           ? (Vec3){0, 1, 0}
                                                        : (Vec3){1, 0, 0};
-    spine.toward = vec3_normalize(vec3_add_scaled(toward, axis, -vec3_dot(toward, axis)));
+    spine.toward = vec3_normalize(vec3_across(toward, axis));
     return arena_copy(arena, &spine, sizeof spine);
 }
 
@@ -176,7 +176,7 @@ static Vec3 stretch(const void *prepared, Vec3 point) {
         return assemble(spine, at.along * scale, vec3_scale(at.across, 1 / sqrt(scale)));
     const double u = scalar_clamp((at.along - spine->start) / spine->length, 0, 1);
     const double home = scalar_clamp(-spine->start / spine->length, 0, 1);
-    const double gain = (scale - 1) * spine->length * (u * u * (3 - 2 * u) - home * home * (3 - 2 * home));
+    const double gain = (scale - 1) * spine->length * (scalar_smoothstep(u) - scalar_smoothstep(home));
     return assemble(spine, at.along + gain,
                     vec3_scale(at.across, 1 / sqrt(1 + (scale - 1) * 6 * u * (1 - u))));
 }

@@ -224,7 +224,7 @@ static Vec3 move(const void *prepared, Vec3 point) {
             bernstein(divisions, lattice->choose[axis], u, &weights[axis]);
     }
     const double near = outside > 0 ? scalar_max(1 - sqrt(outside) / lattice->falloff, 0) : 1;
-    return near > 0 ? vec3_add_scaled(point, blend(lattice, weights), near * near * (3 - 2 * near)) : point;
+    return near > 0 ? vec3_add_scaled(point, blend(lattice, weights), scalar_smoothstep(near)) : point;
 }
 
 const DeformerType DEFORMER_FFD = {{"ffd", "Moves the control points of a lattice, and the shape with them",

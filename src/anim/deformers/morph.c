@@ -61,7 +61,7 @@ const DeformerType DEFORMER_MORPH = {
 double morph_weight(const Morph *morph, size_t target) {
     const double weight = ((const MorphKey *)morph->targets.items)[target].weight;
     if (isnan(morph->amount))
-        return isnan(weight) ? 1 : weight;
+        return scalar_or(weight, 1);
     // Past either end it carries on, so that an ease may overshoot.
     const double span = scalar_clamp(floor(morph->amount), 0, (double)morph->targets.count - 1);
     return (double)target == span       ? morph->amount - span
@@ -103,7 +103,7 @@ typedef struct Projecting {
 static void project_span(void *context, size_t first, size_t end) {
     const Projecting *job = context;
     const Vec3 size = vec3_max(bounds_size(job->from), vec3_all(1e-30)), new_size = bounds_size(job->to);
-    const Vec3 ratio = {new_size.x / size.x, new_size.y / size.y, new_size.z / size.z};
+    const Vec3 ratio = vec3_div(new_size, size);
     for (size_t i = first; i < end; i++) {
         const Vec3 point = vec3_from_float(job->mesh->positions[i]);
         Vec3 outward = vec3_normalize(vec3_mul(vec3_sub(point, bounds_center(job->from)), ratio));

@@ -69,7 +69,7 @@ static double pull_of(const Bone *bone, Vec3 point, Vec3 normal, double softness
     const Vec3 nearest = vec3_add_scaled(across, bone->direction, scalar_clamp(0, from, to));
     const double facing = scalar_clamp(
         2 * vec3_dot(nearest, normal) / sqrt(vec3_dot(nearest, nearest) + softness * softness), 0, 1);
-    const double hidden = 1 - facing * facing * (3 - 2 * facing);
+    const double hidden = 1 - scalar_smoothstep(facing);
     return pull * (FROM_OUTSIDE + hidden * hidden);
 }
 

@@ -178,7 +178,7 @@ static Vec3 move_by_bulge(const void *prepared, Vec3 point) {
     const double near =
         scalar_min((swelling->reach - distance) / (swelling->reach - swelling->rest_radius), 1);
     return vec3_add_scaled(point, across,
-                           (sqrt(1 + swelling->gain * filled * filled) - 1) * near * near * (3 - 2 * near));
+                           (sqrt(1 + swelling->gain * filled * filled) - 1) * scalar_smoothstep(near));
 }
 
 const DeformerType DEFORMER_BULGE = {

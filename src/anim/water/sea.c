@@ -22,18 +22,14 @@ struct Sea {
     Train trains[];
 };
 
-static double ease(double share) {
-    return share * share * (3 - 2 * share);
-}
-
-static double ease_rate(double share) {
+static double smoothstep_slope(double share) {
     return 6 * share * (1 - share);
 }
 
 static Train start_train(const Variant *listed, double time) {
     Train train = {*(const Wave *)listed->values, listed->type == &WAVE_CIRCULAR};
     Wave *wave = &train.wave;
-    const double age = scalar_max(time - (isnan(wave->start) ? 0 : wave->start), 0);
+    const double age = scalar_max(time - scalar_or(wave->start, 0), 0);
     const double length = vec3_length((Vec3){wave->direction.x, wave->direction.y, 0});
     if (isnan(wave->speed))
         wave->speed = sqrt(WAVE_GRAVITY * wave->wavelength / (2 * PI));
@@ -42,7 +38,8 @@ static Train start_train(const Variant *listed, double time) {
         length > 0 ? (Vec2){wave->direction.x / length, wave->direction.y / length} : (Vec2){1, 0};
     wave->amplitude *= scalar_exp(-wave->decay * age);
     if (!train.circular && !isnan(wave->start)) // it swells over one period of deep water
-        wave->amplitude *= ease(scalar_min(age * sqrt(WAVE_GRAVITY / (2 * PI * wave->wavelength)), 1));
+        wave->amplitude *=
+            scalar_smoothstep(scalar_min(age * sqrt(WAVE_GRAVITY / (2 * PI * wave->wavelength)), 1));
     train.sway = wave->steepness;
     return train;
 }
@@ -65,8 +62,8 @@ Sea *sea_create(const Water *water, double time) {
     Sea *sea = memory_aligned_zeroed(1, sizeof(Sea) + water->waves.count * sizeof(Train));
     sea->time = time;
     sea->depth = water->depth;
-    sea->ripples = isnan(water->ripples) ? 0 : water->ripples;
-    sea->ripple_size = isnan(water->ripple_size) ? 0.15 : water->ripple_size;
+    sea->ripples = scalar_or(water->ripples, 0);
+    sea->ripple_size = scalar_or(water->ripple_size, 0.15);
     sea->size = water_size(water);
     sea->current = water->current;
     sea->seed = (uint32_t)water->seed;
@@ -95,16 +92,16 @@ static Reach ring_reach(const Wave *wave, Vec2 rest, double time) {
     const Vec2 offset = {rest.x - wave->center.x, rest.y - wave->center.y};
     const double radius = sqrt(offset.x * offset.x + offset.y * offset.y);
     const bool sudden = !isnan(wave->start) || !isnan(wave->rings);
-    Reach reach = {.travel = radius - wave->speed * (time - (isnan(wave->start) ? 0 : wave->start)),
-                   .share = 1};
+    Reach reach = {.travel = radius - wave->speed * (time - scalar_or(wave->start, 0)), .share = 1};
     const double head = wave->wavelength / 2,
                  tail = isnan(wave->rings) ? INFINITY : wave->rings * wave->wavelength;
     if (sudden && (reach.travel >= 0 || -reach.travel >= tail))
         return (Reach){0};
     if (sudden) {
         const double in = scalar_min(-reach.travel / head, 1), out = 1 + reach.travel / tail;
-        reach.share = ease(in) * ease(out);
-        reach.front_rise = ease(in) * ease_rate(out) / tail - ease_rate(in) * ease(out) / head;
+        reach.share = scalar_smoothstep(in) * scalar_smoothstep(out);
+        reach.front_rise = scalar_smoothstep(in) * smoothstep_slope(out) / tail -
+                           smoothstep_slope(in) * scalar_smoothstep(out) / head;
     }
     if (wave->spreading) {
         const double thinning = sqrt(wave->wavelength / (wave->wavelength + radius));

@@ -186,7 +186,7 @@ static bool build(const ShapeInput *input, Geometry *geometry, Complaint *compla
     if ((float)size.x == 0 || (float)size.y == 0)
         return true;
     const int columns = (int)resolution.x, rows = (int)resolution.y;
-    const double detail = isnan(water->detail) ? 32 : water->detail;
+    const double detail = scalar_or(water->detail, 32);
     geometry->endless = water_is_endless(water);
     FlatMesh flat = !geometry->endless ? flat_mesh_grid(size, (uint32_t)columns, (uint32_t)rows)
                     : input->eye_count ? flat_mesh_graded(input->eyes, input->eye_count, detail)

@@ -31,8 +31,7 @@ static Vec2 wave_direction(const Water *water, int index, double wavelength, dou
 
 // Returns the sum of the waves' greatest slopes.
 static double fill_bundle(WindBundle *bundle, const Water *water, int first, double peak) {
-    const double step = scalar_log(2) / PER_OCTAVE,
-                 scale = isnan(water->wind_steepness) ? 1 : water->wind_steepness;
+    const double step = scalar_log(2) / PER_OCTAVE, scale = scalar_or(water->wind_steepness, 1);
     // Below a breeze, the sea goes glassy.
     const double strength = scale * scalar_min(water_wind(water) / 3, 1);
     const double start = random_unit(&(Random){(uint64_t)water->seed});

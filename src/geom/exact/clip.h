@@ -33,10 +33,6 @@ static inline Clip clip_to_box(const Line *line, Bounds box) {
     return clip;
 }
 
-static inline Vec3 clip_axis(int axis) {
-    return (Vec3){axis == 0, axis == 1, axis == 2};
-}
-
 static inline Vec3 clip_face_normal(int face) {
-    return vec3_scale(clip_axis(face / 2), face % 2 ? 1 : -1);
+    return vec3_scale(vec3_unit_axis(face / 2), face % 2 ? 1 : -1);
 }

@@ -68,7 +68,7 @@ static Vec3 node_point(const Grid *grid, size_t node) {
 // Its t counts nodes.
 static Line row_line(const Grid *grid, size_t first, int axis) {
     return (Line){vec3_add(grid->origin, vec3_mul(node_point(grid, first), grid->spacing)),
-                  vec3_mul(clip_axis(axis), grid->spacing)};
+                  vec3_mul(vec3_unit_axis(axis), grid->spacing)};
 }
 
 // Returns whether the line starts inside.
@@ -143,9 +143,9 @@ static void cut_row(Grid *grid, const Line *line, size_t first, int axis) {
             t = next->t;
             grid->solid->type->describe(grid->solid->data, line, next, &surface);
         } else {
-            surface.normal = clip_axis(axis);
+            surface.normal = vec3_unit_axis(axis);
         }
-        Cut cut = {vec3_add_scaled(node_point(grid, first), clip_axis(axis), t),
+        Cut cut = {vec3_add_scaled(node_point(grid, first), vec3_unit_axis(axis), t),
                    vec3_normalize(vec3_mul(surface.normal, grid->spacing)), node, axis};
         add_cut(grid, &cut, &surface);
     }
@@ -177,7 +177,7 @@ static Vec3 cell_vertex(const Cell *cell) {
         for (int round = 0; round < 4; round++)
             point = vec3_add(
                 point, affine_vector(&inverse, vec3_sub(cell->pull, affine_vector(&cell->planes, point))));
-    return vec3_add(cell->corner, vec3_min(vec3_max(point, vec3_all(-overhang)), vec3_all(1 + overhang)));
+    return vec3_add(cell->corner, vec3_clamp(point, -overhang, 1 + overhang));
 }
 
 static void add_quad(const Grid *grid, const Cut *cut, const Vec3 *vertices, Mesh *mesh) {

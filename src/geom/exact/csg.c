@@ -109,8 +109,9 @@ static bool is_finite(Bounds bounds) {
     return vec3_is_finite(bounds_size(bounds));
 }
 
+// An empty one is always the same, so that a union can take it.
 static Bounds overlap(Bounds a, Bounds b) {
-    Bounds both = {vec3_max(a.min, b.min), vec3_min(a.max, b.max)};
+    Bounds both = bounds_overlap(a, b);
     return bounds_is_empty(both) ? bounds_empty() : both;
 }
 

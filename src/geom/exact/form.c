@@ -80,9 +80,7 @@ static Bounds bounds(const void *data, const Affine *transform) {
     const Scaled *scaled = data;
     double reach[2][3];
     for (int axis = 0; axis < 3; axis++) {
-        Vec3 row = {vec3_axis(transform->x, axis), vec3_axis(transform->y, axis),
-                    vec3_axis(transform->z, axis)};
-        row = vec3_mul(row, scaled->scale);
+        const Vec3 row = vec3_mul(affine_row(transform, axis), scaled->scale);
         reach[0][axis] = scaled->form->support(scaled->shape, vec3_scale(row, -1));
         reach[1][axis] = scaled->form->support(scaled->shape, row);
     }
@@ -110,7 +108,7 @@ static Mesh mesh(const void *data, double tolerance) {
 
 Solid form_solid(const Form *form, const void *shape, Vec3 scale) {
     Scaled *scaled = memory_zeroed(1, sizeof *scaled + form->size);
-    *scaled = (Scaled){form, scale, {1 / scale.x, 1 / scale.y, 1 / scale.z}};
+    *scaled = (Scaled){form, scale, vec3_div(vec3_all(1), scale)};
     memcpy(scaled->shape, shape, form->size);
     return solid_of(scaled);
 }

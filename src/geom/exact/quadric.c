@@ -58,7 +58,7 @@ static double support_on(const Polynomial *shape, Plane a, Plane b, Vec3 directi
 static double support(const void *data, Vec3 direction) {
     const Polynomial *shape = data;
     const double inset = 1 - 0x1p-48; // so that rounding leaves a line on a face inside the cube
-    const Vec3 toward = vec3_length(direction) > 0 ? vec3_normalize(direction) : clip_axis(0);
+    const Vec3 toward = vec3_length(direction) > 0 ? vec3_normalize(direction) : vec3_unit_axis(0);
     const Vec3 tangent = vec3_perpendicular(toward);
     double best = support_on(shape, tangent_plane(shape, tangent),
                              tangent_plane(shape, vec3_cross(toward, tangent)), direction);

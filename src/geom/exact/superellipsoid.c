@@ -230,8 +230,7 @@ static Mesh mesh(const void *data, Vec3 scale, double tolerance) {
     Mesh mesh = turning_mesh(profile, outline, scale);
     const size_t width = 4 * ((size_t)steps + 1);
     for (size_t i = 0; i < mesh.vertex_count; i++) {
-        const Float3 at = mesh.positions[i];
-        const Vec2 uv = uv_on_globe((Vec3){at.x / scale.x, at.y / scale.y, at.z / scale.z});
+        const Vec2 uv = uv_on_globe(vec3_div(vec3_from_float(mesh.positions[i]), scale));
         mesh.uvs[i] = (Float2){i % width ? (float)uv.x : 0, (float)uv.y}; // the seam has both ends of u
     }
     if (is_convex(powers))

@@ -43,13 +43,9 @@ static void add_vertex(Mesh *mesh, const Station *ring, const Station *side, Vec
                                        vec3_length(normal) > 0 ? normal : vec3_from_float(NORMALS_UNUSED)});
 }
 
-static bool coincide(Float3 a, Float3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 static void add_triangle(Mesh *mesh, uint32_t a, uint32_t b, uint32_t c) {
     const Float3 *at = mesh->positions;
-    if (!coincide(at[a], at[b]) && !coincide(at[b], at[c]) && !coincide(at[c], at[a]))
+    if (!float3_equal(at[a], at[b]) && !float3_equal(at[b], at[c]) && !float3_equal(at[c], at[a]))
         mesh_add_triangle(mesh, a, b, c);
 }
 

@@ -45,8 +45,7 @@ typedef struct Search {
 static void search_cell(Search *search, const Cell *cell) {
     const Vec3 direction = search->direction;
     const int leading = (direction.x > 0) | (direction.y > 0) << 1 | (direction.z > 0) << 2;
-    const Bounds whole = cell_bounds(cell), domain = search->grid->domain;
-    const Bounds box = {vec3_max(whole.min, domain.min), vec3_min(whole.max, domain.max)};
+    const Bounds box = bounds_overlap(cell_bounds(cell), search->grid->domain);
     const double reach = vec3_dot(direction, bounds_corner(box, leading));
     if (reach <= search->furthest || vec3_largest(vec3_sub(box.min, box.max)) >= 0)
         return;
@@ -77,8 +76,7 @@ Bounds grid_filled_bounds(const Grid *grid, int finest, FillingTest *test, const
                           const Affine *transform) {
     double ends[2][3];
     for (int axis = 0; axis < 3; axis++) {
-        const Vec3 row = {vec3_axis(transform->x, axis), vec3_axis(transform->y, axis),
-                          vec3_axis(transform->z, axis)};
+        const Vec3 row = affine_row(transform, axis);
         for (int side = 0; side < 2; side++) {
             const double sign = side ? 1 : -1;
             Search search = {grid,     finest, test, data, vec3_scale(vec3_mul(row, grid->spacing), sign),

@@ -35,8 +35,7 @@ typedef struct Grid {
 } Grid;
 
 static inline Vec3 grid_from_shape(const Grid *grid, Vec3 point) {
-    const Vec3 offset = vec3_sub(point, grid->origin);
-    return (Vec3){offset.x / grid->spacing.x, offset.y / grid->spacing.y, offset.z / grid->spacing.z};
+    return vec3_div(vec3_sub(point, grid->origin), grid->spacing);
 }
 
 static inline Vec3 grid_to_shape(const Grid *grid, Vec3 point) {

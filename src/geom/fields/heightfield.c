@@ -74,7 +74,7 @@ static Levels levels_of_noise(const Heightfield *field) {
     const Vec2 size = field->relief.size;
     const Fractal fractal = {field->seed < 0 ? 0 : (uint32_t)field->seed,
                              field->octaves < 0 ? 4 : field->octaves, .lacunarity = 2, .gain = 0.5};
-    const double wavelength = isnan(field->wavelength) ? scalar_max(size.x, size.y) / 3 : field->wavelength;
+    const double wavelength = scalar_or(field->wavelength, scalar_max(size.x, size.y) / 3);
     const Vec3 offset = isnan(field->offset.x) ? vec3_all(0) : field->offset;
     Levels levels = levels_create(size, field->resolution > 0 ? field->resolution : NOISE_RESOLUTION);
     for (size_t i = 0; i < levels_count(&levels); i++) {

@@ -55,7 +55,7 @@ static double elevation(const Terrain *terrain, Vec2 point, double finest) {
 // 1 in the middle, and 0 from the inscribed ellipse outwards.
 static double inland(Vec2 place) {
     const double x = 2 * place.x - 1, z = 2 * place.y - 1, u = scalar_max(1 - x * x - z * z, 0);
-    return u * u * (3 - 2 * u);
+    return scalar_smoothstep(u);
 }
 
 static bool build(const ShapeInput *input, Geometry *geometry, Complaint *complaint) {

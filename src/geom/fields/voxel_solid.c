@@ -183,16 +183,12 @@ static size_t cross(const void *data, const Line *line, double after, double bef
     return walk.crossings.count;
 }
 
-static Vec3 unit_vector(int axis) {
-    return (Vec3){axis == 0, axis == 1, axis == 2};
-}
-
 // The way that the samples fall, in the shape's space, by differences over `reach` voxels each way.
 static Vec3 downhill(const VoxelSolid *solid, Vec3 position, double reach) {
     double fall[3];
     for (int axis = 0; axis < 3; axis++)
-        fall[axis] = (octree_sample(&solid->octree, vec3_add_scaled(position, unit_vector(axis), -reach)) -
-                      octree_sample(&solid->octree, vec3_add_scaled(position, unit_vector(axis), reach))) /
+        fall[axis] = (octree_sample(&solid->octree, vec3_add_scaled(position, vec3_unit_axis(axis), -reach)) -
+                      octree_sample(&solid->octree, vec3_add_scaled(position, vec3_unit_axis(axis), reach))) /
                      vec3_axis(solid->grid.spacing, axis);
     return (Vec3){fall[0], fall[1], fall[2]};
 }
@@ -210,7 +206,7 @@ static void describe(const void *data, const Line *line, const Crossing *crossin
     } else {
         const int axis = (int)(crossing->face & FACE_AXIS);
         const bool upward = (vec3_axis(line->direction, axis) > 0) != crossing->entering;
-        point->normal = vec3_scale(unit_vector(axis), upward ? 1 : -1);
+        point->normal = vec3_scale(vec3_unit_axis(axis), upward ? 1 : -1);
         position = vec3_add_scaled(position, point->normal, -nudge);
     }
     point->uv = uv_in_box(solid->grid.domain, position, point->normal);
@@ -227,10 +223,8 @@ static void describe(const void *data, const Line *line, const Crossing *crossin
 
 static Filling filling_of(const void *data, const Cell *cell) {
     const VoxelSolid *solid = data;
-    const Bounds box = cell_bounds(cell), cut = solid->cutaway;
-    const Vec3 low = vec3_max(box.min, solid->grid.domain.min),
-               high = vec3_min(box.max, solid->grid.domain.max);
-    if (vec3_largest(vec3_max(vec3_sub(cut.min, low), vec3_sub(high, cut.max))) <= 0)
+    const Bounds box = bounds_overlap(cell_bounds(cell), solid->grid.domain), cut = solid->cutaway;
+    if (vec3_largest(vec3_max(vec3_sub(cut.min, box.min), vec3_sub(box.max, cut.max))) <= 0)
         return FILLING_EMPTY;
     const OctreeNode *node = octree_find(&solid->octree, cell);
     Filling filling = range_filling(solid, node->low, node->high);
@@ -241,7 +235,7 @@ static Filling filling_of(const void *data, const Cell *cell) {
     }
     // The cutaway can move the furthest point only by taking a corner.
     for (int corner = 0; filling == FILLING_FULL && corner < 8; corner++) {
-        const Vec3 point = bounds_corner((Bounds){low, high}, corner);
+        const Vec3 point = bounds_corner(box, corner);
         if (vec3_largest(vec3_max(vec3_sub(cut.min, point), vec3_sub(point, cut.max))) <= 0)
             filling = FILLING_MIXED;
     }

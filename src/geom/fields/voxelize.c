@@ -59,7 +59,7 @@ static int label_of(Scan *scan, const SurfacePoint *point) {
 // On the line, t counts voxels from the centre of the first.
 static void find_meetings(Scan *scan, const int voxel[3], int axis) {
     const Vec3 center = {voxel[0] + 0.5, voxel[1] + 0.5, voxel[2] + 0.5};
-    const Vec3 along = {axis == 0, axis == 1, axis == 2};
+    const Vec3 along = vec3_unit_axis(axis);
     const Line line = {affine_point(&scan->operand_from_shape,
                                     vec3_add_scaled(scan->result->box.min, center, scan->spacing)),
                        affine_vector(&scan->operand_from_shape, vec3_scale(along, scan->spacing))};

@@ -159,7 +159,7 @@ static bool build_from_solid(const ShapeInput *shape, int resolution, VoxelInput
         input.labels = &made.labels;
         input.finishes = (List){made.finishes.items, made.finishes.count};
         input.box = made.box;
-        input.threshold = isnan(input.threshold) ? 0.5 : input.threshold;
+        input.threshold = scalar_or(input.threshold, 0.5);
         voxel_solid_build(&input, geometry);
     }
     voxelized_free(&made);

@@ -101,8 +101,7 @@ static bool parse_parameters(RuleParser *parser, Rule *rule) {
             return fail(parser, "expected the name of a parameter, as in A(x, y)");
         if (rule->parameter_count == GRAMMAR_MAX_ARGUMENTS)
             return fail(parser, "a symbol takes at most %d parameters", GRAMMAR_MAX_ARGUMENTS);
-        const char *name =
-            memcpy(arena_alloc(parser->arena, length + 1, 1), parser->text + parser->at, length);
+        const char *name = arena_substring(parser->arena, parser->text + parser->at, length);
         for (size_t i = parser->name_count - rule->parameter_count; i < parser->name_count; i++)
             if (strcmp(parser->names[i], name) == 0)
                 return fail(parser, "two parameters are named \"%.40s\"; rename one", name);

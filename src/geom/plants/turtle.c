@@ -88,10 +88,6 @@ static void advance(Garden *garden, Turtle *turtle, double length, bool drawn) {
         bend(turtle, habit->tropism);
 }
 
-static double argument_or(Command command, double usual) {
-    return isnan(command.argument) ? usual : command.argument;
-}
-
 // Obeys commands up to and including one move. Is false if the turtle's branch ends first.
 static bool take_turn(Garden *garden, Turtle *turtle) {
     const TurtleHabit *habit = garden->habit;
@@ -101,22 +97,22 @@ static bool take_turn(Garden *garden, Turtle *turtle) {
         case 'F':
         case 'G':
         case 'f':
-            advance(garden, turtle, argument_or(command, habit->step), command.symbol != 'f');
+            advance(garden, turtle, scalar_or(command.argument, habit->step), command.symbol != 'f');
             return true;
         case '+':
         case '-':
             turn(&turtle->heading, &turtle->left,
-                 argument_or(command, habit->angle) * (command.symbol == '+' ? 1 : -1));
+                 scalar_or(command.argument, habit->angle) * (command.symbol == '+' ? 1 : -1));
             break;
         case '^':
         case '&':
             turn(&turtle->heading, &turtle->up,
-                 argument_or(command, habit->angle) * (command.symbol == '^' ? 1 : -1));
+                 scalar_or(command.argument, habit->angle) * (command.symbol == '^' ? 1 : -1));
             break;
         case '/':
         case '\\':
             turn(&turtle->left, &turtle->up,
-                 argument_or(command, habit->angle) * (command.symbol == '/' ? 1 : -1));
+                 scalar_or(command.argument, habit->angle) * (command.symbol == '/' ? 1 : -1));
             break;
         case '|':
             turn(&turtle->heading, &turtle->left, 180);
@@ -125,11 +121,11 @@ static bool take_turn(Garden *garden, Turtle *turtle) {
             level_out(turtle);
             break;
         case '!':
-            turtle->radius = scalar_max(0, argument_or(command, 2 * NARROWING * turtle->radius) / 2);
+            turtle->radius = scalar_max(0, scalar_or(command.argument, 2 * NARROWING * turtle->radius) / 2);
             break;
         case '~':
             ARRAY_PUSH(garden->plant.leaves,
-                       (Leaf){turtle->heading, turtle->up, argument_or(command, 1) * habit->leaf_size,
+                       (Leaf){turtle->heading, turtle->up, scalar_or(command.argument, 1) * habit->leaf_size,
                               turtle->stretch});
             break;
         case '[':

@@ -121,7 +121,7 @@ static Bounds box_of(const Menger *menger) {
 static void describe(const void *data, const Line *line, const Crossing *crossing, SurfacePoint *point) {
     const int axis = (int)crossing->face;
     const double sign = (vec3_axis(line->direction, axis) < 0) == crossing->entering ? 1 : -1;
-    point->normal = (Vec3){axis == 0 ? sign : 0, axis == 1 ? sign : 0, axis == 2 ? sign : 0};
+    point->normal = vec3_scale(vec3_unit_axis(axis), sign);
     point->uv = uv_in_box(box_of(data), line_at(line, crossing->t), point->normal);
 }
 
@@ -137,7 +137,7 @@ static bool is_filled(const int *cube, int across) {
 
 static void add_square(Mesh *mesh, const Menger *menger, int across, const int *cube, int axis, bool upper) {
     const uint32_t first = (uint32_t)mesh->vertex_count;
-    const Vec3 normal = vec3_scale((Vec3){axis == 0, axis == 1, axis == 2}, upper ? 1 : -1);
+    const Vec3 normal = vec3_scale(vec3_unit_axis(axis), upper ? 1 : -1);
     for (int corner = 0; corner < 4; corner++) {
         double place[] = {cube[0], cube[1], cube[2]};
         place[axis] += upper;

@@ -139,7 +139,7 @@ static bool find_tetrahedron(const Float3 *points, uint32_t count, double flatne
         for (uint32_t i = 0; i < count; i++) {
             Vec3 rest = vec3_sub(vec3_from_float(points[i]), origin);
             for (int axis = 0; axis < found - 1; axis++)
-                rest = vec3_add_scaled(rest, axes[axis], -vec3_dot(rest, axes[axis]));
+                rest = vec3_across(rest, axes[axis]);
             if (vec3_dot(rest, rest) > vec3_dot(longest, longest)) {
                 longest = rest;
                 corners[found] = i;

@@ -11,7 +11,7 @@ bool smoothing_apply(const Smoothing *smoothing, double usual_crease, bool shade
     const double sharp = !isnan(smoothing->sharp_angle) ? smoothing->sharp_angle
                          : smoothing->subdivide         ? 180
                                                         : usual_crease;
-    const double crease = isnan(smoothing->crease_angle) ? sharp : smoothing->crease_angle;
+    const double crease = scalar_or(smoothing->crease_angle, sharp);
     Error error;
     if (!smoothing->subdivide) {
         Mesh bare = *cage;

@@ -17,13 +17,9 @@ void builder_vertex(Builder *builder, Vec3 position, Vec3 normal, Vec2 uv) {
     ARRAY_PUSH(builder->uvs, (Float2){(float)uv.x, (float)uv.y});
 }
 
-static bool coincide(const Builder *builder, size_t a, size_t b) {
-    const Float3 p = builder->positions.items[a], q = builder->positions.items[b];
-    return p.x == q.x && p.y == q.y && p.z == q.z;
-}
-
 static void add_triangle(Builder *builder, size_t a, size_t b, size_t c) {
-    if (!coincide(builder, a, b) && !coincide(builder, b, c) && !coincide(builder, c, a))
+    const Float3 *at = builder->positions.items;
+    if (!float3_equal(at[a], at[b]) && !float3_equal(at[b], at[c]) && !float3_equal(at[c], at[a]))
         ARRAY_PUSH(builder->triangles, (Triangle){{(uint32_t)a, (uint32_t)b, (uint32_t)c}});
 }
 

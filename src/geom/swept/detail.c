@@ -1,9 +1,5 @@
 #include "geom/swept/detail.h"
 
-#include "base/text.h"
-
-#include <stdio.h>
-
 double detail_tolerance(const Detail *detail, double size) {
     return scalar_max(detail->tolerance, 1e-5 * size) * detail->coarseness;
 }
@@ -47,17 +43,5 @@ bool detail_build(MeshBuilder *build, const ShapeInput *input, Geometry *geometr
         if (!detail.exceeded)
             break;
     }
-    return false;
-}
-
-bool complaint_within(Complaint *complaint, const char *key, ...) {
-    Text path = {0};
-    va_list arguments;
-    va_start(arguments, key);
-    text_vprintf(&path, key, arguments);
-    va_end(arguments);
-    text_printf(&path, "%s%s", *complaint->key ? "." : "", complaint->key);
-    snprintf(complaint->key, sizeof complaint->key, "%s", text_string(&path));
-    text_free(&path);
     return false;
 }

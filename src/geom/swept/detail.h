@@ -32,6 +32,3 @@ bool detail_exceed(Detail *detail, const char *what, int limit, Complaint *compl
 typedef bool MeshBuilder(const void *values, Detail *detail, Mesh *mesh, Complaint *complaint);
 // Builds to the input's tolerance, or as near as the limits allow.
 bool detail_build(MeshBuilder *build, const ShapeInput *input, Geometry *geometry, Complaint *complaint);
-
-// Moves a complaint from inside a key's value to that key. Returns false.
-bool complaint_within(Complaint *complaint, const char *key, ...) PRINTF_LIKE(2);

@@ -211,7 +211,7 @@ static bool build_mesh(const void *values, Detail *detail, Mesh *mesh, Complaint
     const ProfileUse use = {detail, magnification(&shape->extrusion), shape->extrusion.axis == EXTRUDE_Y};
     Outline outline = {0};
     const bool sound = (profile_outline(shape->profile, &use, &outline, complaint) ||
-                        complaint_within(complaint, "profile")) &&
+                        param_complaint_within(complaint, "profile")) &&
                        profile_cut_holes(shape->holes, &use, &outline, complaint) &&
                        extrude_outline(&outline, &shape->extrusion, detail, mesh, complaint);
     outline_free(&outline);

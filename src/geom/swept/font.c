@@ -2,6 +2,7 @@
 // the zeros that are kept after the file; each wider one, and each that it writes by, is checked here.
 #include "geom/swept/font.h"
 
+#include "base/bytes.h"
 #include "base/file.h"
 
 #include <stb_truetype.h>
@@ -29,11 +30,11 @@ struct Font {
 };
 
 static size_t read16(const Font *font, size_t at) {
-    return (size_t)font->bytes[at] << 8 | font->bytes[at + 1];
+    return bytes_big_16(font->bytes + at);
 }
 
 static size_t read32(const Font *font, size_t at) {
-    return read16(font, at) << 16 | read16(font, at + 2);
+    return bytes_big_32(font->bytes + at);
 }
 
 static bool has_tag(const Font *font, size_t at, const char *tag) {

@@ -165,7 +165,7 @@ static bool build_mesh(const void *values, Detail *detail, Mesh *mesh, Complaint
                      ? outline_of_curve(lathe, &use, &outline, &own, complaint)
                      : profile_outline(lathe->profile, &use, &outline, complaint) &&
                            keep_to_one_side(&outline, complaint);
-    sound = sound || complaint_within(complaint, "profile");
+    sound = sound || param_complaint_within(complaint, "profile");
     if (sound && outline.loops.count && lathe->angle > 0) {
         Builder builder = {0};
         const Columns columns = visible_columns(lathe, &outline, own);

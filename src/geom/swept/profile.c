@@ -326,10 +326,10 @@ bool profile_cut_holes(List holes, const ProfileUse *use, Outline *outline, Comp
         outline_append(outline, &hole, 0, hole.loops.count);
         outline_free(&hole);
         if (!sound)
-            return complaint_within(complaint, "holes[%zu]", i);
+            return param_complaint_within(complaint, "holes[%zu]", i);
         if (outline->points.count > OUTLINE_MAX_POINTS)
             return detail_exceed(use->detail, "points in an outline", OUTLINE_MAX_POINTS, complaint);
     }
     return !holes.count || outline_fill(outline, FILL_POSITIVE, use->detail, complaint) ||
-           complaint_within(complaint, "holes");
+           param_complaint_within(complaint, "holes");
 }

@@ -40,7 +40,7 @@ static bool check_places(const SectionKeys *keys, bool closed, Complaint *compla
                 "a closed path ends on the section that it starts with; use 0 in place of 1");
         else
             continue;
-        return complaint_within(complaint, "sections[%zu]", i);
+        return param_complaint_within(complaint, "sections[%zu]", i);
     }
     return !closed || (keys->taper.x == 1 && keys->taper.y == 1) ||
            param_complain(complaint, "taper",
@@ -52,7 +52,7 @@ static bool add_outline(const SectionKeys *keys, Variant profile, const ProfileU
     ARRAY_PUSH(sections->outlines, (Outline){0});
     Outline *outline = &sections->outlines.items[sections->outlines.count - 1];
     if (!profile_outline(profile, use, outline, complaint))
-        return complaint_within(complaint, "profile");
+        return param_complaint_within(complaint, "profile");
     if (!profile_cut_holes(keys->holes, use, outline, complaint))
         return false;
     return outline->points.count * sections->outlines.count <= OUTLINE_MAX_POINTS ||
@@ -93,7 +93,7 @@ static bool add_sections(const SectionKeys *keys, const ProfileUse *use, Section
         ARRAY_PUSH(sections->list, (Section){0, {1, 1, 0}});
     for (size_t i = 0; i < keys->sections.count; i++) {
         if (given[i].profile.type && !add_outline(keys, given[i].profile, use, sections, complaint))
-            return *complaint->key == 'p' && complaint_within(complaint, "sections[%zu]", i);
+            return *complaint->key == 'p' && param_complaint_within(complaint, "sections[%zu]", i);
         const Vec3 value = {scalar_max(given[i].scale.x, 0), scalar_max(given[i].scale.y, 0), given[i].twist};
         ARRAY_PUSH(sections->list, (Section){scalar_clamp(given[i].at, 0, 1), value,
                                              .outline = sections->outlines.count - 1});
@@ -159,7 +159,7 @@ Slice sections_at(const Sections *sections, double share) {
         *(sections->list.items[(low + high) / 2].at <= share ? &low : &high) = (low + high) / 2;
     const Section *from = &sections->list.items[low], *to = from + 1;
     const double width = to->at - from->at, t = (share - from->at) / width;
-    const double blend = sections->smooth ? t * t * (3 - 2 * t) : t;
+    const double blend = sections->smooth ? scalar_smoothstep(t) : t;
     Vec3 value = vec3_lerp(from->value, to->value, blend);
     if (sections->smooth)
         value = vec3_add_scaled(value, vec3_sub(vec3_scale(from->slope, 1 - t), vec3_scale(to->slope, t)),

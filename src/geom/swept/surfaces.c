@@ -169,7 +169,7 @@ static bool check_rows(List rows, const char *name, size_t length, Complaint *co
             continue;
         param_format_complaint(
             complaint, "", "has %zu items, but the first row has %zu points; make them equal", count, length);
-        return complaint_within(complaint, "%s[%zu]", name, i);
+        return param_complaint_within(complaint, "%s[%zu]", name, i);
     }
     return true;
 }

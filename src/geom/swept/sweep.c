@@ -230,7 +230,7 @@ static bool sweep_along(Sweeper *sweeper, Complaint *complaint) {
 static bool build_mesh(const void *values, Detail *detail, Mesh *mesh, Complaint *complaint) {
     Sweeper sweeper = {values, detail};
     if (!curve_build(sweeper.sweep->path, &sweeper.curve, complaint))
-        return complaint_within(complaint, "path");
+        return param_complaint_within(complaint, "path");
     sweeper.ruler = ruler_create(&sweeper.curve);
     const bool sound = sweep_along(&sweeper, complaint);
     *mesh = builder_finish(&sweeper.builder);

@@ -55,21 +55,6 @@ typedef struct Layout {
     double x, y;
 } Layout;
 
-// Returns 0 if the bytes are not UTF-8.
-static uint32_t next_code_point(const unsigned char **at) {
-    const uint32_t lead = *(*at)++;
-    if (lead < 0x80)
-        return lead;
-    const int rest = 1 + (lead >= 0xe0) + (lead >= 0xf0);
-    uint32_t code_point = lead & 0x3fU >> rest;
-    for (int i = 0; i < rest; i++) {
-        if ((**at & 0xc0) != 0x80)
-            return 0;
-        code_point = code_point << 6 | (*(*at)++ & 0x3f);
-    }
-    return lead >= 0xc2 && lead <= 0xf4 ? code_point : 0;
-}
-
 static bool complain_of_glyph(uint32_t code_point, const char *problem, Complaint *complaint) {
     Text shown = {0};
     if (code_point >= 0xa0 || (code_point > ' ' && code_point < 0x7f)) {
@@ -91,9 +76,11 @@ static void end_line(const Lettering *lettering, Layout *layout) {
 
 static bool lay_out(const Lettering *lettering, const Font *font, Layout *layout, Complaint *complaint) {
     size_t count = 0;
-    for (const unsigned char *at = (const unsigned char *)lettering->text; *at;) {
-        const uint32_t code_point = next_code_point(&at);
-        if (!code_point)
+    for (const char *at = lettering->text; *at;) {
+        unsigned code_point;
+        const size_t length = text_read_utf8(at, &code_point);
+        at += length;
+        if (!length)
             return param_complain(complaint, "text", "this is not valid UTF-8; save it in that encoding");
         if (++count > MOST_CHARACTERS)
             return param_complain(complaint, "text",
@@ -153,7 +140,7 @@ typedef struct Drawn {
 static bool build_mesh(const void *values, Detail *detail, Mesh *mesh, Complaint *complaint) {
     const Drawn *drawn = values;
     const Lettering *lettering = drawn->lettering;
-    const Extrusion extrusion = {.height = isnan(lettering->depth) ? lettering->size / 5 : lettering->depth,
+    const Extrusion extrusion = {.height = scalar_or(lettering->depth, lettering->size / 5),
                                  .bevel = lettering->bevel,
                                  .taper = {1, 1},
                                  .bevel_segments = lettering->bevel_segments,
