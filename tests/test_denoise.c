@@ -94,6 +94,40 @@ TEST(what_has_no_noise_is_left_as_it_is) {
     }
 }
 
+// A neighbour's share in the wrong place, or in the wrong amount, would be an error that more samples keep.
+TEST(outlines_come_out_as_each_filter_draws_them) {
+    static const char *const FILTERS[] = {"box", "tent", "gaussian", "blackman_harris"};
+    for (size_t i = 0; i < COUNT_OF(FILTERS); i++) {
+        Image images[3];
+        for (int k = 0; k < 3; k++) {
+            Studio *studio = studio_open(
+                "{'image': {'width': 24, 'height': 24, 'filter': '%s', 'transparent': %s}, 'render': {%s}, "
+                "'camera': {'type': 'orthographic', 'position': [0, 9, 0], 'look_at': [0, 0, 0], 'height': "
+                "1.5},"
+                "'lights': [{'type': 'sun'}], 'objects': [{'type': 'quad', 'size': [1, 0.07], 'repeat': 5, "
+                "'rotation': [0, '=40 * i', 0], 'position': [0, '=i * 1e-4', 0], 'material': {'type': "
+                "'diffuse', "
+                "'color': 0.3, 'emission': [0.5, 0, 0]}}]}",
+                FILTERS[i], i % 2 ? "true" : "false",
+                (const char *[]){"'spp': 512", "'spp': 16, 'seed': 1", "'spp': 16, 'denoise': 'builtin'"}[k]);
+            images[k] = studio_render(studio, 0);
+            studio_close(studio);
+        }
+        double errors[3] = {0};
+        for (int k = 1; k < 3; k++) {
+            for (int at = 0; at < 24 * 24; at++) {
+                errors[k] += pow(images[k].pixels[at].x - images[0].pixels[at].x, 2);
+                if (images[0].alpha)
+                    errors[k] += pow(images[k].alpha[at] - images[0].alpha[at], 2);
+            }
+            expect_near(image_mean(&images[k]).x / image_mean(&images[0]).x, 1, 0.03);
+        }
+        expect_between(errors[2] / errors[1], 1e-4, 1.0 / 8);
+        for (int k = 0; k < 3; k++)
+            image_free(&images[k]);
+    }
+}
+
 TEST(a_fixed_pattern_halves_the_flicker) {
     static const char *const PATTERNS[] = {"'spp': 8", "'spp': 8, 'noise_pattern': 'fresh'"};
     double flicker[2];
@@ -217,6 +251,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(denoising_cuts_the_error_and_keeps_the_brightness),
         cmocka_unit_test(what_has_no_noise_is_left_as_it_is),
+        cmocka_unit_test(outlines_come_out_as_each_filter_draws_them),
         cmocka_unit_test(a_fixed_pattern_halves_the_flicker),
         cmocka_unit_test(neighbouring_errors_cancel),
         cmocka_unit_test(adaptive_sampling_saves_samples_without_darkening),

@@ -6,22 +6,30 @@
 #include "render/settings.h"
 #include "render/snapshot.h"
 
+// Where in its pixel a sample is taken.
+typedef enum { AIM_BY_FILTER, AIM_EVENLY, AIM_AT_CENTER } PixelAim;
+
 // What is the same for all paths of a frame.
 typedef struct FrameJob {
     const Snapshot *snapshot;
     const ImageSettings *image;
     const RenderSettings *render;
     uint32_t seed; // from the render's seed and the frame's number
+    PixelAim aim;
     FilterTable filter;
     float beam_width, beam_spread; // of what one sample stands for, as in camera_pixel_cone
     float beam_share;              // of a pixel's width
     int sample_bits;               // a pixel's samples can be numbered with this many
+    int run_bits;                  // runs of 2^run_bits of them go to each half of its guides in turn
     bool guided;                   // paths fill in `guides`
     bool guides_only;              // and end as soon as they have
     bool gathers;     // paths get direct light alone at the first matte surface, and note it in `gathering`
     float bsdf_favor; // multiplies the pdfs of BSDFs where they are weighed against lights'
-
 } FrameJob;
+
+// A plain job for about `samples` a pixel. The settings must be complete, and last as long as the job.
+FrameJob frame_job(const Snapshot *snapshot, const ImageSettings *image, const RenderSettings *render,
+                   int frame, int samples);
 
 // The instance of a hit that is a scattering in a medium.
 enum { IN_MEDIUM = -2 };
@@ -68,6 +76,7 @@ typedef struct Gathering {
 typedef struct Guides {
     alignas(64) Column3 albedo, normal, glare;
     float depth[BATCH_ROOM];
+    int32_t across[BATCH_ROOM], down[BATCH_ROOM]; // with AIM_EVENLY: in the FILTER_STEPS of the pixel
 } Guides;
 
 typedef struct Batch {
@@ -96,6 +105,14 @@ typedef struct Batch {
     Guides guides;
     struct RayTree *tree; // made by the first Whitted frame
 } Batch;
+
+// Enough bits to number this many samples.
+static inline int sample_bits_for(int samples) {
+    int bits = 0;
+    while (1 << bits < samples)
+        bits++;
+    return bits;
+}
 
 static inline float batch_luminance(Float3 light) {
     return 0.2126F * light.x + 0.7152F * light.y + 0.0722F * light.z;

@@ -4,7 +4,9 @@
 
 // From the pixel's centre.
 LANES_INLINE Floats filter_offset(const FrameJob *job, Uints random) {
-    if (job->image->filter == FILTER_BOX)
+    if (job->aim == AIM_AT_CENTER)
+        return vsplat(0);
+    if (job->aim == AIM_EVENLY)
         return vunit(random) - 0.5F;
     Floats place = vunit(random) * (float)FILTER_STEPS;
     Ints step = vto_int(place);
@@ -46,5 +48,9 @@ void paths_begin(const FrameJob *job, Batch *batch) {
         column_store(&batch->radiance, first, v3_all(vsplat(0)));
         vstore(batch->coverage + first, vsplat(1));
         vstore(batch->unshadowed + first, vsplat(-1));
+        if (job->guided) {
+            vstore_int(batch->guides.across + first, vto_int(vunit(random.x) * (float)FILTER_STEPS));
+            vstore_int(batch->guides.down + first, vto_int(vunit(random.y) * (float)FILTER_STEPS));
+        }
     }
 }

@@ -1,117 +1,62 @@
-// A pixel is taken to be albedo * illumination + glare. The illumination is smoothed widely, and the albedo
-// by one short pass against the noise of blur, so textures, outlines and what mirrors show stay sharp.
+// A pixel is taken to be albedo * illumination + glare. The illumination is smoothed widely. Albedo and glare
+// need no lighting, so where they are noisy they are given more samples, and outlines, textures and what
+// mirrors show stay sharp. One short pass then takes out what noise those have left.
 #include "render/denoise.h"
 
-#include "math/color.h"
 #include "render/smoothing.h"
+#include "render/tiles.h"
 
-enum {
-    DETAIL_FACTOR = 4,
-    MOST_DETAIL_SAMPLES = 64,
-    GLARE_FACTOR = 16,
-    MOST_GLARE_SAMPLES = 1 << DENOISE_DETAIL_BITS
-};
-// Added to albedos, so that gloss on what is black has an illumination.
-static const double LEAST_ALBEDO = 0.03;
-// In standard deviations. The first pass compares means of nine pixels, which have this share of the
-// variance.
-static const float FIRST_TOLERANCE = 2, LATER_TOLERANCE = 1.2F, PILOT_VARIANCE = 0.2F;
-static const float ALBEDO_TOLERANCE = 0.8F;
-static const double BRIGHTEST = 1e15; // its square must fit a float
-static const float OUTSIDE = 1e6F;
-
-static SmoothRow *const SMOOTHERS[] = ISA_VERSIONS(smooth_row);
+// A pixel's unlit samples, or details, are a power of two in number.
+enum { DETAIL_BITS = 9, DETAIL_RUN_BITS = 4, FEWEST_DETAILS = 2 << DETAIL_RUN_BITS };
+// It deserves this many for each unit by which one of them may be off, as shown. A frame with fewer samples
+// than the second is a draft, and gets far fewer.
+static const double DETAILS_PER_DEVIATION = 1000, FULLY_DETAILED_SPP = 16;
+static const double LEAST_ALBEDO = 1e-6, HALF_TRUSTED_ALBEDO = 0.15;
+static const double BRIGHTEST = 1e14; // its square must fit a float
 
 typedef struct Denoising {
-    const Film *film, *details;
+    Film *film;
+    const FrameJob *job;
     Image *image;
-    Pool *pool;
-    Isa isa;
-    ptrdiff_t pitch;
-    ARRAY(float *) planes;
-    Features features;
-    float *sampled_normal[3];
-    Signal light, albedo, shadow, spare, pilot;
-    Smoothing pass;
-    bool blurs_pilot;
+    Smoother smoother;
+    Features sampled, fine;
+    Signal light, shadow, picture; // the shadow is a catcher's, and has no planes if there is none
+    float *ones;
+    float *restlessness; // the variance, as it would be shown, of one sample of the guides
 } Denoising;
 
-// The means of one pixel's guides, and the variances of single samples.
-typedef struct Guide {
-    Vec3 albedo, normal, glare;
-    double albedo_variance, normal_variance, glare_variance, count;
-} Guide;
+// A pixel, and those around it.
+typedef struct Pixel {
+    size_t place; // on the film
+    ptrdiff_t at; // in the planes
+    const GuideSum *around[9];
+} Pixel;
 
-static Guide guide_of(const Film *film, size_t i) {
-    const GuideSum *sum = &film->guides[i];
-    Guide guide = {.count = scalar_max(film->pixels[i].finite, 1)};
-    guide.albedo = vec3_scale(vec3_from_float(sum->albedo), 1 / guide.count);
-    guide.normal = vec3_scale(vec3_from_float(sum->normal), 1 / guide.count);
-    guide.glare = vec3_scale(vec3_from_float(sum->glare), 1 / guide.count);
-    const double whiteness = color_luminance(guide.albedo);
-    guide.albedo_variance = scalar_max(sum->albedo_squares / guide.count - whiteness * whiteness, 0);
-    guide.normal_variance =
-        scalar_max(sum->normal_squares / guide.count - vec3_dot(guide.normal, guide.normal), 0);
-    const double glare = color_luminance(guide.glare);
-    guide.glare_variance =
-        scalar_clamp(sum->glare_squares / guide.count - glare * glare, 0, BRIGHTEST * BRIGHTEST);
-    return guide;
-}
+typedef void PixelStage(const Denoising *work, const Pixel *pixel);
 
-// Returns how many times as many samples the pixel's guides deserve, and the most that they may have.
-static int detail_factor(const Film *film, size_t i, int *most) {
-    const Guide guide = guide_of(film, i);
-    const bool glares = guide.glare_variance > 0.01 * vec3_dot(guide.glare, guide.glare) + 0.25;
-    *most = glares ? MOST_GLARE_SAMPLES : MOST_DETAIL_SAMPLES;
-    if (glares)
-        return GLARE_FACTOR;
-    return guide.albedo_variance > 0.005 * 0.005 * guide.count * (color_luminance(guide.albedo) + 0.02) ||
-                   guide.normal_variance > 0.002 * guide.count
-               ? DETAIL_FACTOR
-               : 0;
-}
+typedef struct Run {
+    const Denoising *work;
+    PixelStage *stage;
+} Run;
 
-// The pixels beside a noisy one may have missed the same thing.
-void denoise_plan_details(const Film *film, const Film *evidence, Film *details) {
-    const int width = film->window.width, height = film->window.height;
-    for (int y = 0; y < height; y++) {
-        for (int x = 0; x < width; x++) {
-            int most = 0;
-            const int factor = detail_factor(evidence, (size_t)y * (size_t)width + (size_t)x, &most);
-            if (!factor || (evidence == details && factor != GLARE_FACTOR))
-                continue;
-            for (int near_y = y - (y > 0); near_y <= y + 1 && near_y < height; near_y++) {
-                for (int near_x = x - (x > 0); near_x <= x + 1 && near_x < width; near_x++) {
-                    const size_t i = (size_t)near_y * (size_t)width + (size_t)near_x;
-                    const int taken = film->pixels[i].taken,
-                              wanted = taken < most / factor ? taken * factor : most;
-                    if (wanted >= 2 * taken && wanted > details->pixels[i].wanted &&
-                        (near_x == x || near_y == y || factor == GLARE_FACTOR))
-                        details->pixels[i].wanted = wanted;
-                }
-            }
+static void run_row(void *context, size_t row, int worker) {
+    (void)worker;
+    const Run *run = context;
+    const Film *film = run->work->film;
+    const size_t width = (size_t)film->window.width, height = (size_t)film->window.height;
+    for (size_t x = 0; x < width; x++) {
+        Pixel pixel = {row * width + x, (ptrdiff_t)row * smoother_pitch(&run->work->smoother) + (ptrdiff_t)x};
+        for (size_t near = 0; near < 9; near++) {
+            const size_t near_x = x + near % 3 - 1, near_y = row + near / 3 - 1;
+            if (near_x < width && near_y < height)
+                pixel.around[near] = film_guides(film, near_y * width + near_x);
         }
+        run->stage(run->work, &pixel);
     }
 }
 
-static float *add_plane(Denoising *work, float fill) {
-    const size_t size = (size_t)work->pitch * (size_t)(work->film->window.height + 2 * SMOOTHING_MARGIN);
-    float *plane = memory_zeroed(size, sizeof *plane);
-    for (size_t i = 0; fill != 0 && i < size; i++)
-        plane[i] = fill;
-    ARRAY_PUSH(work->planes, plane);
-    return plane + SMOOTHING_MARGIN * (work->pitch + 1);
-}
-
-static void add_planes(Denoising *work, float *planes[3]) {
-    for (int i = 0; i < 3; i++)
-        planes[i] = add_plane(work, 0);
-}
-
-static Signal add_signal(Denoising *work) {
-    Signal signal = {.variance = add_plane(work, 0)};
-    add_planes(work, signal.channels);
-    return signal;
+static void for_each_pixel(const Denoising *work, PixelStage *stage) {
+    pool_for(work->smoother.pool, (size_t)work->film->window.height, run_row, &(Run){work, stage});
 }
 
 static void put(float *const planes[3], ptrdiff_t at, Vec3 value) {
@@ -122,144 +67,198 @@ static Vec3 get(float *const planes[3], ptrdiff_t at) {
     return (Vec3){planes[0][at], planes[1][at], planes[2][at]};
 }
 
-static const Film *finer_film(const Denoising *work, size_t i) {
-    return work->details->pixels[i].finite ? work->details : work->film;
+static double level(Vec3 color) {
+    return (color.x + color.y + color.z) / 3;
 }
 
-// The variance leaves out what the albedo explains.
-static void load_light(const Denoising *work, size_t i, ptrdiff_t at) {
-    const PixelSum *pixel = &work->film->pixels[i];
-    const Guide guide = guide_of(work->film, i);
-    const Vec3 mean = vec3_min(vec3_scale(pixel->radiance, 1 / guide.count), vec3_all(BRIGHTEST)),
-               albedo = vec3_add(guide.albedo, vec3_all(LEAST_ALBEDO));
-    put(work->light.channels, at, (Vec3){mean.x / albedo.x, mean.y / albedo.y, mean.z / albedo.z});
-    put(work->sampled_normal, at, guide.normal);
-    const double luminance = color_luminance(mean), whiteness = color_luminance(albedo),
-                 light = luminance / whiteness;
-    const double covariance =
-        work->film->guides[i].products / guide.count - luminance * (whiteness - LEAST_ALBEDO);
-    const double variance = pixel->squares / guide.count - luminance * luminance - 2 * light * covariance +
-                            light * light * guide.albedo_variance;
-    // One sample says nothing of the noise, so it is taken to be as large as the light.
-    const double of_mean =
-        guide.count > 1 ? variance / ((guide.count - 1) * whiteness * whiteness) : light * light;
-    work->light.variance[at] = of_mean > 0 ? (float)scalar_min(of_mean, BRIGHTEST * BRIGHTEST) : 0;
+static Vec3 divide(Vec3 a, Vec3 b) {
+    return vec3_clamp((Vec3){a.x / b.x, a.y / b.y, a.z / b.z}, -BRIGHTEST, BRIGHTEST);
 }
 
-static void load_row(void *context, size_t row, int worker) {
-    (void)worker;
-    const Denoising *work = context;
-    const Features *features = &work->features;
-    for (int x = 0; x < work->film->window.width; x++) {
-        const size_t i = row * (size_t)work->film->window.width + (size_t)x;
-        const ptrdiff_t at = (ptrdiff_t)row * work->pitch + x;
-        const Film *finer = finer_film(work, i);
-        const Guide guide = guide_of(finer, i);
-        load_light(work, i, at);
-        put(features->normal, at, guide.normal);
-        put(features->albedo, at, guide.albedo);
-        put(work->albedo.channels, at, guide.albedo);
+static Vec3 albedo_of(const Guide *guide) {
+    return vec3_add(vec3_from_float(guide->albedo), vec3_all(LEAST_ALBEDO));
+}
 
-        work->albedo.variance[at] = (float)(guide.albedo_variance / guide.count);
+// About the share that a neighbour has in the pixel's filter.
+static double share_of(const Denoising *work, int near) {
+    const double side = work->job->filter.mean_share;
+    return (near % 3 == 1 ? 1 - 2 * side : side) * (near / 3 == 1 ? 1 - 2 * side : side);
+}
 
-        features->normal_variance[at] = (float)(4 * guide.normal_variance / work->film->pixels[i].taken);
-        features->albedo_variance[at] = (float)(4 * guide.albedo_variance / work->film->pixels[i].taken);
-        features->depth[at] =
-            (float)scalar_log(scalar_clamp(finer->guides[i].depth / guide.count, 1e-30, 1e30));
-        if (work->shadow.variance) {
-            const double shadow = film_shadow(&work->film->covers[i]);
-            put(work->shadow.channels, at, vec3_all(shadow));
-            work->shadow.variance[at] = (float)(shadow * (1 - shadow) / work->film->pixels[i].taken);
+// From the sum of some values and the difference between its halves: a draw of the noise in their mean.
+static Vec3 noise_of(const GuideSum *sum, double count, Vec3 total, Vec3 difference) {
+    return vec3_scale(vec3_add_scaled(difference, total, -sum->imbalance / count), 1 / count);
+}
+
+// Illumination means little where there is next to no albedo, as in a pixel that is mostly sky.
+static void load_surface(const Features *features, const Guide *guide, ptrdiff_t at) {
+    const double albedo = level(albedo_of(guide));
+    features->trust[at] = (float)(albedo / (albedo + HALF_TRUSTED_ALBEDO));
+    put(features->normal, at, guide_normal(guide));
+    if (features->depth)
+        features->depth[at] = (float)scalar_log(scalar_max(guide->depth / albedo, 1e-30));
+}
+
+static void load_shadow(const Denoising *work, const Pixel *pixel, const Guide *guide) {
+    const double shadow = film_shadow(guide->lit, guide->unshadowed);
+    put(work->shadow.channels, pixel->at, vec3_all(shadow));
+    put(work->shadow.noise, pixel->at, vec3_all(shadow)); // for want of halves, so that nothing is restored
+    work->shadow.variance[pixel->at] =
+        (float)(shadow * (1 - shadow) / work->film->pixels[pixel->place].taken);
+}
+
+// The noise and the variance leave out what the albedo explains.
+static void load_light(const Denoising *work, const Pixel *pixel) {
+    const Guide guide = guide_sum_filtered(pixel->around, work->film->covers);
+    const Vec3 albedo = albedo_of(&guide), light = divide(vec3_from_float(guide.light), albedo);
+    const double grey = level(vec3_from_float(guide.light)) / level(albedo);
+    Vec3 noise = {0};
+    double variance = 0;
+    for (int near = 0; near < 9; near++) {
+        const GuideSum *sum = pixel->around[near];
+        if (!sum)
+            continue;
+        const Guide total = guide_sum_total(sum, false);
+        const Vec3 lit = vec3_from_float(total.light), paint = vec3_from_float(total.albedo);
+        const double count = total.weight, share = share_of(work, near);
+        if (count < 2) { // one sample says nothing of its noise, so all of it is taken for noise
+            noise = vec3_add_scaled(noise, lit, share);
+            variance += share * share * vec3_dot(lit, lit);
+            continue;
         }
+        noise = vec3_add_scaled(noise,
+                                noise_of(sum, count, vec3_sub(lit, vec3_mul(light, paint)),
+                                         vec3_sub(vec3_from_float(sum->light_noise),
+                                                  vec3_mul(light, vec3_from_float(sum->albedo_noise)))),
+                                share);
+        const Vec3 rest = vec3_add_scaled(lit, paint, -grey);
+        const double squares =
+            sum->light_light - 2 * grey * sum->light_albedo + grey * grey * sum->albedo_albedo;
+        variance +=
+            share * share * scalar_max(squares - vec3_dot(rest, rest) / count, 0) / (count * (count - 1));
+    }
+    put(work->light.channels, pixel->at, light);
+    put(work->light.noise, pixel->at, divide(noise, albedo));
+    work->light.variance[pixel->at] =
+        (float)scalar_min(3 * variance / vec3_dot(albedo, albedo), BRIGHTEST * BRIGHTEST);
+    load_surface(&work->sampled, &guide, pixel->at);
+    work->ones[pixel->at] = 1;
+    if (work->shadow.variance)
+        load_shadow(work, pixel, &guide);
+}
+
+static void measure_restlessness(const Denoising *work, const Pixel *pixel) {
+    const GuideSum *sum = pixel->around[4];
+    const Guide total = guide_sum_total(sum, false);
+    const double weight = 1 / scalar_max(total.weight, 1),
+                 light = level(get(work->light.channels, pixel->at));
+    const Vec3 albedo = vec3_scale(vec3_from_float(total.albedo), weight),
+               mean = vec3_add_scaled(vec3_scale(vec3_from_float(total.glare), weight), albedo, light),
+               normal =
+                   vec3_sub(vec3_scale(vec3_from_float(total.normal), weight), vec3_all(3 * level(albedo)));
+    const double of_color =
+                     (sum->glare_glare + 2 * light * sum->albedo_glare + light * light * sum->albedo_albedo) *
+                         weight -
+                     vec3_dot(mean, mean),
+                 of_normal = sum->normal_normal * weight - vec3_dot(normal, normal),
+                 coverage = total.coverage * weight;
+    // The eye sees about the square root. What is brighter than white still shows in the pixels around.
+    const double brightness = scalar_pow(2, work->job->image->exposure),
+                 shown = scalar_clamp(level(mean) * brightness, 0.01, 0.5),
+                 slope_squared =
+                     brightness * brightness / (4 * shown * (1 + shown) * (1 + shown) * (1 + shown));
+    // A turn of the normal is guessed to change the light half as much, and alpha to part colours a third
+    // apart.
+    const double variance =
+        (of_color / 3 + light * light * of_normal / 36) * slope_squared + coverage * (1 - coverage) / 10;
+    work->restlessness[pixel->at] = variance > 0 ? (float)scalar_min(variance, 1e6) : 0;
+}
+
+// A pixel may have missed what its neighbours have found.
+static void plan_details(const Denoising *work, const Pixel *pixel) {
+    double around = 0;
+    for (int near = 0; near < 9; near++)
+        around +=
+            work->restlessness[pixel->at + (near / 3 - 1) * smoother_pitch(&work->smoother) + near % 3 - 1] /
+            9;
+    const double deviation = sqrt(scalar_max(work->restlessness[pixel->at], around / 4));
+    PixelSum *sum = &work->film->pixels[pixel->place];
+    const int lit = sum->finite - sum->taken; // roughly, if some were not finite
+    const double care = scalar_min(work->job->render->spp / FULLY_DETAILED_SPP, 1),
+                 deserved = care * care * scalar_min(DETAILS_PER_DEVIATION * deviation, 1 << DETAIL_BITS);
+    for (int wanted = FEWEST_DETAILS; wanted <= deserved; wanted *= 2)
+        if (wanted > sum->wanted && wanted >= 2 * lit)
+            sum->wanted = wanted;
+}
+
+static void forget_samples(const Denoising *work, const Pixel *pixel) {
+    work->film->pixels[pixel->place].taken = work->film->pixels[pixel->place].wanted = 0;
+}
+
+// The first round's samples may find glints that the lit ones missed.
+static void add_details(const Denoising *work, Workers *workers, RenderTally *tally) {
+    FrameJob job = *work->job;
+    job.seed = ~job.seed;
+    job.guides_only = true;
+    job.gathers = false;
+    job.sample_bits = DETAIL_BITS;
+    job.run_bits = DETAIL_RUN_BITS;
+    for_each_pixel(work, forget_samples);
+    for (int round = 0; round < 2; round++) {
+        for_each_pixel(work, measure_restlessness);
+        for_each_pixel(work, plan_details);
+        tiles_expose_wanted(work->film, &job, workers, tally);
     }
 }
 
-static void find_slopes(void *context, size_t row, int worker) {
-    (void)worker;
-    const Denoising *work = context;
-    const ptrdiff_t ways[] = {-1, 1, -work->pitch, work->pitch};
-    for (ptrdiff_t at = (ptrdiff_t)row * work->pitch, end = at + work->film->window.width; at < end; at++) {
-        const float *depth = work->features.depth + at;
-        float steepest = 0;
-        for (size_t i = 0; i < COUNT_OF(ways); i++)
-            if (depth[ways[i]] != OUTSIDE && fabsf(depth[ways[i]] - *depth) > steepest)
-                steepest = fabsf(depth[ways[i]] - *depth);
-        work->features.depth_slope[at] = steepest;
+static void load_fine_surface(const Denoising *work, const Pixel *pixel) {
+    const Guide guide = guide_sum_filtered(pixel->around, work->film->covers);
+    load_surface(&work->fine, &guide, pixel->at);
+}
+
+static void find_slope(const Denoising *work, const Pixel *pixel) {
+    const ptrdiff_t pitch = smoother_pitch(&work->smoother), ways[] = {-pitch, -1, 1, pitch};
+    const float *depth = work->fine.depth + pixel->at;
+    float steepest = 0;
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        if (pixel->around[2 * i + 1] && fabsf(depth[ways[i]] - *depth) > steepest)
+            steepest = fabsf(depth[ways[i]] - *depth);
+    work->fine.depth_slope[pixel->at] = steepest;
+}
+
+// A catcher's shadow is a black layer over the backdrop.
+static void compose(const Denoising *work, const Pixel *pixel) {
+    const Guide guide = guide_sum_filtered(pixel->around, work->film->covers);
+    const Vec3 light = vec3_max(get(work->light.channels, pixel->at), vec3_all(0));
+    const double shadow = work->shadow.variance ? scalar_clamp(work->shadow.channels[0][pixel->at], 0, 1) : 0;
+    const Vec3 seen = vec3_add(vec3_mul(light, vec3_from_float(guide.albedo)), vec3_from_float(guide.glare));
+    const Vec3 color =
+        vec3_min(vec3_add_scaled(seen, vec3_from_float(guide.behind), 1 - shadow), vec3_all(BRIGHTEST));
+    put(work->picture.channels, pixel->at, color);
+    work->image->pixels[pixel->place] = vec3_to_float(color);
+    if (work->image->alpha)
+        work->image->alpha[pixel->place] = (float)scalar_min(guide.coverage + shadow * guide.uncovered, 1);
+
+    double variance = 0;
+    for (int near = 0; near < 9; near++) {
+        const GuideSum *sum = pixel->around[near];
+        if (!sum)
+            continue;
+        const Guide total = guide_sum_total(sum, false);
+        const Vec3 noise = noise_of(
+            sum, scalar_max(total.weight, 1),
+            vec3_add(vec3_mul(light, vec3_from_float(total.albedo)), vec3_from_float(total.glare)),
+            vec3_add(vec3_mul(light, vec3_from_float(sum->albedo_noise)), vec3_from_float(sum->glare_noise)));
+        variance += share_of(work, near) * share_of(work, near) * vec3_dot(noise, noise);
     }
+    work->picture.variance[pixel->at] = (float)scalar_min(variance, BRIGHTEST * BRIGHTEST);
 }
 
-// A pixel's own variance is itself noisy, and before the first pass so is its colour.
-static void find_pilot(void *context, size_t row, int worker) {
-    (void)worker;
-    const Denoising *work = context;
-    const Signal *in = &work->pass.in;
-    const bool first = work->blurs_pilot;
-    const int width = work->film->window.width, y = (int)row;
-    const ptrdiff_t up = y > 0 ? -work->pitch : 0, down = y + 1 < work->film->window.height ? work->pitch : 0;
-    for (int plane = first ? 0 : 3; plane < 4; plane++) {
-        const float *source = (plane < 3 ? in->channels[plane] : in->variance) + y * work->pitch;
-        float *target = (plane < 3 ? work->pilot.channels[plane] : work->pilot.variance) + y * work->pitch;
-        float here = source[up] + source[0] + source[down], before = here;
-        for (int x = 0; x < width; x++) {
-            const float after =
-                x + 1 < width ? source[x + 1 + up] + source[x + 1] + source[x + 1 + down] : here;
-            const float mean = (before + here + after) / 9;
-            target[x] = plane < 3          ? mean
-                        : first            ? PILOT_VARIANCE * mean
-                        : mean > source[x] ? mean
-                                           : source[x];
-            before = here, here = after;
-        }
-    }
-}
-
-static void smooth_row(void *context, size_t row, int worker) {
-    (void)worker;
-    const Denoising *work = context;
-    SMOOTHERS[work->isa](&work->pass, (int)row);
-}
-
-// `blurred` compares means of nine pixels.
-static void smooth_once(Denoising *work, Signal *signal, int stride, float tolerance, bool blurred) {
-    const size_t rows = (size_t)work->film->window.height;
-    work->blurs_pilot = blurred;
-    work->pass = (Smoothing){work->film->window.width,
-                             stride,
-                             work->pitch,
-                             &work->features,
-                             blurred ? work->sampled_normal : work->features.normal,
-                             *signal,
-                             work->spare,
-                             blurred ? work->pilot : *signal,
-                             tolerance};
-    work->pass.pilot.variance = work->pilot.variance;
-    pool_for(work->pool, rows, find_pilot, work);
-    pool_for(work->pool, rows, smooth_row, work);
-    work->spare = *signal;
-    *signal = work->pass.out;
-}
-
-static void smooth(Denoising *work, Signal *signal) {
-    for (int stride = 1; stride <= SMOOTHING_LONGEST_STRIDE; stride *= 2)
-        smooth_once(work, signal, stride, stride == 1 ? FIRST_TOLERANCE : LATER_TOLERANCE, stride == 1);
-}
-
-static void develop_row(void *context, size_t row, int worker) {
-    (void)worker;
-    const Denoising *work = context;
-    for (int x = 0; x < work->film->window.width; x++) {
-        const size_t i = row * (size_t)work->film->window.width + (size_t)x;
-        const ptrdiff_t at = (ptrdiff_t)row * work->pitch + x;
-        const Film *finer = finer_film(work, i);
-        const Guide guide = guide_of(finer, i);
-        const bool empty =
-            vec3_largest(guide.albedo) == 0 && vec3_largest(work->film->pixels[i].radiance) == 0;
-        const Vec3 lit =
-            vec3_mul(vec3_max(get(work->light.channels, at), vec3_all(0)),
-                     vec3_add(get(work->albedo.channels, at), vec3_all(empty ? 0 : LEAST_ALBEDO)));
-        const double shadow = work->shadow.variance ? scalar_clamp(work->shadow.channels[0][at], 0, 1) : 0;
-        film_compose(finer, i, vec3_add(lit, guide.glare), shadow, work->image);
-    }
+// What is quite black stays so, since it may be what a transparent picture leaves out.
+static void develop(const Denoising *work, const Pixel *pixel) {
+    Float3 *color = &work->image->pixels[pixel->place];
+    if (vec3_largest(vec3_from_float(*color)) > 0)
+        *color = vec3_to_float(vec3_max(get(work->picture.channels, pixel->at), vec3_all(0)));
 }
 
 static bool catches_shadows(const Film *film) {
@@ -269,35 +268,38 @@ static bool catches_shadows(const Film *film) {
     return false;
 }
 
-void denoise_film(const Film *film, const Film *details, Image *image, Pool *pool, Isa isa) {
-    const size_t rows = (size_t)film->window.height;
-    Denoising work = {film, details, image,
-                      pool, isa,     (film->window.width + 2 * SMOOTHING_MARGIN + 15) / 16 * 16};
-    Features *features = &work.features;
-    add_planes(&work, features->normal);
-    add_planes(&work, features->albedo);
-    add_planes(&work, work.sampled_normal);
-    features->normal_variance = add_plane(&work, 0);
-    features->albedo_variance = add_plane(&work, 0);
-    features->depth = add_plane(&work, OUTSIDE);
-    features->depth_slope = add_plane(&work, 0);
-    work.light = add_signal(&work);
-    work.albedo = add_signal(&work);
+static void add_planes(Denoising *work) {
+    Smoother *smoother = &work->smoother;
+    smoother_add_planes(smoother, &work->sampled.trust, 1);
+    smoother_add_planes(smoother, work->sampled.normal, 3);
+    smoother_add_planes(smoother, &work->fine.trust, 1);
+    smoother_add_planes(smoother, work->fine.normal, 3);
+    smoother_add_planes(smoother, &work->fine.depth, 1);
+    smoother_add_planes(smoother, &work->fine.depth_slope, 1);
+    smoother_add_planes(smoother, &work->ones, 1);
+    smoother_add_planes(smoother, &work->restlessness, 1);
+    work->light = smoother_add_signal(smoother);
+    if (catches_shadows(work->film))
+        work->shadow = smoother_add_signal(smoother);
+}
 
-    work.spare = add_signal(&work);
-    work.pilot = add_signal(&work);
-    if (catches_shadows(film))
-        work.shadow = add_signal(&work);
-
-    pool_for(pool, rows, load_row, &work);
-    pool_for(pool, rows, find_slopes, &work);
-    smooth(&work, &work.light);
-    smooth_once(&work, &work.albedo, 1, ALBEDO_TOLERANCE, false);
-
-    if (work.shadow.variance)
-        smooth(&work, &work.shadow);
-    pool_for(pool, rows, develop_row, &work);
-    for (size_t i = 0; i < work.planes.count; i++)
-        free(work.planes.items[i]);
-    free(work.planes.items);
+void denoise_film(Film *film, const FrameJob *job, Workers *workers, Image *image, RenderTally *tally) {
+    Denoising work = {
+        film, job, image, {film->window.width, film->window.height, workers->pool, workers->isa}};
+    add_planes(&work);
+    for_each_pixel(&work, load_light);
+    add_details(&work, workers, tally);
+    for_each_pixel(&work, load_fine_surface);
+    for_each_pixel(&work, find_slope);
+    smoother_smooth(&work.smoother, &work.light, &work.sampled, &work.fine);
+    if (work.shadow.variance) {
+        Features flat = work.fine;
+        flat.trust = work.ones;
+        smoother_smooth(&work.smoother, &work.shadow, &flat, &flat);
+    }
+    work.picture = work.light; // which each pixel reads for the last time
+    for_each_pixel(&work, compose);
+    smoother_soften(&work.smoother, &work.picture, work.ones);
+    for_each_pixel(&work, develop);
+    smoother_free(&work.smoother);
 }

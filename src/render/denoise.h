@@ -2,14 +2,12 @@
 #pragma once
 
 #include "render/film.h"
+#include "render/renderer.h"
+#include "render/workers.h"
 
-// The samples for details can be numbered with this many bits.
-enum { DENOISE_DETAIL_BITS = 9 };
+// About as many unlit samples as an outline gets, which is how finely textures are seen.
+enum { DENOISE_USUAL_DETAILS = 64 };
 
-// Asks a blank film with guides for more samples of the pixels whose guides are noisy: edges, fine textures
-// and blur. Those samples need no light, so they are cheap.
-// `evidence` is first the film, and then `details` itself, whose samples may have found more glints.
-void denoise_plan_details(const Film *film, const Film *evidence, Film *details);
-
-// Develops the film without its noise. The result depends on neither the threads nor the instruction set.
-void denoise_film(const Film *film, const Film *details, Image *image, Pool *pool, Isa isa);
+// Develops a film without its noise. It must have guides from samples that were aimed evenly, and is spoilt.
+// The result depends on neither the threads nor the instruction set.
+void denoise_film(Film *film, const FrameJob *job, Workers *workers, Image *image, RenderTally *tally);

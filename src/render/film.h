@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/image.h"
-#include "render/batch.h"
+#include "render/guides.h"
 
 typedef struct PixelSum {
     Vec3 radiance;
@@ -18,21 +18,12 @@ typedef struct CoverSum {
     double uncovered, lit, unshadowed;
 } CoverSum;
 
-// For the denoiser.
-typedef struct GuideSum {
-    Float3 albedo, normal;
-    Float3 glare; // is left out of the pixel's own sums
-    float depth;
-    float albedo_squares, normal_squares, glare_squares;
-    float products; // of the luminances of the radiance and the albedo
-} GuideSum;
-
 // All that there is of a frame that is under way. Zero is an empty film.
 typedef struct Film {
     Window window;
     PixelSum *pixels;
     CoverSum *covers; // may be NULL
-    GuideSum *guides; // may be NULL
+    GuideSum *guides; // may be NULL; see film_guides
     // The three lie in one block, which can be saved and restored.
     void *memory;
     size_t size;
@@ -42,19 +33,22 @@ static inline size_t film_pixel_count(const Film *film) {
     return (size_t)film->window.width * (size_t)film->window.height;
 }
 
+static inline GuideSum *film_guides(const Film *film, size_t place) {
+    return (GuideSum *)((char *)film->guides + place * guide_sum_size(film->covers));
+}
+
 // Makes it blank, keeping its memory if it can.
 void film_reset(Film *film, Window window, bool with_covers, bool with_guides);
 void film_free(Film *film);
 
 // Each pixel's samples must come in their order. Batches with no pixel in common may be added at once.
-void film_expose(Film *film, const Batch *batch);
-// Returns how many samples were not finite.
-size_t film_develop(const Film *film, Image *image);
+void film_expose(Film *film, const FrameJob *job, const Batch *batch);
+void film_develop(const Film *film, Image *image);
+// How many samples were not finite.
+size_t film_dropped(const Film *film);
 
 // The share of the light that is kept from a shadow catcher.
-double film_shadow(const CoverSum *cover);
-// Writes one pixel, given the mean radiance of all that is no shadow catcher.
-void film_compose(const Film *film, size_t place, Vec3 radiance, double shadow, Image *image);
+double film_shadow(double lit, double unshadowed);
 
 // Plans the next round, in which pixels that are noisier than the threshold double their samples, up to
 // `most`. `brightness` multiplies radiance to give what is shown. Returns how many samples that adds.

@@ -26,7 +26,7 @@ static void measure_row(void *context, size_t row, int worker) {
         const double variance = scalar_max(pixel->squares - count * mean * mean, 0) / (count - 1);
         // A shadow catcher is judged as a white floor.
         const bool catches = film->covers && film->covers[i].unshadowed > 0;
-        const double shadow = catches ? film_shadow(&film->covers[i]) : 0;
+        const double shadow = catches ? film_shadow(film->covers[i].lit, film->covers[i].unshadowed) : 0;
         round->moments[i] =
             (Float2){(float)scalar_min(mean * round->brightness + (catches ? 1 - shadow : 0), 1e6),
                      (float)scalar_min(

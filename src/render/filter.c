@@ -21,6 +21,21 @@ static double height(Filter filter, double x) {
     return 1;
 }
 
+static double height_at(Filter filter, double pixels) {
+    return fabs(pixels) < RADII[filter] ? height(filter, pixels / RADII[filter]) : 0;
+}
+
+static void tabulate_shares(Filter filter, FilterTable *table) {
+    double sum = 0;
+    for (int step = 0; step < FILTER_STEPS; step++) {
+        const double offset = (step + 0.5) / FILTER_STEPS - 0.5, next = height_at(filter, offset - 1);
+        table->shares[step] =
+            (float)(next / (height_at(filter, offset + 1) + height_at(filter, offset) + next));
+        sum += table->shares[step];
+    }
+    table->mean_share = (float)(sum / FILTER_STEPS);
+}
+
 void filter_tabulate(Filter filter, FilterTable *table) {
     enum { SLICES = 512 };
     double sums[SLICES + 1] = {0};
@@ -33,4 +48,5 @@ void filter_tabulate(Filter filter, FilterTable *table) {
         double slice = i + (wanted - sums[i]) / (sums[i + 1] - sums[i]);
         table->offsets[step] = (float)((slice * 2 / SLICES - 1) * RADII[filter]);
     }
+    tabulate_shares(filter, table);
 }

@@ -4,18 +4,6 @@
 #include "render/medium.h"
 #include "shade/light_lanes.h"
 
-// Flames have little noise and fine detail, so the denoiser is to leave them alone. A point in a medium is
-// given a white albedo, but a wisp of that would outweigh a dim sky behind it and turn into speckles, so
-// smoke is darkened to about its radiance.
-static void guide_smoke(const FrameJob *job, Batch *batch, const PathLanes *path, Floats3 flames,
-                        Floats3 scattered) {
-    const Mask sharp = (path->state & (PATH_BLURRED | PATH_CAUGHT)) == 0;
-    const float albedo = (float)scalar_clamp(job->snapshot->lights.distant_irradiance / (4 * PI), 0.02, 1);
-    guides_add(&batch->guides.glare, sharp & (v3_largest(flames) > 0), path->sample, flames);
-    guides_add(&batch->guides.albedo, sharp & (v3_largest(scattered) > 0), path->sample,
-               v3_scale(scattered, vsplat(albedo - 1)));
-}
-
 // A path that scatters gets IN_MEDIUM for a hit, with the anisotropy in u and in `primitive` whether it is a
 // step of a subsurface walk.
 void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
@@ -28,7 +16,7 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
         const PathLanes path = paths_load(&batch->paths, first);
         const SobolPoint random = paths_random(&path, step, RANDOM_MEDIUM);
         const Floats u = vunit(random.x);
-        Floats3 emission = {0}, flames = {0}, in_smoke = {0};
+        Floats3 emission = {0};
         FOR_BITS (lane, turbid) {
             const size_t i = first + lane;
             const Vec3 throughput = vec3_from_float(v3_lane(path.throughput, lane));
@@ -41,10 +29,7 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
                                path.pdf[lane] == 0 && !(path.state[lane] & PATH_UNSEEING)};
             const MediumEvent event = medium_sample(job->snapshot, &passage, throughput, u[lane]);
             v3_set_lane(&emission, lane, vec3_to_float(vec3_mul(throughput, event.emission)));
-            v3_set_lane(&flames, lane, vec3_to_float(vec3_mul(throughput, event.flames)));
             column_set(&batch->paths.throughput, i, vec3_to_float(vec3_mul(throughput, event.weight)));
-            if (event.scattered && event.smoky)
-                v3_set_lane(&in_smoke, lane, column_get(&batch->paths.throughput, i));
             if (event.scattered) {
                 hits->instance[i] = IN_MEDIUM;
                 hits->primitive[i] = event.subsurface;
@@ -52,11 +37,10 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
                 hits->u[i] = (float)event.anisotropy;
             }
         }
+        const Mask glows = (v3_largest(emission) > 0) & ((path.state & PATH_CAUGHT) == 0);
+        paths_add_light(batch, vbits(glows), path.sample, emission);
         if (job->guided)
-            guide_smoke(job, batch, &path, flames, in_smoke);
-        emission = v3_add(emission, flames);
-        paths_add_light(batch, vbits((v3_largest(emission) > 0) & ((path.state & PATH_CAUGHT) == 0)),
-                        path.sample, emission);
+            guides_add_glare(batch, glows, &path, emission);
     }
 }
 
@@ -77,7 +61,7 @@ void paths_veil_smoke(const FrameJob *job, Batch *batch) {
             const MediumEvent event = medium_veil(snapshot, &passage);
             const double throughput = batch->paths.throughput.x[i];
             const Vec3 light = vec3_add_scaled(vec3_from_float(column_get(&batch->radiance, (size_t)sample)),
-                                               vec3_add(event.emission, event.flames), throughput);
+                                               event.emission, throughput);
             column_set(&batch->radiance, (size_t)sample, vec3_to_float(light));
             column_set(&batch->paths.throughput, i,
                        vec3_to_float(vec3_all(throughput * color_luminance(event.weight))));
@@ -115,7 +99,7 @@ void paths_show_backdrop(const FrameJob *job, Batch *batch, Mask lanes, const Pa
     radiance = v3_mul(path->throughput, radiance);
     paths_add_light(batch, vbits(lanes), path->sample, radiance);
     if (job->guided)
-        guides_add_glow(batch, lanes, path, radiance);
+        guides_add_glare(batch, lanes, path, radiance);
 }
 
 // Below an open surface a clear medium has no end, so it takes all of each colour that it absorbs at all.
@@ -159,7 +143,7 @@ void paths_finish_escaped(const FrameJob *job, Batch *batch) {
             radiance = v3_mul(path.throughput, radiance);
             paths_add_light(batch, vbits(scattered), path.sample, paths_clamp(job, &path, 0, radiance));
             if (job->guided)
-                guides_add_glow(batch, scattered, &path, radiance);
+                guides_add_glare(batch, scattered, &path, radiance);
         }
         vpack_int(hits->instance + end, kept, instance);
         vpack_int(hits->primitive + end, kept, vload_int(hits->primitive + first));

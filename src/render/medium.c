@@ -12,7 +12,6 @@ static const double LONGEST_PASSAGE = 1e15;
 typedef struct Coefficients {
     Vec3 absorption, scattering, emission;
     double anisotropy; // weighted by the sum of the scattering's channels
-    Vec3 flames;       // the emission that lights stand for
 } Coefficients;
 
 // A step through smoke has at most this optical depth, and a length between these numbers of cells.
@@ -155,7 +154,7 @@ static inline Coefficients coefficients_at(const Snapshot *snapshot, const Passa
     for (const Cloud *cloud = medium->clouds; cloud < medium->clouds + medium->cloud_count; cloud++) {
         const GasPoint smoke = smoke_at(cloud, distance);
         if (cloud->gas && smoke.shade > 0 && passage->sees_flames)
-            total.flames = vec3_add(total.flames, gas_glow(cloud->gas, smoke.shade));
+            total.emission = vec3_add(total.emission, gas_glow(cloud->gas, smoke.shade));
         if (smoke.density > 0 && is_plain(snapshot, cloud))
             add_matter(&total, &snapshot->materials.list.items[cloud->material], smoke.density);
         else if (smoke.density > 0)
@@ -329,12 +328,10 @@ static void gather_glow(const Coefficients *here, double step, Vec3 *seen, Mediu
     for (int i = 0; i < 3; i++) {
         const double depth = vec3_axis(extinction, i) * step;
         lengths[i] = depth < 1 ? step / (1 + depth * (0.5 + depth * (1.0 / 12))) // within 0.1%
-
                                : glow_length(vec3_axis(extinction, i), step);
     }
     const Vec3 shown = vec3_mul(*seen, (Vec3){lengths[0], lengths[1], lengths[2]});
     event->emission = vec3_add(event->emission, vec3_mul(shown, here->emission));
-    event->flames = vec3_add(event->flames, vec3_mul(shown, here->flames));
     *seen = vec3_sub(*seen, vec3_mul(shown, extinction));
 }
 
@@ -413,7 +410,6 @@ MediumEvent medium_sample(const Snapshot *snapshot, Passage *passage, Vec3 throu
                         : medium.cloud_count ? track(snapshot, passage, &medium, throughput, u)
                                              : sample_even(&medium.even, passage->length, throughput, u);
     event.subsurface = medium.subsurface;
-    event.smoky = medium.smoky;
     return event;
 }
 

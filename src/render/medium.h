@@ -18,8 +18,7 @@ typedef struct Passage {
 typedef struct MediumEvent {
     Vec3 weight;   // multiplies the path's throughput
     Vec3 emission; // gathered on the way, before that weight
-    Vec3 flames;   // the same, from simulated fire
-    bool scattered, smoky;
+    bool scattered;
     bool subsurface; // it is a step of a walk, not a bounce, and sees no light
     double distance, anisotropy;
 } MediumEvent;

@@ -107,20 +107,16 @@ void oidn_close(Oidn *oidn) {
     free(oidn);
 }
 
-static Float3 limited(Float3 sum, double weight, double low, double high) {
-    return vec3_to_float(
-        vec3_min(vec3_max(vec3_scale(vec3_from_float(sum), weight), vec3_all(low)), vec3_all(high)));
-}
-
 bool oidn_denoise(Oidn *oidn, const Film *film, Image *image, Error *error) {
     const double brightest = 1e15; // one pixel that overflows inside it would ruin them all
     const size_t count = film_pixel_count(film);
     Float3 *albedo = memory_zeroed(count, sizeof *albedo), *normal = memory_zeroed(count, sizeof *normal);
     for (size_t i = 0; i < count; i++) {
-        const double weight = 1 / scalar_max(film->pixels[i].finite, 1);
-        albedo[i] = limited(film->guides[i].albedo, weight, 0, 1);
-        normal[i] = limited(film->guides[i].normal, weight, -1, 1);
-        image->pixels[i] = limited(image->pixels[i], 1, 0, brightest);
+        const Guide total = guide_sum_total(film_guides(film, i), film->covers);
+        const Vec3 paint = vec3_add(vec3_from_float(total.albedo), vec3_from_float(total.glare));
+        albedo[i] = vec3_to_float(vec3_clamp(vec3_scale(paint, 1 / scalar_max(total.weight, 1)), 0, 1));
+        normal[i] = vec3_to_float(vec3_clamp(guide_normal(&total), -1, 1));
+        image->pixels[i] = vec3_to_float(vec3_clamp(vec3_from_float(image->pixels[i]), 0, brightest));
     }
     void *filter = oidn->new_filter(oidn->device, "RT");
     if (filter) {

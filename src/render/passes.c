@@ -1,5 +1,4 @@
 #include "accel/curves.h"
-#include "base/hash.h"
 #include "render/first_hits.h"
 #include "render/workers.h"
 
@@ -104,23 +103,14 @@ void passes_draw(const PassRequest *request, unsigned wanted, Passes *passes) {
     if (!wanted)
         return;
     const RenderSettings render = settings_complete(request->render, request->image);
-    Drawing drawing = {
-        {.snapshot = request->snapshot,
-         .image = request->image,
-         .render = &render,
-         .seed = (uint32_t)hash_combine((uint64_t)render.seed,
-                                        render.noise_pattern == NOISE_FRESH ? (uint64_t)request->frame : 0),
-         .sample_bits = SAMPLE_BITS},
-        workers_create(request->pool, request->isa),
-        settings_window(request->image),
-        render.spp < 1 << SAMPLE_BITS ? render.spp : 1 << SAMPLE_BITS,
-        wanted,
-        passes};
-    filter_tabulate(request->image->filter, &drawing.job.filter);
-    camera_pixel_cone(&request->snapshot->camera, request->image->height, &drawing.job.beam_width,
-                      &drawing.job.beam_spread);
-    drawing.job.beam_width /= sqrtf((float)drawing.samples);
-    drawing.job.beam_spread /= sqrtf((float)drawing.samples);
+    const int samples = render.spp < 1 << SAMPLE_BITS ? render.spp : 1 << SAMPLE_BITS;
+    Drawing drawing = {frame_job(request->snapshot, request->image, &render, request->frame, samples),
+                       workers_create(request->pool, request->isa),
+                       settings_window(request->image),
+                       samples,
+                       wanted,
+                       passes};
+    drawing.job.sample_bits = SAMPLE_BITS;
     for (int pass = 0; pass < PASS_COUNT; pass++) {
         if (wanted >> pass & 1) {
             image_free(&passes->images[pass]);

@@ -187,7 +187,7 @@ static void gather_emission(const FrameJob *job, Batch *batch, Mask active, cons
         v3_scale(v3_mul(vertex->path.throughput, surface->emission), weight * share_shown(vertex));
     paths_add_light(batch, vbits(glows), vertex->path.sample, paths_clamp(job, &vertex->path, 0, light));
     if (job->guided)
-        guides_add_glow(batch, glows, &vertex->path, light);
+        guides_add_glare(batch, glows, &vertex->path, light);
 }
 
 // A path that light sampling competes with must go the way that its shadow rays do.
@@ -349,20 +349,21 @@ static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
 
     PathLanes *path = &vertex->path;
     const Mask spreads = (sample.pdf > 0) & ~vertex->walking;
+    const Mask blurs =
+        turning & ~has(path->state, PATH_BLURRED) &
+        (((sample.pdf > 0) & (sample.pdf < SHARP_DENSITY)) | (vertex->surface.kind == MATERIAL_subsurface));
     path->throughput = v3_select(turning, v3_mul(path->throughput, sample.weight), path->throughput);
     path->pdf = vselect(turning, vkeep(spreads, sample.pdf * job->bsdf_favor), path->pdf);
     path->lit_point = v3_select(turning, vertex->lighting.point, path->lit_point);
     path->lit_normal = v3_select(turning, vertex->lighting.normal, path->lit_normal);
     path->distant_share = vselect(turning, vertex->distant_share, path->distant_share);
-    path->state =
-        ((path->state & ~(turning & (PATH_FROM_CAMERA | PATH_UNSEEING))) | (spreads & PATH_DIFFUSED) |
-         (turning &
-          (((sample.pdf > 0) & (sample.pdf < SHARP_DENSITY)) |
-           (vertex->surface.kind == MATERIAL_subsurface)) &
-          PATH_BLURRED)) +
-        (turning & ~vertex->walking & 1);
+    path->state &= ~(turning & (PATH_FROM_CAMERA | PATH_UNSEEING));
+    path->state |= (spreads & PATH_DIFFUSED) | (blurs & PATH_BLURRED);
+    path->state += turning & ~vertex->walking & 1;
     Mask alive = (vertex->passing | (turning & sides_agree(vertex, direction, sample.direction))) &
                  (v3_largest(path->throughput) > 0);
+    if (job->guided)
+        guides_add_blurred_mirror(batch, alive & blurs, path, &vertex->surface);
     if (job->guides_only)
         alive &= ~has(path->state, PATH_BLURRED);
     change_medium(job->snapshot, batch,
@@ -428,7 +429,7 @@ void LANES_NAME(path_follow)(const FrameJob *job, Batch *batch) {
     Vertex vertex;
     vertex.lighting = (LightQuery){.world = &snapshot->world, .set = &snapshot->lights};
     if (job->guided)
-        memset(&batch->guides, 0, sizeof batch->guides);
+        memset(&batch->guides, 0, offsetof(Guides, across));
     if (job->gathers)
         memset(batch->gathering.instance, 0xff, sizeof batch->gathering.instance);
     for (vertex.step = 0; batch->rays.count && vertex.step <= job->render->max_bounces + MOST_FREE_STEPS;

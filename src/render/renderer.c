@@ -1,13 +1,12 @@
 #include "render/renderer.h"
 
-#include "base/hash.h"
 #include "render/denoise.h"
 #include "render/oidn.h"
 #include "render/tiles.h"
 
 struct Renderer {
     Workers workers;
-    Film film, details;
+    Film film;
     Radiosity radiosity;
     uint64_t solved_for; // the contents
     Oidn *oidn;
@@ -25,7 +24,6 @@ void renderer_destroy(Renderer *renderer) {
     workers_destroy(&renderer->workers);
     radiosity_free(&renderer->radiosity);
     film_free(&renderer->film);
-    film_free(&renderer->details);
     oidn_close(renderer->oidn);
     free(renderer);
 }
@@ -67,46 +65,19 @@ static bool needs_covers(const Snapshot *snapshot, const ImageSettings *image) {
     return needed;
 }
 
-// The job points to the settings, of which `image` is its own copy.
-static void plan_job(const RenderRequest *request, const RenderSettings *render, ImageSettings *image,
-                     FrameJob *job) {
-    *job = (FrameJob){
-        .snapshot = request->snapshot,
-        .image = image,
-        .render = render,
-        .seed = (uint32_t)hash_combine((uint64_t)render->seed,
-                                       render->noise_pattern == NOISE_FRESH ? (uint64_t)request->frame : 0),
-        // The samples of a pixel filter between them, so each need only blur its own share.
-        .beam_share = fmaxf(1 / sqrtf((float)render->spp), 0.125F),
-        .guided = render->denoise != DENOISE_NONE,
-        .gathers = render->integrator == INTEGRATOR_RADIOSITY,
-        .bsdf_favor = (const float[]){1, 1e-15F, 1e15F}[render->sampling]};
-    while (1 << job->sample_bits < render->spp)
-        job->sample_bits++;
-    camera_pixel_cone(&request->snapshot->camera, image->height, &job->beam_width, &job->beam_spread);
-    job->beam_width *= job->beam_share;
-    job->beam_spread *= job->beam_share;
-    // With one sample and nothing else to chance, rays go through the pixels' centres, as a table of zeros
-    // gives.
-    if (render->spp == 1 &&
-        (render->integrator == INTEGRATOR_WHITTED || render->integrator == INTEGRATOR_PREVIEW))
-        image->filter = FILTER_TENT;
-    else
-        filter_tabulate(image->filter, &job->filter);
-}
-
-static void denoise(Renderer *renderer, FrameJob job, Image *image, RenderTally *tally) {
-    const Film *film = &renderer->film;
-    film_reset(&renderer->details, film->window, film->covers, true);
-
-    job.guides_only = true;
-    job.gathers = false;
-    job.sample_bits = DENOISE_DETAIL_BITS;
-    for (int round = 0; round < 2; round++) {
-        denoise_plan_details(film, round ? &renderer->details : film, &renderer->details);
-        tiles_expose_wanted(&renderer->details, &job, &renderer->workers, tally);
-    }
-    denoise_film(film, &renderer->details, image, renderer->workers.pool, renderer->workers.isa);
+static FrameJob plan_job(const RenderRequest *request, const RenderSettings *render) {
+    const bool builtin = render->denoise == DENOISE_BUILTIN;
+    FrameJob job = frame_job(request->snapshot, request->image, render, request->frame,
+                             builtin ? DENOISE_USUAL_DETAILS : render->spp);
+    job.guided = render->denoise != DENOISE_NONE;
+    job.gathers = render->integrator == INTEGRATOR_RADIOSITY;
+    job.run_bits = (int)scalar_clamp(sample_bits_for(tiles_first_round(render) + 1) - 2, 0, 3);
+    if (builtin)
+        job.aim = AIM_EVENLY;
+    else if (render->spp == 1 &&
+             (render->integrator == INTEGRATOR_WHITTED || render->integrator == INTEGRATOR_PREVIEW))
+        job.aim = AIM_AT_CENTER; // as nothing else is left to chance
+    return job;
 }
 
 bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image, RenderTally *tally,
@@ -114,9 +85,7 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *imag
     if (!check_materials(request, error) || !renderer_prepare(renderer, request->render, error))
         return false;
     const RenderSettings render = settings_complete(request->render, request->image);
-    ImageSettings settings = *request->image;
-    FrameJob job;
-    plan_job(request, &render, &settings, &job);
+    const FrameJob job = plan_job(request, &render);
     *tally = (RenderTally){.solved = job.gathers &&
                                      (!request->contents || request->contents != renderer->solved_for)};
     if (tally->solved && !radiosity_solve(&renderer->radiosity, &job, &renderer->workers, error))
@@ -124,13 +93,16 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *imag
     renderer->solved_for = job.gathers ? request->contents : 0;
 
     Film *film = &renderer->film;
-    film_reset(film, settings_window(&settings), needs_covers(request->snapshot, &settings), job.guided);
+    film_reset(film, settings_window(request->image), needs_covers(request->snapshot, request->image),
+               job.guided);
     tiles_expose(film, request, &job, &renderer->radiosity, &renderer->workers, tally);
-    tally->dropped_samples = film_develop(film, image);
+    tally->dropped_samples = film_dropped(film);
 
     const double start = cpu_seconds();
     if (render.denoise == DENOISE_BUILTIN)
-        denoise(renderer, job, image, tally);
+        denoise_film(film, &job, &renderer->workers, image, tally);
+    else
+        film_develop(film, image);
     if (render.denoise == DENOISE_OIDN && !oidn_denoise(renderer->oidn, film, image, error))
         return false;
     tally->denoise_seconds = cpu_seconds() - start;

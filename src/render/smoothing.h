@@ -1,36 +1,67 @@
-// One pass of the denoiser's filter, over pictures that are held as a plane for each channel. Private to
-// render/.
+// The denoiser's filter, over pictures that are held as a plane for each channel. Private to render/.
 #pragma once
 
 #include "base/cpu.h"
+#include "base/memory.h"
+#include "base/pool.h"
 
 #include <stddef.h>
 
-// A pass reads this many strides to each side of a pixel, so the planes have margins.
+// A pass reads this many strides to each side of a pixel, so the planes have margins, which hold zeros.
 enum { SMOOTHING_REACH = 2, SMOOTHING_LONGEST_STRIDE = 8, SMOOTHING_MARGIN = 32 };
 
-// The planes point to the picture's first pixel.
+// A plane is a pointer to the picture's first pixel.
 typedef struct Signal {
     float *channels[3];
-    float *variance; // of a channel's mean
+    float *noise[3]; // like the channels' own, but with no picture under it
+    float *variance; // summed over the channels
 } Signal;
 
-// Where it is not in the picture, `depth` is so large that nothing is alike.
+// The surface that a signal lies on.
 typedef struct Features {
-    float *normal[3], *albedo[3];
-    float *normal_variance, *albedo_variance; // the squares of twice their standard errors
-    float *depth, *depth_slope;               // a logarithm, and its change from pixel to pixel
+    float *trust; // above 0 in the picture: how far a pixel's value counts
+    float *normal[3];
+    float *depth, *depth_slope; // a logarithm, and its change from pixel to pixel
 } Features;
 
-typedef struct Smoothing {
-    int width, stride;
-    ptrdiff_t pitch;
-    const Features *features;
-    float *const *sampled_normal; // as the signal's own samples found it
-    Signal in, out;
-    Signal pilot;    // what pixels are compared by
-    float tolerance; // in standard deviations of the pilot
-} Smoothing;
+// Owns the planes of one picture. Zero the rest.
+typedef struct Smoother {
+    int width, height;
+    Pool *pool;
+    Isa isa;
+    ARRAY(float *) planes;
+    Signal spares[2];
+    float *steady_variance;
+} Smoother;
 
-typedef void SmoothRow(const Smoothing *pass, int y);
-ISA_DECLARE(SmoothRow, smooth_row);
+static inline ptrdiff_t smoother_pitch(const Smoother *smoother) {
+    return (smoother->width + 2 * SMOOTHING_MARGIN + 15) / 16 * 16;
+}
+
+// These are full of zeros.
+void smoother_add_planes(Smoother *smoother, float **planes, int count);
+Signal smoother_add_signal(Smoother *smoother);
+void smoother_free(Smoother *smoother);
+
+// Both replace the signal's channels, and spoil the rest of it.
+// Widely. `sampled` is as the signal's own samples found the surface, and needs no depth; `fine` is as it is.
+void smoother_smooth(Smoother *smoother, Signal *signal, const Features *sampled, const Features *fine);
+// Over the nearest pixels alone, where their colours are alike. It needs no noise.
+void smoother_soften(Smoother *smoother, Signal *signal, float *trust);
+
+// One pass, for smoothing.lanes.c.
+typedef struct SmoothingPass {
+    const Smoother *smoother;
+    int stride;
+    const Features *from, *to; // of the pixels that are read, and written; `to` is NULL to go by colour alone
+    Signal in, out;
+    float tolerance; // the squared difference, in variances, that cuts a weight to a third
+    float spread;    // the same for the squared distance, in strides
+} SmoothingPass;
+
+typedef void SmoothingStage(const SmoothingPass *pass, int y);
+// Fills in the smoother's `steady_variance`, which the next stage reads.
+ISA_DECLARE(SmoothingStage, steady_variance_row);
+ISA_DECLARE(SmoothingStage, smooth_row);
+// Blurs the first two channels by three taps each way.
+ISA_DECLARE(SmoothingStage, blur_row);

@@ -30,7 +30,7 @@ static void run_batch(Exposure *exposure, Batch *batch, int worker) {
     INTEGRATORS[exposure->job->render->integrator][exposure->workers->isa](exposure->job, batch);
     if (exposure->job->gathers)
         radiosity_add(exposure->radiosity, batch);
-    film_expose(exposure->film, batch);
+    film_expose(exposure->film, exposure->job, batch);
     atomic_fetch_add(&exposure->rays, batch->rays_traced);
     const size_t done =
         atomic_fetch_add(&exposure->samples, batch->count) + batch->count + exposure->resumed_samples;
@@ -106,7 +106,7 @@ static bool resume(Exposure *exposure) {
     return true;
 }
 
-static int first_round(const RenderSettings *render) {
+int tiles_first_round(const RenderSettings *render) {
     if (render->time_limit > 0)
         return 1;
     return render->noise_threshold > 0 && render->spp > FIRST_ADAPTIVE_SAMPLES ? FIRST_ADAPTIVE_SAMPLES
@@ -120,7 +120,7 @@ void tiles_expose(Film *film, const RenderRequest *request, const FrameJob *job,
     Exposure exposure = {film, request, job, radiosity, workers};
     if (!resume(&exposure))
         for (size_t i = 0; i < film_pixel_count(film); i++)
-            film->pixels[i].wanted = first_round(render);
+            film->pixels[i].wanted = tiles_first_round(render);
 
     double checkpoint = request->checkpoint ? cpu_seconds() + request->checkpoint_interval : INFINITY;
     for (size_t owed = samples_owed(film); owed;) {
@@ -132,7 +132,7 @@ void tiles_expose(Film *film, const RenderRequest *request, const FrameJob *job,
         owed -= atomic_load(&exposure.samples);
         if ((!owed || !first_samples) && cpu_seconds() > deadline)
             break;
-        if (!owed && first_round(render) < render->spp) {
+        if (!owed && tiles_first_round(render) < render->spp) {
             const double threshold =
                 film->pixels[0].taken < FIRST_ADAPTIVE_SAMPLES ? 0 : render->noise_threshold;
             owed = film_plan_round(film, render->spp, threshold, scalar_pow(2, job->image->exposure),

@@ -5,6 +5,8 @@
 #include "render/radiosity.h"
 #include "render/renderer.h"
 
+// How many samples every pixel gets before any gets more.
+int tiles_first_round(const RenderSettings *render);
 // Takes all samples for a blank film, and counts them and their rays.
 void tiles_expose(Film *film, const RenderRequest *request, const FrameJob *job, const Radiosity *radiosity,
                   Workers *workers, RenderTally *tally);
