@@ -1,10 +1,12 @@
-// The manual's examples run, and its links lead somewhere.
+// The example scenes and the manual's examples run, and the manual's links lead somewhere.
 #include "base/file.h"
+#include "image/decode.h"
 #include "support/expect.h"
 #include "support/program.h"
 #include "support/scratch.h"
 
 #include <glob.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -103,11 +105,79 @@ TEST(links_lead_to_files) {
     globfree(&pages);
 }
 
+static glob_t find_scenes(void) {
+    glob_t scenes;
+    assert_int_equal(glob("scenes/*.json", 0, NULL, &scenes), 0);
+    assert_in_range(scenes.gl_pathc, 20, 40);
+    return scenes;
+}
+
+// How far the brightest pixel is above the darkest, as a share of its own brightness.
+static double contrast_of(const char *path) {
+    Picture picture;
+    Error error;
+    if (!picture_read(path, &picture, &error))
+        fail_msg("%s", error.message);
+    double least = INFINITY, most = 0;
+    for (int i = 0; i < picture.width * picture.height; i++) {
+        const double sum = picture.pixels[i].r + picture.pixels[i].g + picture.pixels[i].b;
+        least = fmin(least, sum);
+        most = fmax(most, sum);
+    }
+    picture_free(&picture);
+    return (most - least) / most;
+}
+
+// Reading checks the values of every frame, but building each frame's shapes would take seconds a scene.
+TEST(every_example_scene_passes_check) {
+    glob_t scenes = find_scenes();
+    for (size_t i = 0; i < scenes.gl_pathc; i++) {
+        const Outcome outcome = program_run("check --frames 0-:120 \"$PROJECT/%s\"", scenes.gl_pathv[i]);
+        expect_outcome(outcome, 0, "no mistakes");
+        if (strstr(outcome.err, "warning"))
+            fail_msg("%s", outcome.err);
+    }
+    globfree(&scenes);
+}
+
+// Frame 1 has ten ticks of simulation behind it. A warning, as of samples that are not finite, is a failure.
+TEST(every_example_scene_renders) {
+    glob_t scenes = find_scenes();
+    for (size_t i = 0; i < scenes.gl_pathc; i++) {
+        const Outcome outcome = program_run(
+            "\"$PROJECT/%s\" --set timeline.duration=1 --set physics.preroll=0 --frames 1 --size 24x14 "
+            "--quality unbiased --spp 2 -q -o small.pfm",
+            scenes.gl_pathv[i]);
+        if (outcome.status != 0 || *outcome.err)
+            fail_msg("%s: %s", scenes.gl_pathv[i], outcome.err);
+        if (!(contrast_of(scratch_path("small.pfm")) > 0.5))
+            fail_msg("the picture of %s is blank", scenes.gl_pathv[i]);
+    }
+    globfree(&scenes);
+}
+
+TEST(the_gallery_shows_every_scene) {
+    glob_t scenes = find_scenes();
+    Text page = read_page("docs/gallery.md"), link = {0};
+    for (size_t i = 0; i < scenes.gl_pathc; i++) {
+        text_clear(&link);
+        text_printf(&link, "](../%s#", scenes.gl_pathv[i]);
+        if (!strstr(page.bytes, link.bytes))
+            fail_msg("docs/gallery.md lacks %s", scenes.gl_pathv[i]);
+    }
+    text_free(&link);
+    text_free(&page);
+    globfree(&scenes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tutorial_can_be_followed),
         cmocka_unit_test(whole_scenes_in_the_manual_pass_check),
         cmocka_unit_test(links_lead_to_files),
+        cmocka_unit_test(every_example_scene_passes_check),
+        cmocka_unit_test(every_example_scene_renders),
+        cmocka_unit_test(the_gallery_shows_every_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
