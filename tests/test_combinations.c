@@ -1,33 +1,22 @@
 // Random scenes from the parameter tables. They may be refused, but nothing may crash or give NaN.
 // COMBINATIONS=first,count tries other seeds, and prints each scene before it is rendered.
 #include "physics/simulator.h"
-#include "render/renderer.h"
-#include "shot/capture.h"
+#include "shade/light.h"
 #include "support/expect.h"
 #include "support/invent.h"
 #include "support/scratch.h"
+#include "support/studio.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { ATTEMPTS = 12 };
 
 #define ANCHOR "{'type': 'box', 'name': 'anchor', 'position': [0, -0.5, 0], 'collider': true}"
 
-static const char *write_scene(const char *json) {
-    Text text = {0};
-    text_add(&text, json);
-    for (char *quote = text.bytes; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    const char *path = scratch_write("scene.json", text.bytes);
-    text_free(&text);
-    return path;
-}
-
 static bool loads(const char *json) {
     Scene scene = {0};
     Report report = {0};
-    const bool sound = scene_load(&scene, write_scene(json), NULL, 0, &report);
+    const bool sound = scene_load(&scene, scratch_write_json("scene.json", json), NULL, 0, &report);
     report_free(&report);
     scene_free(&scene);
     return sound;
@@ -72,26 +61,14 @@ static void invent_scene(uint64_t seed, Text *scene) {
     text_free(&inventor.json);
 }
 
-static bool render(Stage *stage, Report *report, const char *json) {
-    Capture capture = {0};
-    Renderer *renderer = renderer_create(NULL, cpu_best_isa());
-    Image image = image_create(8, 6);
-    RenderTally tally = {0};
-    Error error = {0};
-    const bool drawn =
-        stage_set_time(stage, scene_time(stage->scene, 1), report) &&
-        capture_update(&capture, stage, NULL, report) &&
-        renderer_draw(renderer,
-                      &(RenderRequest){&capture.snapshot, &stage->root->image, &stage->root->render, 1},
-                      &image, &tally, &error);
-    bool finite = !tally.dropped_samples;
-    for (int i = 0; i < 8 * 6; i++)
-        finite &= vec3_is_finite(vec3_from_float(image.pixels[i]));
+static bool renders(const char *json) {
+    Studio *studio = studio_try_open(json);
+    if (!studio)
+        return false;
+    Image image;
+    const bool drawn = studio_try_render(studio, 1, &image);
     image_free(&image);
-    renderer_destroy(renderer);
-    capture_free(&capture);
-    if (!finite || (!drawn && report->kind == ERROR_NONE && error.kind == ERROR_NONE))
-        fail_msg("this scene is not finite, or fails without a word: %s", json);
+    studio_close(studio);
     return drawn;
 }
 
@@ -106,14 +83,7 @@ TEST(random_scenes_render_or_say_why_not) {
         invent_scene(seed, &json);
         if (range)
             fprintf(stderr, "%llu %s\n", (unsigned long long)seed, json.bytes);
-        Scene scene = {0};
-        Stage stage = {0};
-        Report report = {0};
-        rendered += scene_load(&scene, write_scene(json.bytes), NULL, 0, &report) &&
-                    stage_open(&stage, &scene, &report) && render(&stage, &report, json.bytes);
-        report_free(&report);
-        stage_close(&stage);
-        scene_free(&scene);
+        rendered += renders(json.bytes);
         text_free(&json);
     }
     assert_in_range(rendered, count / 3, count);

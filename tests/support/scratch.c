@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "expect.h"
 
 #include <dirent.h>
@@ -46,6 +47,15 @@ const char *scratch_write_bytes(const char *name, const void *bytes, size_t leng
 
 const char *scratch_write(const char *name, const char *content) {
     return scratch_write_bytes(name, content, strlen(content));
+}
+
+const char *scratch_write_json(const char *name, const char *json) {
+    char *text = memory_copy(json, strlen(json) + 1, 1);
+    for (char *quote = text; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    const char *path = scratch_write(name, text);
+    free(text);
+    return path;
 }
 
 int scratch_count(const char *name) {

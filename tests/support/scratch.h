@@ -8,5 +8,7 @@ const char *scratch_path(const char *name);
 // These make any folders that the name needs, and return the path.
 const char *scratch_write_bytes(const char *name, const void *bytes, size_t length);
 const char *scratch_write(const char *name, const char *content);
+// The same, with " in place of each '.
+const char *scratch_write_json(const char *name, const char *json);
 // The number of entries in a folder, hidden ones included; 0 if it does not exist.
 int scratch_count(const char *name);

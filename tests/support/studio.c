@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static Text mistakes;
+static Text source, mistakes; // of the latest scene
 
 static void print_mistakes(Report *report, const Scene *scene) {
     Text printed = {0};
@@ -24,24 +24,43 @@ static void print_mistakes(Report *report, const Scene *scene) {
     text_free(&printed);
 }
 
+static bool open_source(Studio *studio, bool unbiased, Report *report) {
+    const Override quality = {"studio", "render.quality", "unbiased"};
+    const size_t overrides = unbiased && !strstr(source.bytes, "quality");
+    return scene_load(&studio->scene, scratch_write_json("scene.json", source.bytes), &quality, overrides,
+                      report) &&
+           stage_open(&studio->stage, &studio->scene, report);
+}
+
 __attribute__((format(printf, 1, 0))) static Studio *load(const char *format, va_list arguments,
                                                           bool unbiased) {
-    Text json = {0};
-    text_vprintf(&json, format, arguments);
-    for (char *quote = json.bytes; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    const char *path = scratch_write("scene.json", json.bytes);
-    const Override quality = {"studio", "render.quality", "unbiased"};
-    const size_t overrides = unbiased && !strstr(json.bytes, "quality");
-    text_free(&json);
-
+    text_clear(&source);
+    text_vprintf(&source, format, arguments);
     Studio *studio = memory_zeroed(1, sizeof *studio);
     Report report = {0};
-    if (scene_load(&studio->scene, path, &quality, overrides, &report) &&
-        stage_open(&studio->stage, &studio->scene, &report))
+    if (open_source(studio, unbiased, &report))
         stage_set_time(&studio->stage, 0, &report);
     print_mistakes(&report, &studio->scene);
     return studio;
+}
+
+static void expect_reason(void) {
+    if (!mistakes.length)
+        fail_msg("this scene is refused without a word: %s", source.bytes);
+}
+
+Studio *studio_try_open(const char *json) {
+    text_clear(&source);
+    text_add(&source, json);
+    Studio *studio = memory_zeroed(1, sizeof *studio);
+    Report report = {0};
+    const bool sound = open_source(studio, false, &report);
+    print_mistakes(&report, &studio->scene);
+    if (sound)
+        return studio;
+    studio_close(studio);
+    expect_reason();
+    return NULL;
 }
 
 Studio *studio_open(const char *format, ...) {
@@ -89,27 +108,45 @@ const Geometry *studio_geometry(const Studio *studio, const char *name) {
     return &shape->geometry;
 }
 
-Image studio_render_with(Studio *studio, int frame, Isa isa, int threads) {
-    studio_set_frame(studio, frame);
+// Leaves the warnings, and the reason for a failure, in `mistakes`.
+static bool draw(Studio *studio, int frame, Isa isa, int threads, Image *image) {
     Pool *pool = pool_create(threads);
+    Renderer *renderer = renderer_create(pool, isa);
     Capture capture = {0};
     Report report = {0};
-    capture_update(&capture, &studio->stage, pool, &report);
+    RenderTally tally = {0};
+    Error error = {0};
+    Stage *stage = &studio->stage;
+    bool drawn = stage_set_time(stage, scene_time(&studio->scene, frame), &report) &&
+                 capture_update(&capture, stage, pool, &report);
+    *image = (Image){0};
+    if (drawn) {
+        const RenderRequest request = {&capture.snapshot, &stage->root->image, &stage->root->render, frame};
+        *image = renderer_create_image(request.image);
+        drawn = renderer_draw(renderer, &request, image, &tally, &error);
+    }
     print_mistakes(&report, &studio->scene);
-    assert_string_equal(mistakes.bytes, "");
-
-    const SceneRoot *root = studio->stage.root;
-    Image image = renderer_create_image(&root->image);
-    Renderer *renderer = renderer_create(pool, isa);
-    RenderTally tally;
-    Error error;
-    if (!renderer_draw(renderer, &(RenderRequest){&capture.snapshot, &root->image, &root->render, frame},
-                       &image, &tally, &error))
-        fail_msg("%s", error.message);
-    assert_int_equal(tally.dropped_samples, 0);
+    text_add(&mistakes, error.message);
     renderer_destroy(renderer);
     capture_free(&capture);
     pool_destroy(pool);
+    if (drawn && (tally.dropped_samples || !vec3_is_finite(image_mean(image))))
+        fail_msg("frame %d of this scene is not finite: %s", frame, source.bytes);
+    return drawn;
+}
+
+bool studio_try_render(Studio *studio, int frame, Image *image) {
+    const bool drawn = draw(studio, frame, cpu_best_isa(), 1, image);
+    if (!drawn)
+        expect_reason();
+    return drawn;
+}
+
+Image studio_render_with(Studio *studio, int frame, Isa isa, int threads) {
+    Image image;
+    const bool drawn = draw(studio, frame, isa, threads, &image);
+    assert_string_equal(mistakes.bytes, "");
+    assert_true(drawn);
     return image;
 }
 

@@ -23,6 +23,13 @@ const Geometry *studio_geometry(const Studio *studio, const char *name);
 // These fail the test if a sample is not finite.
 Image studio_render(Studio *studio, int frame);
 Image studio_render_with(Studio *studio, int frame, Isa isa, int threads);
+
+// For scenes that may be refused: these give NULL or false in place of failing the test. They still fail it
+// if a sample is not finite, or if the refusal comes with no message. The stage is not posed until it is
+// rendered.
+Studio *studio_try_open(const char *json);
+bool studio_try_render(Studio *studio, int frame, Image *image); // free the image in either case
+
 // The mean pixel of frame 0.
 Vec3 studio_mean(const char *format, ...) PRINTF_LIKE(1);
 Vec3 image_mean(const Image *image);
