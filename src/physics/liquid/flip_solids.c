@@ -5,6 +5,9 @@
 // The least thickness of a stout collider.
 static const double STOUT = 2 * FLIP_CELL;
 static const float LEAST_OPENING = 0.02F;
+// Four points this far out have the spread of a cell's kernel. A plain tangent would give a narrow vessel too
+// much room, and so let its liquid shrink.
+static const float KERNEL_RADIUS = 0.577F * FLIP_CELL;
 // From a cell's centre to its faces.
 static const float LOWER = -FLIP_CELL / 2, UPPER = FLIP_CELL / 2;
 
@@ -60,8 +63,8 @@ static Channels stout_share(const Flip *flip, const Collider *collider, const Af
 }
 
 // Planes overlap in a corner, but not across a gap, and stout things lie beside what they touch.
-LANES_INLINE Channels open_at(const Flip *flip, size_t index, float side, Channels covers[MOST_WALLS]) {
-    const Wall *walls = flip->walls.items[index].items;
+LANES_INLINE Channels open_at(const Flip *flip, size_t index, const Wall *walls, float side,
+                              Channels covers[MOST_WALLS]) {
     Channels open = vsplat(1), beside = {0};
     for (int k = 0; k < flip->cells.items[index].wall_count; k++) {
         const Wall *wall = &walls[k];
@@ -88,8 +91,17 @@ LANES_INLINE Channels open_at(const Flip *flip, size_t index, float side, Channe
 
 void flip_measure_walls(Flip *flip, size_t index) {
     CellWalls *own = &flip->walls.items[index];
-    own->lower = open_at(flip, index, LOWER, own->covers[0]);
-    own->upper = open_at(flip, index, UPPER, own->covers[1]);
+    Wall walls[MOST_WALLS];
+    for (int k = 0; k < flip->cells.items[index].wall_count; k++) {
+        const Wall *wall = &own->items[k];
+        const bool curved = wall->collider != TANK_WALL &&
+                            flip->step->tick->colliders->items[wall->collider].kind == COLLIDER_MESH;
+        walls[k] = curved ? wall_averaged(&flip->step->around, &flip->frames.items[wall->collider], *wall,
+                                          flip_center(flip, index), KERNEL_RADIUS)
+                          : *wall;
+    }
+    own->lower = open_at(flip, index, walls, LOWER, own->covers[0]);
+    own->upper = open_at(flip, index, walls, UPPER, own->covers[1]);
     own->stirs = false;
     for (const Wall *wall = own->items; wall < own->items + flip->cells.items[index].wall_count; wall++)
         own->stirs |= body_of(flip, wall) || f3_squared(wall->velocity) > 0;

@@ -11,6 +11,8 @@ enum { MEMO_PLANES = 3, MEMO_PROBES = 8, EMPTY = 0, BEING_WRITTEN = 1 };
 // The fine lattice's nearest point is on the same side of a wall as any particle that keeps its clearance.
 // The coarse one only tells where there is nothing near.
 static const double FINE_VOXEL = 0.5, COARSE_VOXEL = 2;
+// How far in front of a wall its shape is asked for, so that the answer does not come from its far side.
+static const float STANDOFF = 0.7F;
 
 typedef struct Planes {
     int count;
@@ -275,6 +277,27 @@ int walls_of_collider(const Surroundings *around, const Collider *collider, cons
                       Wall walls[MOST_WALLS]) {
     const Placed placed = place(collider, frame, around);
     return add_collider(&placed, around, point, walls, 0);
+}
+
+Wall wall_averaged(const Surroundings *around, const Affine *frame, Wall wall, Float3 point, float radius) {
+    const Placed placed = place(&around->colliders->items[wall.collider], frame, around);
+    const Float3 front = f3_add_scaled(point, wall.normal, STANDOFF - wall.distance);
+    const Channels normal = channels_of(wall.normal),
+                   across =
+                       channels_of(vec3_to_float(vec3_perpendicular(vec3_from_float(wall.normal)))) * radius,
+                   along = channels_cross(normal, across), offsets[] = {across, -across, along, -along};
+    Float3 normals = {0};
+    float distances = 0;
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        Wall found[MOST_WALLS], best = {wall.normal, STANDOFF};
+        for (int k = add_collider(&placed, around, f3_add(front, channels_xyz(offsets[i])), found, 0);
+             k-- > 0;)
+            best = f3_dot(found[k].normal, wall.normal) > 0.5F ? found[k] : best;
+        normals = f3_add(normals, best.normal), distances += best.distance;
+    }
+    wall.normal = f3_normalize(normals);
+    wall.distance = distances / 4 + f3_dot(wall.normal, f3_sub(point, front));
+    return wall;
 }
 
 void walls_hold(Wall *walls, int count, Float3 *position, Float3 *velocity) {

@@ -109,6 +109,9 @@ void wall_lists_free(WallLists *lists);
 // Those of one collider, whose frame at the moment is known, nearest first. Returns how many.
 int walls_of_collider(const Surroundings *around, const Collider *collider, const Affine *frame, Float3 point,
                       Wall walls[MOST_WALLS]);
+// The plane that a curved wall amounts to within about `radius` of the place nearest to a point, from which
+// the wall's distance is. It is the mean of the planes at four places round there.
+Wall wall_averaged(const Surroundings *around, const Affine *frame, Wall wall, Float3 point, float radius);
 
 static inline bool walls_are_alike(const Wall *a, const Wall *b) {
     return f3_dot(a->normal, b->normal) > 0.8F;
