@@ -2,6 +2,7 @@
 // air they fly, under the surface they rise as bubbles, and on it they drift as foam (after Ihmsen and
 // others, 2012). They don't act on the liquid.
 #include "math/random.h"
+#include "physics/grid/channels.h"
 #include "physics/liquid/liquid.h"
 #include "physics/liquid/simulators.h"
 
@@ -40,6 +41,10 @@ typedef struct Fleck {
     uint32_t id;
 } Fleck;
 
+typedef struct Carrier {
+    Channels position, velocity; // the last of the velocity is 1, which sums the weights
+} Carrier;
+
 typedef struct Spray {
     bool is_spray;
     const Prop *source;
@@ -48,7 +53,9 @@ typedef struct Spray {
     Space space;
     ARRAY(Fleck) flecks;
     uint32_t next_id;
-    CellMap bins; // scratch: the liquid's, for flecks come in no order
+    // Scratch: the liquid's bins, hashed since flecks come in no order, and its drops in their order.
+    CellMap bins;
+    ARRAY(Carrier) carriers;
 } Spray;
 
 static void *create_spray(const Setup *setup, Complaint *complaint) {
@@ -65,6 +72,7 @@ static void *create_spray(const Setup *setup, Complaint *complaint) {
 
 static void destroy_spray(void *simulator) {
     cell_map_free(&((Spray *)simulator)->bins);
+    free(((Spray *)simulator)->carriers.items);
     free(((Spray *)simulator)->flecks.items);
     free(simulator);
 }
@@ -86,30 +94,26 @@ typedef struct Drift {
 // The liquid's density at a point, and its velocity. It skips the bins that only the kernel's faint edge
 // reaches.
 static float feel(const Drift *drift, Float3 point, Float3 *velocity) {
-    const Liquid *liquid = drift->liquid;
-    const Bins *bins = &liquid->bins;
-    const CellKey low = bins_key(bins, f3_sub(point, (Float3){1, 1, 1})),
-                  high = bins_key(bins, f3_add(point, (Float3){1, 1, 1}));
-    float sum = 0;
-    *velocity = (Float3){0};
-    for (int k = 0; k < 8; k++) {
-        const CellKey key = cell_offset(low, k & 1, k >> 1 & 1, k >> 2);
-        bool within = true;
-        for (int axis = 0; axis < 3; axis++)
-            within &= cell_coordinate(key, axis) <= cell_coordinate(high, axis);
-        const int32_t cell = within ? cell_map_find(&drift->spray->bins, key) : NO_CELL;
-        if (cell == NO_CELL)
+    const Bins *bins = &drift->liquid->bins;
+    const CellKey low = bins_key(bins, f3_sub(point, (Float3){1, 1, 1}));
+    Channels sum = {0};
+    for (int row = 0; row < 4; row++) {
+        const CellKey key = cell_offset(low, 0, row & 1, row >> 1);
+        const int32_t left = cell_map_find(&drift->spray->bins, key),
+                      right = cell_map_find(&drift->spray->bins, cell_step(key, 0, 1));
+        if (left == NO_CELL && right == NO_CELL)
             continue;
-        for (uint32_t i = bins->starts.items[cell]; i < bins->starts.items[cell + 1]; i++) {
-            const uint32_t drop = bins->order.items[i];
-            const float rest =
-                float_max(1 - f3_squared(f3_sub(liquid->starts.items[drop], point)) / (FEEL * FEEL), 0);
-            sum += rest * rest * rest;
-            *velocity = f3_add_scaled(*velocity, liquid->drops.items[drop].velocity, rest * rest * rest);
+        const Carrier *carriers = drift->spray->carriers.items,
+                      *end = carriers + bins->starts.items[(right == NO_CELL ? left : right) + 1];
+        for (const Carrier *one = carriers + bins->starts.items[left == NO_CELL ? right : left]; one < end;
+             one++) {
+            const Channels away = one->position - channels_of(point),
+                           rest = vmax(vsplat(1 - channels_dot(away, away) * (1 / (FEEL * FEEL))), vsplat(0));
+            sum += rest * rest * rest * one->velocity;
         }
     }
-    *velocity = f3_scale(*velocity, sum > 0 ? 1 / sum : 0);
-    return sum / FEEL_INTEGRAL;
+    *velocity = channels_xyz(vkeep(vsplat(sum[3]) > 0, sum / sum[3]));
+    return sum[3] / FEEL_INTEGRAL;
 }
 
 static bool hits_something(const Drift *drift, const Fleck *fleck, ColliderList *near) {
@@ -159,6 +163,8 @@ static void move_flecks(void *context, size_t task, int worker) {
 
 // From 0 to 1.
 static double breaking(const Liquid *liquid, const Drop *drop, Float3 gravity, double step) {
+    if (drop->crowding >= 0.98F)
+        return 0;
     const double scale = scalar_max(liquid->gravity, 1 / liquid->space.spacing);
     const Float3 jolt =
         f3_sub(f3_scale(f3_sub(drop->velocity, drop->earlier_velocity), (float)(1 / step)), gravity);
@@ -190,17 +196,28 @@ static void give_birth(Spray *spray, const Liquid *liquid, const Tick *tick) {
     }
 }
 
+static void find_carriers(Spray *spray, Liquid *liquid) {
+    const size_t count = liquid->drops.count;
+    const double share = liquid_share(liquid, 1);
+    Float3 *points = ARRAY_RESERVE(liquid->starts, count);
+    for (size_t i = 0; i < count; i++)
+        points[i] = drop_position(&liquid->drops.items[i], share);
+    bins_build(&liquid->bins, points, count, 2);
+    Carrier *carriers = ARRAY_RESERVE(spray->carriers, count);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t drop = liquid->bins.order.items[i];
+        carriers[i] = (Carrier){channels_of(points[drop]),
+                                channels_of(liquid->drops.items[drop].velocity) + (Channels){0, 0, 0, 1}};
+    }
+    cell_map_clear(&spray->bins);
+    for (size_t i = 0; i < liquid->bins.cells.count; i++)
+        cell_map_add(&spray->bins, liquid->bins.cells.items[i]);
+}
+
 static void step_spray(Spray *spray, Liquid *liquid, const Tick *tick) {
     spray->space = liquid->space;
-    if (spray->flecks.count) {
-        Float3 *points = ARRAY_RESERVE(liquid->starts, liquid->drops.count);
-        for (size_t i = 0; i < liquid->drops.count; i++)
-            points[i] = drop_position(&liquid->drops.items[i], liquid_share(liquid, 1));
-        bins_build(&liquid->bins, points, liquid->drops.count, 2);
-        cell_map_clear(&spray->bins);
-        for (size_t i = 0; i < liquid->bins.cells.count; i++)
-            cell_map_add(&spray->bins, liquid->bins.cells.items[i]);
-    }
+    if (spray->flecks.count)
+        find_carriers(spray, liquid);
     Drift drift = {spray,
                    liquid,
                    tick,

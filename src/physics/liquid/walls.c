@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-enum { MEMO_PLANES = 3, MEMO_PROBES = 8, EMPTY = 0, BEING_WRITTEN = 1 };
+enum { MEMO_PLANES = 3, MEMO_PROBES = 8, FEW_POINTS = 4, EMPTY = 0, BEING_WRITTEN = 1 };
 // The fine lattice's nearest point is on the same side of a wall as any particle that keeps its clearance.
 // The coarse one only tells where there is nothing near.
 static const double FINE_VOXEL = 0.5, COARSE_VOXEL = 2;
@@ -108,17 +108,24 @@ static Planes probe(const Placed *placed, const Surroundings *around, Vec3 point
     return planes;
 }
 
-// The planes round the middle of the voxel, with their distances from the point.
-static Planes recall(const Placed *placed, const Surroundings *around, Vec3 point, bool fine) {
-    const double voxel = fine ? FINE_VOXEL : COARSE_VOXEL, size = voxel * around->space.spacing;
-    const Float3 voxels = vec3_to_float(vec3_scale(point, 1 / size));
-    const int x = float_floor(voxels.x), y = float_floor(voxels.y), z = float_floor(voxels.z);
-    const Vec3 middle = vec3_scale((Vec3){x + 0.5, y + 0.5, z + 0.5}, size);
+typedef struct Voxel {
+    uint64_t key;
+    Vec3 middle;
+    bool fine;
+} Voxel;
+
+static inline Voxel voxel_at(const Placed *placed, const Surroundings *around, Vec3 point, bool fine) {
+    const double size = (fine ? FINE_VOXEL : COARSE_VOXEL) * around->space.spacing;
+    const Ints at = channels_floor(channels_of(vec3_to_float(vec3_scale(point, 1 / size))));
     // Eight neighbours lie together in memory.
-    const uint64_t corner = (uint64_t)((x & 1) | (y & 1) << 1 | (z & 1) << 2);
-    const uint64_t key =
-        (hash_mix(placed->name + fine + 2 * cell_key(x & ~1, y & ~1, z & ~1)) << 3 | corner) | (uint64_t)1
-                                                                                                   << 63;
+    const uint64_t block = hash_mix(placed->name + fine + 2 * cell_key(at[0] & ~1, at[1] & ~1, at[2] & ~1));
+    return (Voxel){block << 3 | (vbits((at & 1) != 0) & 7) | (uint64_t)1 << 63,
+                   vec3_scale((Vec3){at[0] + 0.5, at[1] + 0.5, at[2] + 0.5}, size), fine};
+}
+
+// The planes round the middle of the voxel, with their distances from the point.
+static Planes recall(const Placed *placed, const Surroundings *around, Voxel voxel, Vec3 point) {
+    const uint64_t key = voxel.key;
     WallMemo *memo = around->memo;
     MemoEntry *entry = NULL;
     uint64_t seen = BEING_WRITTEN;
@@ -127,15 +134,16 @@ static Planes recall(const Placed *placed, const Surroundings *around, Vec3 poin
         seen = atomic_load_explicit(&entry->key, memory_order_acquire);
     }
     Vec3 unused = {0};
-    Planes planes = seen == key ? entry->planes
-                                : probe(placed, around, middle, WALL_REACH + (fine ? 0 : voxel),
-                                        fine ? MEMO_PLANES : 1, &unused);
+    Planes planes = seen == key
+                        ? entry->planes
+                        : probe(placed, around, voxel.middle, WALL_REACH + (voxel.fine ? 0 : COARSE_VOXEL),
+                                voxel.fine ? MEMO_PLANES : 1, &unused);
     if (seen == EMPTY && atomic_compare_exchange_strong(&entry->key, &seen, BEING_WRITTEN)) {
         entry->planes = planes;
         atomic_store_explicit(&entry->key, key, memory_order_release);
         memo->used++;
     }
-    const Float3 offset = space_vector(&around->space, vec3_sub(point, middle));
+    const Float3 offset = space_vector(&around->space, vec3_sub(point, voxel.middle));
     for (int k = 0; k < planes.count; k++)
         planes.items[k].distance += f3_dot(planes.items[k].normal, offset);
     return planes;
@@ -172,16 +180,20 @@ static Vec3 passage_velocity(const Passage *passage, Vec3 local, double tick_len
                       1 / tick_length);
 }
 
-static int add_collider(const Placed *placed, const Surroundings *around, Float3 point, Wall *walls,
-                        int count) {
-    const Vec3 world = space_to_world(&around->space, point);
+// A point that a collider may be near.
+typedef struct Inquiry {
+    size_t point;
+    Vec3 local;
+    Voxel voxel; // if the collider is remembered
+} Inquiry;
+
+static int add_planes(const Placed *placed, const Surroundings *around, const Inquiry *inquiry, Wall *walls,
+                      int count) {
     const Collider *collider = placed->collider;
-    const Vec3 local = frame_local_point(&placed->frame, world);
-    if (placed->remembered && !recall(placed, around, local, false).count)
-        return count;
+    const Vec3 local = inquiry->local;
     Vec3 velocity = {0};
     const Planes planes = placed->remembered
-                              ? recall(placed, around, local, true)
+                              ? recall(placed, around, inquiry->voxel, local)
                               : probe(placed, around, local, WALL_REACH,
                                       collider->kind == COLLIDER_MESH ? MEMO_PLANES : 1, &velocity);
     if (planes.count && (collider->frame.moves || !placed->remembered))
@@ -195,6 +207,33 @@ static int add_collider(const Placed *placed, const Surroundings *around, Float3
         count = walls_add(walls, count, &wall);
     }
     return count;
+}
+
+// For up to POINTS_PER_SEARCH. The memo is far larger than the caches, so all their entries are sent for
+// before any is read.
+static void add_collider(const Placed *placed, const Surroundings *around, const Float3 *points, size_t count,
+                         Wall (*walls)[MOST_WALLS], uint8_t *counts) {
+    const Bounds reach = box_widen(placed->collider->bounds, WALL_REACH * around->space.spacing);
+    const Channels low = channels_of(space_point(&around->space, reach.min)),
+                   high = channels_of(space_point(&around->space, reach.max));
+    Inquiry inquiries[POINTS_PER_SEARCH], *next = inquiries;
+    for (size_t i = 0; i < count; i++) {
+        if (channels_any_xyz((channels_of(points[i]) < low) | (channels_of(points[i]) > high)))
+            continue;
+        next->point = i;
+        next->local = frame_local_point(&placed->frame, space_to_world(&around->space, points[i]));
+        if (placed->remembered) {
+            // Sifting pays only for a crowd, most of which shares its coarse voxels.
+            if (count > FEW_POINTS &&
+                !recall(placed, around, voxel_at(placed, around, next->local, false), next->local).count)
+                continue;
+            next->voxel = voxel_at(placed, around, next->local, true);
+            __builtin_prefetch(&around->memo->entries[next->voxel.key & (around->memo->capacity - 1)]);
+        }
+        next++;
+    }
+    for (const Inquiry *one = inquiries; one < next; one++)
+        counts[one->point] = (uint8_t)add_planes(placed, around, one, walls[one->point], counts[one->point]);
 }
 
 static int add_tank(const Surroundings *around, const TankSides *sides, const Affine *tank_from_world,
@@ -236,12 +275,7 @@ void walls_find(const Surroundings *around, const Float3 *points, size_t count, 
     for (size_t k = 0; k < near->count; k++) {
         const Affine frame = passage_at(&near->items[k]->frame, around->share);
         const Placed placed = place(near->items[k], &frame, around);
-        const Bounds reach = box_widen(near->items[k]->bounds, WALL_REACH * around->space.spacing);
-        low = channels_of(space_point(&around->space, reach.min));
-        high = channels_of(space_point(&around->space, reach.max));
-        for (size_t i = 0; i < count; i++)
-            if (!channels_any_xyz((channels_of(points[i]) < low) | (channels_of(points[i]) > high)))
-                counts[i] = (uint8_t)add_collider(&placed, around, points[i], walls[i], counts[i]);
+        add_collider(&placed, around, points, count, walls, counts);
     }
 }
 
@@ -276,7 +310,9 @@ void wall_lists_free(WallLists *lists) {
 int walls_of_collider(const Surroundings *around, const Collider *collider, const Affine *frame, Float3 point,
                       Wall walls[MOST_WALLS]) {
     const Placed placed = place(collider, frame, around);
-    return add_collider(&placed, around, point, walls, 0);
+    uint8_t count = 0;
+    add_collider(&placed, around, &point, 1, (Wall(*)[MOST_WALLS])walls, &count);
+    return count;
 }
 
 Wall wall_averaged(const Surroundings *around, const Affine *frame, Wall wall, Float3 point, float radius) {
@@ -286,13 +322,17 @@ Wall wall_averaged(const Surroundings *around, const Affine *frame, Wall wall, F
                    across =
                        channels_of(vec3_to_float(vec3_perpendicular(vec3_from_float(wall.normal)))) * radius,
                    along = channels_cross(normal, across), offsets[] = {across, -across, along, -along};
-    Float3 normals = {0};
+    Float3 points[COUNT_OF(offsets)], normals = {0};
+    for (size_t i = 0; i < COUNT_OF(offsets); i++)
+        points[i] = f3_add(front, channels_xyz(offsets[i]));
+    Wall found[COUNT_OF(offsets)][MOST_WALLS];
+    uint8_t counts[COUNT_OF(offsets)] = {0};
+    add_collider(&placed, around, points, COUNT_OF(offsets), found, counts);
     float distances = 0;
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
-        Wall found[MOST_WALLS], best = {wall.normal, STANDOFF};
-        for (int k = add_collider(&placed, around, f3_add(front, channels_xyz(offsets[i])), found, 0);
-             k-- > 0;)
-            best = f3_dot(found[k].normal, wall.normal) > 0.5F ? found[k] : best;
+        Wall best = {wall.normal, STANDOFF};
+        for (int k = counts[i]; k-- > 0;)
+            best = f3_dot(found[i][k].normal, wall.normal) > 0.5F ? found[i][k] : best;
         normals = f3_add(normals, best.normal), distances += best.distance;
     }
     wall.normal = f3_normalize(normals);

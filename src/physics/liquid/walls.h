@@ -85,7 +85,7 @@ typedef struct Surroundings {
     WallMemo *memo; // without it, each answer is worked out exactly
 } Surroundings;
 
-// For points that lie near each other. `near` is scratch.
+// For up to POINTS_PER_SEARCH points that lie near each other. `near` is scratch.
 void walls_find(const Surroundings *around, const Float3 *points, size_t count, ColliderList *near,
                 Wall (*walls)[MOST_WALLS], uint8_t *counts);
 
