@@ -42,15 +42,15 @@ static double mean_speed(const Reading *reading) {
     return sum / (double)reading->count;
 }
 
-static const Flip *grid_of(const Studio *studio) {
-    return ((const Liquid *)studio->stage.simulation->runners.items->simulator)->flip;
+static const Liquid *liquid_of(const Studio *studio) {
+    return studio->stage.simulation->runners.items->simulator;
 }
 
 TEST(projection_leaves_no_divergence) {
     Studio *studio =
         open_liquid("flip", TANK(0.8, 0.3) BLOCK(0.4, 0.5, 0.3) ", 'velocity': [1, -1, 0.5]", "");
     simulated_at(studio, "w", 0.01);
-    const Flip *flip = grid_of(studio);
+    const Flip *flip = liquid_of(studio)->flip;
     double before = 0, after = 0;
     int cells = 0;
     for (const Cell *cell = flip->cells.items; cell < flip->cells.items + flip->keys.count; cell++) {
@@ -88,7 +88,7 @@ static void expect_flat_top(const Mesh *mesh, double level) {
 }
 
 TEST(still_water_stays_still_under_a_flat_closed_surface) {
-    FOR_METHODS(method) {
+    FOR_METHODS (method) {
         Studio *studio = open_liquid(method, TANK(0.4, 0.3) BLOCK(0.4, 0.35, 0.3), "");
         const Reading *water = simulated_at(studio, "w", 0.8);
         assert_int_equal(water->count, 8 * 7 * 6);
@@ -103,7 +103,7 @@ TEST(still_water_stays_still_under_a_flat_closed_surface) {
 }
 
 TEST(a_broken_dam_runs_at_the_speed_of_water_and_keeps_its_volume) {
-    FOR_METHODS(method) {
+    FOR_METHODS (method) {
         Studio *studio = open_liquid(method, TANK(0.9, 0.2) BLOCK(0.3, 0.6, 0.2), "");
         // The front is slower than Ritter's 2 sqrt(g h), which takes no time to gather speed.
         const double front = simulated_at(studio, "w", 0.25)->bounds.max.x + 0.025 - 0.3;
@@ -117,7 +117,7 @@ TEST(a_broken_dam_runs_at_the_speed_of_water_and_keeps_its_volume) {
 }
 
 TEST(a_floating_box_draws_its_weight_of_liquid) {
-    FOR_METHODS(method) {
+    FOR_METHODS (method) {
         // It starts too high, and would sink in water.
         Studio *studio = open_liquid(method, TANK(0.6, 0.5) BLOCK(0.6, 0.3, 0.5) ", 'density': 1600",
                                      "{'type': 'box', 'name': 'box', 'size': [0.4, 0.2, 0.3], 'position': "
@@ -135,23 +135,23 @@ TEST(a_floating_box_draws_its_weight_of_liquid) {
 }
 
 TEST(under_water_light_bodies_rise_and_heavy_ones_sink) {
-    FOR_METHODS(method)
-    for (int density = 300; density < 3000; density += 2200) {
-        char ball[200];
-        snprintf(ball, sizeof ball,
-                 "{'type': 'sphere', 'name': 'b', 'radius': 0.1, 'position': [0.2, 0.22, 0.2], 'body': "
-                 "{'density': %d}}",
-                 density);
-        Studio *studio = open_liquid(method, TANK(0.4, 0.4) BLOCK(0.4, 0.4, 0.4), ball);
-        simulated_at(studio, "w", 0.25);
-        const double rise = studio->stage.world_from_node[studio_node(studio, "b")].origin.y - 0.22;
-        expect_between(density < 1000 ? rise : -rise, 0.03, 0.3);
-        studio_close(studio);
-    }
+    FOR_METHODS (method)
+        for (int density = 300; density < 3000; density += 2200) {
+            char ball[200];
+            snprintf(ball, sizeof ball,
+                     "{'type': 'sphere', 'name': 'b', 'radius': 0.1, 'position': [0.2, 0.22, 0.2], 'body': "
+                     "{'density': %d}}",
+                     density);
+            Studio *studio = open_liquid(method, TANK(0.4, 0.4) BLOCK(0.4, 0.4, 0.4), ball);
+            simulated_at(studio, "w", 0.25);
+            const double rise = studio->stage.world_from_node[studio_node(studio, "b")].origin.y - 0.22;
+            expect_between(density < 1000 ? rise : -rise, 0.03, 0.3);
+            studio_close(studio);
+        }
 }
 
 TEST(a_thin_vessel_is_filled_to_its_level_wetted_and_holds_while_shaken) {
-    FOR_METHODS(method) {
+    FOR_METHODS (method) {
         Studio *studio = open_liquid(
             method, "'fill': {'inside': 'cup', 'level': 0.42}",
             "{" CUP
@@ -175,8 +175,99 @@ TEST(a_thin_vessel_is_filled_to_its_level_wetted_and_holds_while_shaken) {
     }
 }
 
+TEST(a_narrow_tube_keeps_its_volume) {
+    FOR_METHODS (method) {
+        // 8 spacings wide
+        Studio *studio =
+            open_liquid(method, "'fill': {'inside': 'cup', 'level': 0.8}", "{" CUP ", 'collider': true}");
+        const double area = 12 * 0.2 * 0.2 * scalar_sin(2 * PI / 24);
+        double depth = 0;
+        for (int i = 0; i < 4; i++)
+            depth += 2 * centroid(simulated_at(studio, "w", 0.9 + 0.1 * i)).y / 4;
+        expect_near(depth * area / ((double)simulated_at(studio, "w", 1.2)->count * 0.05 * 0.05 * 0.05), 1,
+                    0.03);
+        studio_close(studio);
+    }
+}
+
+// The liquid is at rest in its tank, so all that changes is where the surface's lattice cuts it.
+TEST(the_surface_does_not_flicker_as_it_crosses_its_lattice) {
+    FOR_METHODS (method) {
+        Studio *studio = open_liquid(
+            method,
+            TANK(0.7, 0.7) BLOCK(
+                0.7, 0.2, 0.7) ", 'position': ['=0.05 * t', '=0.08 * t', 0], 'velocity': [0.05, 0.08, 0]",
+            "");
+        double last_level = 0, last_volume = 0;
+        for (int frame = 0; frame < 12; frame++) {
+            const double time = 0.5 + frame / 24.0;
+            const Mesh *mesh = &simulated_geometry(studio, "w", time)->mesh;
+            double level = 0, count = 0;
+            for (size_t i = 0; i < mesh->vertex_count; i++) {
+                const Vec3 point =
+                    vec3_add_scaled(vec3_from_float(mesh->positions[i]), (Vec3){0.05, 0.08, 0}, -time);
+                if (point.y < 0.1 || fabs(point.x - 0.35) > 0.1 || fabs(point.z - 0.35) > 0.1)
+                    continue;
+                expect_between(mesh->normals[i].y, scalar_cos(scalar_radians(1)), 1.0001);
+                level += point.y, count++;
+            }
+            level /= count;
+            if (frame) {
+                expect_near(level, last_level, 0.05 * 0.05);
+                expect_near(mesh_volume(mesh) / last_volume, 1, 0.01);
+            }
+            last_level = level, last_volume = mesh_volume(mesh);
+        }
+        studio_close(studio);
+    }
+}
+
+// With the default tick, several of which make a step here.
+#define CALM_SCENE                                                                                           \
+    "{'timeline': {'duration': 9}, 'objects': [%s], 'simulators': [{'type': 'liquid', 'name': 'w', "         \
+    "'spacing': 0.05, %s}]}"
+
+TEST(joined_ticks_keep_the_pace_of_a_fall_and_of_a_stream) {
+    Studio *studio = studio_open(CALM_SCENE, "", "'fill': [{'type': 'box', 'size': 0.2}]");
+    for (int tick = 60; tick < 66; tick++) {
+        const double time = (tick + 0.3) / 240;
+        expect_near(centroid(simulated_at(studio, "w", time)).y, -9.81 / 2 * time * (time + 1.0 / 240),
+                    0.002);
+        assert_int_equal(liquid_of(studio)->span.ticks, 4);
+    }
+    studio_close(studio);
+
+    studio = studio_open(CALM_SCENE, "",
+                         "'inflows': [{'radius': 0.1, 'velocity': [2, 0, 0]}], 'forces': [{'type': "
+                         "'gravity', 'acceleration': [0, 9.81, 0]}]");
+    for (int tick = 60; tick < 66; tick++) {
+        const Reading *stream = simulated_at(studio, "w", tick / 240.0);
+        assert_int_equal(liquid_of(studio)->span.ticks, 4);
+        expect_between(stream->bounds.min.x, -0.005, 0.055);
+        expect_near(stream->bounds.max.x, 2 * tick / 240.0 - 0.025, 0.01);
+    }
+    studio_close(studio);
+}
+
+TEST(a_sheet_that_starts_to_move_at_any_tick_of_a_span_lets_nothing_through) {
+    for (int tick = 8; tick < 12; tick++) {
+        char sheet[200];
+        snprintf(sheet, sizeof sheet,
+                 "{'type': 'quad', 'size': 4, 'rotation': [0, 0, 90], 'collider': true, 'position': ['=8 * "
+                 "clamp(t - %d / 240, 0, 0.02)', 0, 0]}",
+                 tick);
+        Studio *studio =
+            studio_open(CALM_SCENE, sheet, "'fill': [{'type': 'box', 'size': 0.2, 'position': [0.1, 0, 0]}]");
+        simulated_at(studio, "w", tick / 240.0);
+        assert_int_equal(liquid_of(studio)->span.ticks, 4);
+        const Reading *water = simulated_at(studio, "w", tick / 240.0 + 0.02);
+        expect_between(water->bounds.min.x, 0.16, 0.25);
+        studio_close(studio);
+    }
+}
+
 TEST(a_sheet_parts_two_levels_and_stops_a_jet) {
-    FOR_METHODS(method) {
+    FOR_METHODS (method) {
         Studio *studio = open_liquid(
             method,
             TANK(0.6, 0.2) "'fill': [{'type': 'box', 'size': [0.25, 0.4, 0.2], 'position': [0.125, 0.2, "
@@ -216,7 +307,7 @@ TEST(inflows_give_their_flux_and_drains_and_open_sides_take_it) {
 }
 
 TEST(free_liquid_follows_the_forces_and_its_surface_carries_the_velocity) {
-    FOR_METHODS(method) {
+    FOR_METHODS (method) {
         Studio *studio = open_liquid(method,
                                      "'fill': [{'type': 'box', 'size': 0.2}], 'velocity': [3, 0, 0], "
                                      "'forces': [{'type': 'gravity', 'acceleration': [0, 0, 2]}]",
@@ -231,7 +322,7 @@ TEST(free_liquid_follows_the_forces_and_its_surface_carries_the_velocity) {
 }
 
 TEST(honey_creeps_where_water_runs) {
-    FOR_METHODS(method) {
+    FOR_METHODS (method) {
         Studio *water = open_liquid(method, TANK(2, 0.2) BLOCK(0.2, 0.3, 0.2), "");
         Studio *honey = open_liquid(method, TANK(2, 0.2) BLOCK(0.2, 0.3, 0.2) ", 'viscosity': 0.1", "");
         expect_between((centroid(simulated_at(honey, "w", 0.4)).x - 0.1) /
@@ -292,7 +383,7 @@ static Studio *open_busy(const char *method, const char *depth) {
 
 TEST(threads_and_instruction_sets_give_the_same_bits) {
     Pool *pool = pool_create(3);
-    FOR_METHODS(method) {
+    FOR_METHODS (method) {
         uint64_t prints[2];
         for (int i = 0; i < 2; i++) {
             setenv("ANIMRENDER_ISA", cpu_isa_name(i ? cpu_best_isa() : ISA_BASELINE), 1);
@@ -306,21 +397,26 @@ TEST(threads_and_instruction_sets_give_the_same_bits) {
     pool_destroy(pool);
 }
 
+static void expect_same_future(Studio *first, Studio *second, double time) {
+    const uint64_t saved = fingerprint(first, time);
+    Archive archive = {0};
+    Report report = {0};
+    assert_true(simulation_archive(first->stage.simulation, &archive, &report));
+    archive.restoring = true, archive.position = 0;
+    assert_true(simulation_archive(second->stage.simulation, &archive, &report));
+    assert_int_equal(fingerprint(second, time), saved);
+    assert_int_equal(fingerprint(second, time + 0.065), fingerprint(first, time + 0.065));
+    free(archive.bytes.items);
+    studio_close(first);
+    studio_close(second);
+}
+
 TEST(a_restored_liquid_goes_on_exactly) {
-    FOR_METHODS(method) {
-        Studio *first = open_busy(method, "0.2"), *second = open_busy(method, "0.2");
-        const uint64_t saved = fingerprint(first, 0.05);
-        Archive archive = {0};
-        Report report = {0};
-        assert_true(simulation_archive(first->stage.simulation, &archive, &report));
-        archive.restoring = true, archive.position = 0;
-        assert_true(simulation_archive(second->stage.simulation, &archive, &report));
-        assert_int_equal(fingerprint(second, 0.05), saved);
-        assert_int_equal(fingerprint(second, 0.115), fingerprint(first, 0.115));
-        free(archive.bytes.items);
-        studio_close(first);
-        studio_close(second);
-    }
+    FOR_METHODS (method)
+        expect_same_future(open_busy(method, "0.2"), open_busy(method, "0.2"), 0.05);
+    const char *keys =
+        TANK(0.8, 0.2) BLOCK(0.3, 0.3, 0.2) ", 'velocity': [5, 0, 0]}, {'type': 'spray', 'name': 's'";
+    expect_same_future(studio_open(CALM_SCENE, "", keys), studio_open(CALM_SCENE, "", keys), 34.0 / 240);
 }
 
 TEST(mistakes_and_limits_are_explained) {
@@ -358,6 +454,10 @@ int main(void) {
         cmocka_unit_test(a_floating_box_draws_its_weight_of_liquid),
         cmocka_unit_test(under_water_light_bodies_rise_and_heavy_ones_sink),
         cmocka_unit_test(a_thin_vessel_is_filled_to_its_level_wetted_and_holds_while_shaken),
+        cmocka_unit_test(a_narrow_tube_keeps_its_volume),
+        cmocka_unit_test(the_surface_does_not_flicker_as_it_crosses_its_lattice),
+        cmocka_unit_test(joined_ticks_keep_the_pace_of_a_fall_and_of_a_stream),
+        cmocka_unit_test(a_sheet_that_starts_to_move_at_any_tick_of_a_span_lets_nothing_through),
         cmocka_unit_test(a_sheet_parts_two_levels_and_stops_a_jet),
         cmocka_unit_test(inflows_give_their_flux_and_drains_and_open_sides_take_it),
         cmocka_unit_test(free_liquid_follows_the_forces_and_its_surface_carries_the_velocity),

@@ -1,11 +1,10 @@
 // Times the loading of a million triangles beside assimp's, each as a whole process, in CPU seconds.
 // First both only read; then both also make normals, as they do unless told.
 #include "base/file.h"
-#include "base/process.h"
 #include "geom/mesh.h"
+#include "workload.h"
 
 #include <stdio.h>
-#include <sys/resource.h>
 
 enum { SIDE = 708, ROUNDS = 3 };
 typedef enum { OBJ, TEXT_PLY, BINARY_PLY } Format;
@@ -42,33 +41,23 @@ static void add_terrain(Format format, Text *file) {
     }
 }
 
-static double children_seconds(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
 // The best of a few runs, or NaN if it fails.
 static double time_program(int rounds, const char *const arguments[]) {
     double best = INFINITY;
     for (int round = 0; round < rounds; round++) {
-        Text output = {0};
+        WorkloadCost cost;
         Error error;
-        const double start = children_seconds();
-        const ProcessEnd end = process_run(arguments, 0, &output, &error);
-        text_free(&output);
-        if (end != PROCESS_SUCCEEDED) {
+        if (workload_run(arguments, &cost, NULL, &error) != PROCESS_SUCCEEDED) {
             fprintf(stderr, "%s\n", error.message);
             return NAN;
         }
-        best = scalar_min(best, children_seconds() - start);
+        best = scalar_min(best, cost.cpu_seconds);
     }
     return best;
 }
 
 static bool compare(Workspace *workspace, const char *name, bool raw) {
-    const char *program = getenv("ANIMRENDER") ? getenv("ANIMRENDER") : "./animrender";
+    const char *program = workload_program();
     const char *path = workspace_path(workspace, name), *scene = workspace_path(workspace, "scene.json");
     Text json = {0};
     Error error;

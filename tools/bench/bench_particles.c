@@ -1,11 +1,8 @@
 // Times a simulated second of particles, boids and gravitating points through `inspect`, on 2 threads, each
 // at two sizes ten times apart.
-#include "base/cpu.h"
-#include "base/process.h"
 #include "workload.h"
 
 #include <stdio.h>
-#include <sys/resource.h>
 
 #define COLLIDERS                                                                                            \
     "{\"type\": \"plane\", \"collider\": {\"restitution\": 0.7}},"                                           \
@@ -38,14 +35,6 @@ static const Case CASES[] = {
      "}]}", 1000000, 2, 5, 200},
 };
 
-static double children_seconds(double *megabytes) {
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    *megabytes = (double)usage.ru_maxrss / 1024;
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
 // Returns the CPU seconds for each simulated second, or NaN.
 static double measure(const Case *one, int count, const char *path) {
     FILE *file = fopen(path, "w");
@@ -55,24 +44,18 @@ static double measure(const Case *one, int count, const char *path) {
             "{\"timeline\": {\"duration\": %d.04}, \"objects\": [" COLLIDERS "], \"simulators\": [%s%d%s]}",
             one->seconds, one->before_count, count, one->after_count);
     fclose(file);
-    const char *program = getenv("ANIMRENDER");
-    double megabytes;
-    const double wall_before = cpu_seconds(), cpu_before = children_seconds(&megabytes);
-    Text output = {0};
+    WorkloadCost cost;
     Error error;
-    const ProcessEnd end = process_run(
-        (const char *[]){program ? program : "./animrender", "inspect", path, "--threads", "2", NULL}, 600,
-        &output, &error);
-    text_free(&output);
-    if (end != PROCESS_SUCCEEDED) {
+    if (workload_run((const char *[]){workload_program(), "inspect", path, "--threads", "2", NULL}, &cost,
+                     NULL, &error) != PROCESS_SUCCEEDED) {
         puts(error.message);
         return NAN;
     }
-    const double cpu = (children_seconds(&megabytes) - cpu_before) / one->seconds;
-    printf("%8d %-19s %6.3f s, %6.3f CPU s a simulated second", count, one->name,
-           (cpu_seconds() - wall_before) / one->seconds, cpu);
+    const double cpu = cost.cpu_seconds / one->seconds;
+    printf("%8d %-19s %6.3f s, %6.3f CPU s a simulated second", count, one->name, cost.seconds / one->seconds,
+           cpu);
     if (count == one->count && one->allowed_megabytes > 0)
-        printf(", %.0f MB (target %g)", megabytes, one->allowed_megabytes);
+        printf(", %.0f MB (target %g)", cost.megabytes, one->allowed_megabytes);
     if (count == one->count && one->allowed_seconds > 0)
         printf(" (target %g s)", one->allowed_seconds);
     puts("");

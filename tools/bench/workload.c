@@ -1,5 +1,8 @@
 #include "workload.h"
 
+#include "base/cpu.h"
+
+#include <sys/resource.h>
 #include <time.h>
 
 static Vec3 spine(double angle) {
@@ -33,4 +36,28 @@ double workload_cpu_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+const char *workload_program(void) {
+    const char *program = getenv("ANIMRENDER");
+    return program ? program : "./animrender";
+}
+
+static WorkloadCost children_so_far(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (WorkloadCost){cpu_seconds(),
+                          (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                              (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
+                          (double)usage.ru_maxrss / 1024};
+}
+
+ProcessEnd workload_run(const char *const arguments[], WorkloadCost *cost, Text *output, Error *error) {
+    Text unwanted = {0};
+    const WorkloadCost before = children_so_far();
+    const ProcessEnd end = process_run(arguments, 0, output ? output : &unwanted, error);
+    *cost = children_so_far();
+    cost->seconds -= before.seconds, cost->cpu_seconds -= before.cpu_seconds;
+    text_free(&unwanted);
+    return end;
 }
