@@ -343,6 +343,65 @@ TEST(every_tree_and_instruction_set_gives_the_same_bits) {
     compare_trees(true);
 }
 
+// Only a BVH leaves meshes loose. Each is there twice, and lies partly in the plane, so ties are common.
+TEST(loose_meshes_are_hit_as_those_in_a_tree_are) {
+    enum { TRIANGLES = 12, MESHES = 6 };
+    Yard *yards[2];
+    for (int k = 0; k < 2; k++) {
+        Random random = {4};
+        Yard *yard = yards[k] = yard_open();
+        yard->soup = random_triangles(&random, TRIANGLES, 1);
+        for (int i = 0; i < 9; i++)
+            yard->soup[i].y = 0;
+        yard->corners = counting(3 * TRIANGLES);
+        memcpy(yard->corners + 9, yard->corners, 5 * sizeof *yard->corners);
+        yard->parts[0] = (Part){
+            .kind = PART_TRIANGLES, .count = TRIANGLES, .positions = yard->soup, .corners = yard->corners};
+        yard->parts[1] = (Part){.kind = PART_PLANE};
+        yard->parts[2] = (Part){.kind = PART_SPHERES, .count = 1, .radius = 0.4F};
+        for (int i = 0; i < 3; i++)
+            part_build(&yard->parts[i], ACCELERATOR_BVH, NULL);
+        const Affine places[] = {affine_identity(), random_place(&random, false),
+                                 random_place(&random, true)};
+        for (int i = 0; i < MESHES; i++) {
+            add_instance(&yard->world, &yard->parts[0], places[i % 3], i < 2 ? FLAG : 0);
+            if (i == 1 || i == 2)
+                add_instance(&yard->world, &yard->parts[i], affine_identity(), 0);
+        }
+        world_build(&yard->world, k ? ACCELERATOR_BVH : ACCELERATOR_OCTREE, NULL);
+        assert_int_equal(yard->world.loose.count, k * MESHES);
+        for (size_t i = 0; i < 1003; i++) {
+            const Vec3 origin = random_in_cube(&random, 3);
+            set_ray(yard->rays, i, origin, vec3_sub(random_in_cube(&random, 1), origin));
+            yard->rays->reach[i] = i % 3 ? RAY_ENDLESS : 1;
+            yard->rays->ignore[i] = i % 4 ? 0 : FLAG;
+            yard->rays->from_instance[i] = i % 5 ? NO_HIT : 0;
+            yard->rays->from_primitive[i] = (int32_t)(i % TRIANGLES);
+        }
+    }
+    const Hits *expected = yards[0]->hits, *found = yards[1]->hits;
+    trace(ISA_BASELINE, yards[0], false, yards[0]->hits);
+    for (Isa isa = ISA_BASELINE; isa <= cpu_best_isa(); isa++) {
+        trace(isa, yards[1], false, yards[1]->hits);
+        trace(isa, yards[1], true, yards[1]->other);
+        int on_meshes = 0;
+        for (size_t i = 0; i < yards[0]->rays->count; i++) {
+            assert_int_equal(found->instance[i], expected->instance[i]);
+            assert_int_equal(yards[1]->other->instance[i] == NO_HIT, expected->instance[i] == NO_HIT);
+            if (found->instance[i] == NO_HIT ||
+                yards[0]->world.instances.items[found->instance[i]].part->kind != PART_TRIANGLES)
+                continue;
+            on_meshes++;
+            assert_int_equal(found->primitive[i], expected->primitive[i]);
+            expect_vec3(((Vec3){found->distance[i], found->u[i], found->v[i]}), 0,
+                        (Vec3){expected->distance[i], expected->u[i], expected->v[i]});
+        }
+        assert_in_range(on_meshes, 100, 900);
+    }
+    yard_close(yards[0]);
+    yard_close(yards[1]);
+}
+
 static void trace_part(Yard *yard, const Part *part, Hits *hits) {
     yard->world.instances.count = 0;
     add_instance(&yard->world, part, affine_identity(), 0);
@@ -529,6 +588,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hits_match_brute_force),
         cmocka_unit_test(every_tree_and_instruction_set_gives_the_same_bits),
+        cmocka_unit_test(loose_meshes_are_hit_as_those_in_a_tree_are),
         cmocka_unit_test(a_refitted_tree_gives_the_hits_of_a_new_one_until_it_grows_slack),
         cmocka_unit_test(a_strand_has_no_surfaces_inside_it),
         cmocka_unit_test(no_ray_slips_through_a_vertex_or_an_edge),

@@ -16,29 +16,53 @@ LANES_INLINE Floats3 rotate_axes(Floats3 a, Mask end_on_x, Mask end_on_y) {
     return v3_select(end_on_x, (Floats3){a.y, a.z, a.x}, v3_select(end_on_y, (Floats3){a.z, a.x, a.y}, a));
 }
 
+// A vector of rays, as the box test sees them; see RayView.
+typedef struct SlabLanes {
+    Floats3 inverse, near_bias, far_bias;
+} SlabLanes;
+
+LANES_INLINE SlabLanes slabs_of(Floats3 origin, Floats3 direction) {
+    const Floats3 size = v3_abs(direction);
+    // A component of zero becomes a tiny one, which keeps NaN out of the box test.
+    const Floats tiny = v3_largest(size) * 0x1p-60F;
+    const Floats3 inverse = {vflip(1 / vmax(size.x, tiny), direction.x),
+                             vflip(1 / vmax(size.y, tiny), direction.y),
+                             vflip(1 / vmax(size.z, tiny), direction.z)};
+    const Floats3 bias = v3_negate(v3_mul(origin, inverse)),
+                  margin = v3_scale(v3_abs(bias), vsplat(0x1p-21F));
+    return (SlabLanes){inverse, v3_sub(bias, margin), v3_add(bias, margin)};
+}
+
+// The same for the triangle test.
+typedef struct ShearLanes {
+    Mask on_x, on_y;
+    Floats3 shear, origin;
+} ShearLanes;
+
+LANES_INLINE ShearLanes shears_of(Floats3 origin, Floats3 direction) {
+    const Floats3 size = v3_abs(direction);
+    const Mask on_x = (size.x > size.y) & (size.x > size.z), on_y = ~on_x & (size.y > size.z);
+    const Floats3 turned = rotate_axes(direction, on_x, on_y);
+    const Floats scale = 1 / turned.z;
+    return (ShearLanes){
+        on_x, on_y, {turned.x * scale, turned.y * scale, scale}, rotate_axes(origin, on_x, on_y)};
+}
+
 // Fills in all of the views but `tree`.
 LANES_INLINE void views_write(void *const views[LANES], const ViewLanes *lanes) {
-    const Floats3 o = lanes->origin, d = lanes->direction, size = v3_abs(d);
-    // A component of zero becomes a tiny one, which keeps NaN out of the box test.
-    Floats tiny = v3_largest(size) * 0x1p-60F;
-    Floats3 inverse = {vflip(1 / vmax(size.x, tiny), d.x), vflip(1 / vmax(size.y, tiny), d.y),
-                       vflip(1 / vmax(size.z, tiny), d.z)};
+    const Floats3 o = lanes->origin, d = lanes->direction;
     Uints signs = (Uints)d.x >> 31 | (Uints)d.y >> 31 << 1 | (Uints)d.z >> 31 << 2;
     Uints sides = ((Uints)d.x >> 31 | (Uints)d.y >> 31 << 8 | (Uints)d.z >> 31 << 16) *
                   (uint32_t)sizeof(float[BVH_WIDTH]);
-    Floats3 bias = v3_negate(v3_mul(o, inverse)), margin = v3_scale(v3_abs(bias), vsplat(0x1p-21F));
-    vwrite(views, offsetof(RayView, inverse), inverse, (Floats)(sides | signs << 24));
-    vwrite(views, offsetof(RayView, near_bias), v3_sub(bias, margin), (Floats)lanes->ray);
-    vwrite(views, offsetof(RayView, far_bias), v3_add(bias, margin), (Floats)lanes->instance);
+    const SlabLanes slabs = slabs_of(o, d);
+    vwrite(views, offsetof(RayView, inverse), slabs.inverse, (Floats)(sides | signs << 24));
+    vwrite(views, offsetof(RayView, near_bias), slabs.near_bias, (Floats)lanes->ray);
+    vwrite(views, offsetof(RayView, far_bias), slabs.far_bias, (Floats)lanes->instance);
     vwrite(views, offsetof(RayView, origin), o, lanes->time);
     vwrite(views, offsetof(RayView, direction), d, (Floats)lanes->ignore);
-
-    Mask on_x = (size.x > size.y) & (size.x > size.z), on_y = ~on_x & (size.y > size.z);
-    Floats3 turned = rotate_axes(d, on_x, on_y);
-    Floats scale = rotate_axes(inverse, on_x, on_y).z;
-    vwrite(views, offsetof(RayView, shear), (Floats3){turned.x * scale, turned.y * scale, scale},
-           (Floats)(2 + 2 * on_x + on_y));
-    vwrite(views, offsetof(RayView, sheared_origin), rotate_axes(o, on_x, on_y), 1 / v3_dot(d, d));
+    const ShearLanes shears = shears_of(o, d);
+    vwrite(views, offsetof(RayView, shear), shears.shear, (Floats)(2 + 2 * shears.on_x + shears.on_y));
+    vwrite(views, offsetof(RayView, sheared_origin), shears.origin, 1 / v3_dot(d, d));
 }
 
 // Reads the rows of a tree at a ray's time, just as phase_blend would. `moves` is always a constant.

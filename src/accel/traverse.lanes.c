@@ -7,9 +7,8 @@
 // ray (Fuetterling et al., "Accelerated Single Ray Tracing for Wide Vector Units", 2017). A ray that
 // stops at any hit does without that order.
 #include "accel/curves.h"
-#include "accel/intersect_lanes.h"
+#include "accel/loose_lanes.h"
 #include "accel/pose_lanes.h"
-#include "accel/rays_lanes.h"
 
 enum { LEAF_LEAD = 6 }; // visits by which a fetch goes ahead
 
@@ -352,14 +351,19 @@ static void launch(Flight *flight, bool any) {
     Mask sound = vfirst(flight->rays->count - first) & v3_is_finite(ray.origin) &
                  v3_is_finite(ray.direction) & (v3_largest(v3_abs(ray.direction)) > 0);
     hit_endless(flight, first, &ray, sound, any);
-    unsigned flying = vbits(any ? sound & (vload_int(hits->instance + first) == NO_HIT) : sound);
+    if (flight->world->loose.count)
+        loose_hit(flight->world, &ray, sound, hits, first);
+    const BvhRef root = flight->world->bvh.root;
+    if (root == BVH_END)
+        return;
+    sound &= loose_reach_tree(flight->world, &ray, vload(hits->distance + first));
+    const unsigned flying = vbits(any ? sound & (vload_int(hits->instance + first) == NO_HIT) : sound);
+    if (!flying)
+        return;
 
     void *views[LANES];
     FOR_LANES (lane)
         views[lane] = &tracer->views[2 * FLIGHT_SLOTS];
-    const BvhRef root = flight->world->bvh.root;
-    if (root == BVH_END)
-        return;
     const bool travels = flight->world->bvh.step_count && (root & BVH_KIND_MASK) == BVH_NODE;
     const unsigned root_queue = (root & BVH_KIND_MASK) + travels * QUEUE_BLENDED;
     Visit *free_end = tracer->queue_ends[BVH_END], *root_end = tracer->queue_ends[root_queue];

@@ -1,5 +1,7 @@
 // Entering an instance costs about as much as testing a leaf. So spheres and small meshes that stand
-// still are copied into the world's own tree, and only the rest are entered.
+// still are copied into the world's own tree, and only the rest are entered. Where such meshes are
+// few, as floors and walls are, they are left loose: a vector of rays tests them all sooner than each ray
+// would find its way to one, and most rays then have no need of the tree.
 #include "accel/world.h"
 
 #include "accel/leaf.h"
@@ -7,6 +9,7 @@
 enum {
     SMALL_MESH = 64,            // triangles
     COPIED_TRIANGLES = 1 << 16, // in all, since the world's tree is rebuilt whenever anything moves
+    FEW_LOOSE_TRIANGLES = 16,   // may be loose even beside a large tree, which would find them at little cost
     MANY_MOVING = 32,           // with this many moving instances, the world's boxes move too
 };
 
@@ -137,18 +140,58 @@ static uint32_t add_copy(Gathering *gathering, uint32_t instance, uint32_t primi
     return (uint32_t)gathering->copies.count - 1;
 }
 
+static bool leaves_meshes_loose(const World *world) {
+    size_t triangles = 0, others = 0;
+    for (size_t i = 0; i < world->instances.count && triangles <= LOOSE_TRIANGLES; i++) {
+        const Instance *instance = &world->instances.items[i];
+        if (is_small_mesh(instance) && stands_still(world, i))
+            triangles += instance->part->count;
+        else
+            others++;
+    }
+    return triangles <= (others <= BVH_WIDTH ? LOOSE_TRIANGLES : FEW_LOOSE_TRIANGLES);
+}
+
+// Corners in the same place become one vertex.
+static void add_loose(World *world, uint32_t index) {
+    const Instance *instance = &world->instances.items[index];
+    LooseMesh mesh = {(int32_t)index, instance->flags, 0, (int)instance->part->count};
+    for (uint32_t triangle = 0; triangle < instance->part->count; triangle++) {
+        Float3 corners[3];
+        copied_triangle(instance, triangle, corners);
+        for (int corner = 0; corner < 3; corner++) {
+            const Float3 point = mesh.vertices[mesh.vertex_count] = corners[corner], *same = mesh.vertices;
+            while (same < mesh.vertices + mesh.vertex_count &&
+                   (same->x != point.x || same->y != point.y || same->z != point.z))
+                same++;
+            mesh.corners[triangle][corner] = (uint16_t)(same - mesh.vertices);
+            mesh.vertex_count += same == mesh.vertices + mesh.vertex_count;
+        }
+    }
+    ARRAY_PUSH(world->loose, mesh);
+}
+
+static void set_box(World *world, Bounds bounds) {
+    const BvhItem box = leaf_box_item(0, BVH_NODE, bounds);
+    world->box[0] = (Float3){box.min[0], box.min[1], box.min[2]};
+    world->box[1] = (Float3){box.max[0], box.max[1], box.max[2]};
+}
+
 void world_build(World *world, Accelerator accelerator, Pool *pool) {
     Gathering gathering = {.world = world};
     size_t copied = 0;
     const bool travels = accelerator == ACCELERATOR_BVH && has_many_moving(world);
+    const bool loose = accelerator == ACCELERATOR_BVH && leaves_meshes_loose(world);
     world->blends = travels;
-    world->endless.count = 0;
+    world->endless.count = world->loose.count = 0;
     for (uint32_t i = 0; i < world->instances.count; i++) {
         const Instance *instance = &world->instances.items[i];
         const bool still = stands_still(world, i);
         world->blends |= instance->part->step_count > 0;
         if (instance->part->endless) {
             ARRAY_PUSH(world->endless, (int32_t)i);
+        } else if (still && is_small_mesh(instance) && loose) {
+            add_loose(world, i);
         } else if (still && is_small_mesh(instance) && copied < COPIED_TRIANGLES) {
             copied += instance->part->count;
             for (uint32_t primitive = 0; primitive < instance->part->count; primitive++) {
@@ -169,8 +212,13 @@ void world_build(World *world, Accelerator accelerator, Pool *pool) {
     world->bvh = bvh_build(&(BvhInput){gathering.items.items, gathering.items.count, false, fill_copies,
                                        &gathering, accelerator},
                            pool);
+    Bounds bounds = bounds_empty();
+    for (size_t i = 0; i < gathering.items.count; i++)
+        bounds = bounds_union(bounds, leaf_item_bounds(&gathering.items.items[i]));
     if (travels)
-        bvh_refit(&world->bvh, &(BvhRefit){1, refill_world, world, accelerator}, pool);
+        bounds = bvh_refit(&world->bvh, &(BvhRefit){1, refill_world, world, accelerator}, pool).bounds;
+    if (gathering.items.count)
+        set_box(world, bounds);
     free(gathering.items.items);
     free(gathering.copies.items);
 }
@@ -181,6 +229,7 @@ void world_free(World *world) {
     free(world->poses.items);
     free(world->lifetimes.items);
     free(world->endless.items);
+    free(world->loose.items);
     *world = (World){0};
 }
 

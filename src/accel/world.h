@@ -17,6 +17,16 @@ typedef struct Instance {
     uint16_t flags; // the caller's own, for Rays.ignore
 } Instance;
 
+enum { LOOSE_TRIANGLES = 96 }; // in all
+
+// A mesh that is kept out of the world's tree, in the world's space.
+typedef struct LooseMesh {
+    int32_t instance, flags;
+    int vertex_count, triangle_count;
+    Float3 vertices[3 * LOOSE_TRIANGLES];
+    uint16_t corners[LOOSE_TRIANGLES][3];
+} LooseMesh;
+
 // Fill in `instances` and `poses`, then call world_build. Zero is an empty world.
 typedef struct World {
     ARRAY(Instance) instances;
@@ -24,6 +34,8 @@ typedef struct World {
     ARRAY(Lifetime) lifetimes; // of each instance, in the rays' time; empty if all are always there
 
     Bvh bvh;
+    Float3 box[2];          // the lower and upper corner round all that is in the tree
+    ARRAY(LooseMesh) loose; // in order of instance
     ARRAY(int32_t) endless; // instances that no box can hold
     bool blends;            // its tree, or that of a part, has several frames
 } World;
