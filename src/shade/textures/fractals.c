@@ -2,12 +2,15 @@
 // Texturing of Complex Surfaces", 1985).
 #include "math/noise.h"
 #include "shade/textures/node.h"
+#include "shade/textures/quick_noise.h"
 
 // Measured: the mean of |noise_gradient|.
 static const double MEAN_MAGNITUDE = 0.177;
 
-// As noise_fractal and noise_turbulence, but octaves that are finer than the width give their mean.
-static double filtered_octaves(const Fractal *fractal, Vec3 point, double width, bool absolute) {
+// As noise_fractal, or the same of absolute values, but octaves that are finer than the width give their
+// mean.
+static double filtered_octaves(const Lookup *lookup, const Fractal *fractal, Vec3 point, double width,
+                               bool absolute) {
     const Vec3 shift = {0.3183, 0.5772, 0.7071}; // keeps the octaves' zeros apart
     const double mean = absolute ? MEAN_MAGNITUDE : 0;
     double sum = 0, total = 0, amplitude = 1;
@@ -15,8 +18,10 @@ static double filtered_octaves(const Fractal *fractal, Vec3 point, double width,
         const double weight = amplitude * detail_kept(width);
         point = vec3_add(point, shift);
         if (weight > 0) {
-            const double value =
-                noise_gradient(point, fractal->seed * NOISE_MAX_OCTAVES + (uint32_t)octave, NULL);
+            const uint32_t seed = fractal->seed * NOISE_MAX_OCTAVES + (uint32_t)octave;
+            // A slope over so short a way needs the precision of doubles.
+            const double value = lookup->for_slope && width < 1e-3 ? noise_gradient(point, seed, NULL)
+                                                                   : quick_noise(point, seed);
             sum += weight * ((absolute ? fabs(value) : value) - mean);
         }
         total += amplitude;
@@ -47,7 +52,7 @@ static double noise_at(const TextureNode *node, const Lookup *lookup, bool absol
     const Noise *noise = node->values;
     const Site site = node_site(node, lookup->point, noise->size);
     const Fractal fractal = {(uint32_t)noise->seed, noise->octaves, noise->lacunarity, noise->gain};
-    return filtered_octaves(&fractal, site.position, vec3_largest(site_widths(&site, lookup->point)),
+    return filtered_octaves(lookup, &fractal, site.position, vec3_largest(site_widths(&site, lookup->point)),
                             absolute);
 }
 
@@ -114,11 +119,11 @@ static Vec3 evaluate_marble(const TextureNode *node, const Lookup *lookup) {
     const Fractal wander = {2 * (uint32_t)marble->seed, marble->octaves, 2.1, 0.56},
                   clouds = {wander.seed + 1, 2, 2.7, 0.5};
     const double warp = 3.6 * marble->distortion *
-                        filtered_octaves(&wander, vec3_scale(site.position, 0.7), 0.7 * width, false);
+                        filtered_octaves(lookup, &wander, vec3_scale(site.position, 0.7), 0.7 * width, false);
     const double phase = vec3_dot(site.position, across) + warp, blur = width * (1 + marble->distortion);
     // Bold veins come and go, with a haze round them and hairlines between them.
     const double bold =
-        scalar_clamp(0.65 + 1.6 * filtered_octaves(&clouds, site.position, width, false), 0.1, 1);
+        scalar_clamp(0.65 + 1.6 * filtered_octaves(lookup, &clouds, site.position, width, false), 0.1, 1);
     const double veins =
         bold * (0.7 * filtered_peaks(phase, blur, 10) + 0.35 * filtered_peaks(phase, blur, 2));
     const double hairlines = 0.4 * (1.1 - bold) * filtered_peaks(2 * phase + warp + 0.37, 3 * blur, 10);
@@ -153,7 +158,7 @@ static Vec3 evaluate_wood(const TextureNode *node, const Lookup *lookup) {
     const Fractal wander = {2 * (uint32_t)wood->seed, wood->octaves, 2.3, 0.4},
                   fibres = {wander.seed + 1, 2, 2.3, 0.7};
     const double warp =
-        filtered_octaves(&wander, vec3_mul(p, slow), vec3_largest(vec3_mul(widths, slow)), false);
+        filtered_octaves(lookup, &wander, vec3_mul(p, slow), vec3_largest(vec3_mul(widths, slow)), false);
     const double radius = sqrt(p.x * p.x + p.z * p.z) + 3.5 * wood->distortion * warp,
                  phase = radius - floor(radius);
     const double width = scalar_max(widths.x, widths.z), blur = scalar_clamp(width, softness, 1);
@@ -161,7 +166,7 @@ static Vec3 evaluate_wood(const TextureNode *node, const Lookup *lookup) {
         scalar_lerp(mean_ring, (ring_integral(phase + blur / 2) - ring_integral(phase - blur / 2)) / blur,
                     detail_kept(width));
     const double fibre =
-        filtered_octaves(&fibres, vec3_mul(p, fine), vec3_largest(vec3_mul(widths, fine)), false);
+        filtered_octaves(lookup, &fibres, vec3_mul(p, fine), vec3_largest(vec3_mul(widths, fine)), false);
     return lookup_between(lookup, wood->colors, 0.2 + 0.8 * ring + 0.6 * fibre + 0.3 * warp);
 }
 
