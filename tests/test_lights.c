@@ -117,6 +117,7 @@ TEST(every_light_follows_its_density) {
     static const struct {
         const char *lights, *objects;
         double lowest;
+        const char *simulators;
     } CASES[] = {
         {"{'type': 'sun', 'direction': [0.1, 0, -1], 'angle': 50}", "", 0.8},
         {"{'type': 'sky', 'sun_size': 60, 'elevation': 20, 'azimuth': 90}", "", -1},
@@ -134,15 +135,19 @@ TEST(every_light_follows_its_density) {
          "{'type': 'sphere', 'repeat': 7, 'position': ['=3 * cos(i * 0.9)', -1, '=3 * sin(i * 0.9)'], "
          "'material': {'emission': '=1 + i'}}",
          -1},
+        {"", "", 0.6,
+         "{'type': 'particles', 'bursts': [{'count': 1}], 'position': [0.3, 0, 2], 'velocity': [4, 1, 0], "
+         "'gravity': 0, "
+         "'radius': 0.5, 'stretch': 0.3, " GLOW "}"},
     };
-    // Points have no density, panels become triangles, and the sky becomes a map and a sun. Only simulators
-    // make segments.
-    unsigned kinds = 1U << LIGHT_point | 1U << LIGHT_spot | 1U << LIGHT_area | 1U << LIGHT_ambient |
-                     1U << LIGHT_sky | 1U << LIGHT_segment;
+    // Points have no density, panels become triangles, and the sky becomes a map and a sun.
+    unsigned kinds =
+        1U << LIGHT_point | 1U << LIGHT_spot | 1U << LIGHT_area | 1U << LIGHT_ambient | 1U << LIGHT_sky;
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        Studio *studio = studio_open(
-            "{'camera': {'position': [0, 0, 1], 'look_at': [0, 0, 0]}, 'lights': [%s], 'objects': [%s]}",
-            CASES[i].lights, CASES[i].objects);
+        Studio *studio =
+            studio_open("{'camera': {'position': [0, 0, 1], 'look_at': [0, 0, 0]}, 'lights': [%s], "
+                        "'objects': [%s], 'simulators': [%s]}",
+                        CASES[i].lights, CASES[i].objects, CASES[i].simulators ? CASES[i].simulators : "");
         Capture capture = {0};
         assert_true(capture_update(&capture, &studio->stage, NULL, &(Report){0}));
         Survey survey = {&capture.snapshot,

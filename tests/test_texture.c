@@ -1,5 +1,7 @@
+#include "math/noise.h"
 #include "math/random.h"
 #include "shade/texture.h"
+#include "shade/textures/quick_noise.h"
 #include "support/expect.h"
 #include "support/scratch.h"
 #include "support/studio.h"
@@ -167,8 +169,8 @@ TEST(a_sequence_plays_holds_and_loops) {
     static const struct {
         const char *keys, *numbers;
     } CASES[] = {{"'file': 'c%02d.png'", "345555"},
-                 {"'file': 'c##.png', 'loop': true, 'start': 4", "453453"},
-                 {"'file': 'c##.png', 'speed': -0.5, 'start': 5", "554433"}};
+                 {"'file': 'c##.png', 'loop': true, 'first': 4", "453453"},
+                 {"'file': 'c##.png', 'speed': -0.5, 'first': 5", "554433"}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         use("'type': 'image', %s", CASES[i].keys);
         for (int frame = 6; frame-- > 0;) {
@@ -213,17 +215,27 @@ TEST(simple_patterns_have_their_closed_forms) {
     expect_near(number(at((Vec3){1.9, 1e-7, 1}, UP)), number(at((Vec3){1.9, -1e-7, 1}, UP)), 0);
     edge.footprint = 0.4;
     expect_near(fabs(number(edge) - 0.5), 0.25, 1e-9);
-    use("'type': 'gradient', 'shape': 'radial', 'range': [1, 9]");
+    use("'type': 'gradient', 'kind': 'radial', 'range': [1, 9]");
     expect_near(number(at((Vec3){3, 7, 4}, UP)), 0.5, 1e-12);
     use("'type': 'gradient', 'rotation': [0, 0, -90], 'space': 'world'");
     expect_near(number((TexturePoint){.world_position = {0.3, 0, 0}}), 0.3, 1e-12);
     // At zoom 3 a unit is a unit. The orbit of i is bounded, and that of 0.26 is not.
-    use("'type': 'mandelbrot', 'center': [0, 0], 'zoom': 3, 'inside': 1, 'colors': [0, 0]");
+    use("'type': 'mandelbrot', 'center': [0, 0], 'zoom': 3, 'inside_color': 1, 'colors': [0, 0]");
     expect_near(number(at((Vec3){0, 0, -1}, UP)), 1, 0);
     expect_near(number(at((Vec3){0.26, 0, 0}, UP)), 0, 0);
     use("'type': 'grid', 'dimensions': [2, 1, 2], 'values': [0, 1, 2, 5], 'size': 2");
     expect_near(number(at((Vec3){0, 0.3, 0.25}, UP)), 0.25 * 0.5 + 0.75 * 3.5, 1e-12);
     expect_near(number(at((Vec3){1.1, 0, 0}, UP)), 0, 0);
+}
+
+TEST(quick_noise_is_the_plain_noise) {
+    Random random = {5};
+    for (uint32_t i = 0; i < 3000; i++) {
+        const double reach = pow(10, i % 25);
+        Vec3 point = {random_unit(&random) - 0.5, random_unit(&random) - 0.5, random_unit(&random) - 0.5};
+        point = (Vec3){point.x * reach, i % 3 ? point.y * 9 : round(point.y * 9), point.z * 300};
+        expect_near(quick_noise(point, i * i * i), noise_gradient(point, i * i * i, NULL), 3e-6);
+    }
 }
 
 TEST(ramps_and_mixes_combine_their_inputs) {
@@ -377,6 +389,7 @@ int main(void) {
         cmocka_unit_test(a_sequence_plays_holds_and_loops),
         cmocka_unit_test(patterns_fade_to_their_own_mean),
         cmocka_unit_test(simple_patterns_have_their_closed_forms),
+        cmocka_unit_test(quick_noise_is_the_plain_noise),
         cmocka_unit_test(ramps_and_mixes_combine_their_inputs),
         cmocka_unit_test(bumps_and_normal_maps_tilt_the_right_way),
         cmocka_unit_test(a_morph_carries_each_cell_onto_the_blended_one),

@@ -37,7 +37,6 @@ typedef struct RenderSettings {
     int spp, max_bounces, seed;
     bool roulette, wireframe;
     double noise_threshold, clamp, roughen, patch_size, time_limit;
-
 } RenderSettings;
 
 extern const ParamType IMAGE_SETTINGS_TYPE, RENDER_SETTINGS_TYPE, FOG_TYPE;

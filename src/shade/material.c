@@ -68,9 +68,7 @@ static Vec3 paint(Painter *painter, const Paint *field, double most) {
     if (!field->texture)
         return field->value;
     if (painter->point)
-        return vec3_min(
-            vec3_max(texture_color(painter->textures, field->texture, painter->point), vec3_all(0)),
-            vec3_all(most));
+        return vec3_clamp(texture_color(painter->textures, field->texture, painter->point), 0, most);
     note_texture(painter, field->texture);
     return vec3_all(0.5);
 }
@@ -179,7 +177,6 @@ int material_set_add_lamp(MaterialSet *set, Vec3 radiance) {
 void material_set_free(MaterialSet *set) {
     free(set->list.items);
     texture_set_free(&set->textures);
-
     *set = (MaterialSet){0};
 }
 

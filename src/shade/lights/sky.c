@@ -107,7 +107,7 @@ static Daylight *update(const LightInput *input, double sun_rise) {
     if (!input->cache->data)
         *input->cache = (LightCache){memory_zeroed(1, sizeof(Daylight)), release};
     Daylight *daylight = input->cache->data;
-    const Vec3 ground = vec3_min(vec3_max(sky->ground, vec3_all(0)), vec3_all(1));
+    const Vec3 ground = vec3_clamp(sky->ground_color, 0, 1);
     const bool new_air = !daylight->atmosphere || daylight->haze != sky->haze ||
                          vec3_largest(vec3_abs(vec3_sub(daylight->ground, ground))) > 0;
     if (new_air) {

@@ -5,7 +5,7 @@
 
 typedef struct Sky {
     double elevation, azimuth, haze;
-    Vec3 ground;
+    Vec3 ground_color;
     double sun_size, sun_intensity, adaptation;
 } Sky;
 

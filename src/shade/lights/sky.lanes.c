@@ -10,7 +10,7 @@ static const Param PARAMS[] = {
      .unit = "degrees"},
     {PARAM(Sky, haze, NUMBER, "1", "Dust and droplets: 0 is mountain air, 1 a clear day and 10 a milky one"),
      RANGE(0, 30)},
-    {PARAM(Sky, ground, COLOR, "[0.22, 0.2, 0.17]", "The colour of the land below the horizon")},
+    {PARAM(Sky, ground_color, COLOR, "[0.22, 0.2, 0.17]", "The colour of the land below the horizon")},
     {PARAM(Sky, sun_size, NUMBER, "0.53",
            "The sun's width, which softens shadows and leaves its strength alone"),
      RANGE(0, 90), .unit = "degrees"},

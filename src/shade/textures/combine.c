@@ -96,7 +96,7 @@ static Vec3 evaluate_mix(const TextureNode *node, const Lookup *lookup) {
     const Vec3 mixed = mix->mode == MODE_ADD
                            ? vec3_add_scaled(first, second, amount)
                            : vec3_mul(first, vec3_add_scaled(vec3_all(1 - amount), second, amount));
-    return vec3_min(vec3_max(mixed, vec3_all(-largest)), vec3_all(largest));
+    return vec3_clamp(mixed, -largest, largest);
 }
 
 const TextureType TEXTURE_TYPE_MIX = {

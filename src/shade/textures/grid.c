@@ -1,8 +1,7 @@
 // A box of samples, each at the centre of its cell, blended trilinearly.
+#include "base/bytes.h"
 #include "geom/fields/volume.h"
 #include "shade/textures/node.h"
-
-#include <string.h>
 
 enum { FORMAT_UINT8, FORMAT_UINT16, FORMAT_FLOAT32 };
 
@@ -32,14 +31,10 @@ static double sample_at(const Grid *grid, size_t index) {
         return ((const double *)grid->values.items)[index];
     const uint8_t *bytes = (const uint8_t *)((const Text *)grid->file)->bytes;
     if (grid->format == FORMAT_UINT16)
-        return (bytes[2 * index] | bytes[2 * index + 1] << 8) * (1.0 / 65535);
+        return bytes_little_16(bytes + 2 * index) * (1.0 / 65535);
     if (grid->format != FORMAT_FLOAT32)
         return bytes[index] * (1.0 / 255);
-    bytes += 4 * index;
-    const uint32_t word = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-    float value;
-    memcpy(&value, &word, sizeof value);
-    return value;
+    return bytes_as_float(bytes_little_32(bytes + 4 * index));
 }
 
 static size_t sample_count(const Grid *grid) {

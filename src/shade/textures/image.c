@@ -13,7 +13,7 @@ typedef struct ImageTexture {
     double turn;
     int wrap, wrap_v, filter, color_space, channel;
     bool alpha;
-    int start, loop;
+    int first, loop;
     double speed;
 } ImageTexture;
 
@@ -41,7 +41,7 @@ static const Param PARAMS[] = {
      CHOICES("auto", "rgb", "red", "green", "blue", "alpha")},
     {PARAM(ImageTexture, alpha, BOOL, "true",
            "Whether its alpha counts; if not, the colours of clear pixels show")},
-    {PARAM(ImageTexture, start, INT, NULL, "The number of the picture at frame 0; the lowest unless given"),
+    {PARAM(ImageTexture, first, INT, NULL, "The number of the picture at frame 0; the lowest unless given"),
      NOT_NEGATIVE},
     {PARAM(ImageTexture, speed, NUMBER, NULL,
            "Pictures per frame; 1 unless given, and negative to go backwards"),
@@ -63,11 +63,11 @@ static bool check(const void *values, Complaint *complaint) {
         return param_complain(complaint, "channel",
                               "is alpha, but \"alpha\" is false; remove one of the two");
     if (!footage->picture)
-        return image->start < 0 ||
-               (image->start >= footage->sequence.first && image->start <= footage->sequence.last) ||
-               param_complain(complaint, "start", "is %d, but the pictures run from %d to %d", image->start,
+        return image->first < 0 ||
+               (image->first >= footage->sequence.first && image->first <= footage->sequence.last) ||
+               param_complain(complaint, "first", "is %d, but the pictures run from %d to %d", image->first,
                               footage->sequence.first, footage->sequence.last);
-    const char *given = image->start >= 0      ? "start"
+    const char *given = image->first >= 0      ? "first"
                         : !isnan(image->speed) ? "speed"
                         : image->loop >= 0     ? "loop"
                                                : NULL;
@@ -83,17 +83,11 @@ static bool follows_uv(const void *values) {
 }
 
 static int picture_number(const void *values, int frame) {
-    const double rounding = 1e-6; // so that a speed of 0.1 reaches picture 3 at frame 30
     const ImageTexture *image = values;
     const Footage *footage = image->file;
-    if (footage->picture)
-        return 0;
-    const double speed = isnan(image->speed) ? 1 : image->speed,
-                 count = footage->sequence.last - footage->sequence.first + 1.0;
-    const double place = (image->start < 0 ? 0 : image->start - footage->sequence.first) +
-                         trunc(frame * speed + copysign(rounding, speed));
-    return footage->sequence.first +
-           (int)(image->loop > 0 ? place - count * floor(place / count) : scalar_clamp(place, 0, count - 1));
+    return footage->picture
+               ? 0
+               : sequence_number_at(&footage->sequence, image->first, image->speed, image->loop > 0, frame);
 }
 
 typedef struct Kept {

@@ -3,7 +3,7 @@
 
 typedef struct Mandelbrot {
     List colors;
-    Paint inside;
+    Paint inside_color;
     Vec2 center;
     double zoom;
     int iterations;
@@ -11,7 +11,7 @@ typedef struct Mandelbrot {
 
 static const Param PARAMS[] = {
     TWO_COLORS(Mandelbrot, "[[0.01, 0.03, 0.2], [1, 0.75, 0.25]]", "Far from the set, and at its edge"),
-    {PARAM(Mandelbrot, inside, COLOR, "0", "Of the set itself"), .flags = PARAM_TEXTURED},
+    {PARAM(Mandelbrot, inside_color, COLOR, "0", "Of the set itself"), .flags = PARAM_TEXTURED},
     {PARAM(Mandelbrot, center, VEC2, "[-0.7, 0]", "The complex number in the middle")},
     {PARAM(Mandelbrot, zoom, NUMBER, "1", "At 1 the whole set fits a unit square"),
      RANGE(1e-6, PARAM_LARGEST)},
@@ -50,7 +50,7 @@ static Vec3 evaluate(const TextureNode *node, const Lookup *lookup) {
     const double steps = steps_to_escape((Vec2){set->center.x + flat.x * span, set->center.y + flat.y * span},
                                          set->iterations);
     if (steps < 0)
-        return lookup_paint(lookup, &set->inside);
+        return lookup_paint(lookup, &set->inside_color);
     return lookup_between(lookup, set->colors, smooth_step(0.04, 0.3, steps / set->iterations));
 }
 

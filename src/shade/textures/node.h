@@ -103,8 +103,7 @@ static inline Vec3 lookup_between(const Lookup *lookup, List colors, double shar
     { PARAM(Struct, seed, INT, "0", "Chooses another pattern of the same kind") }
 
 static inline double smooth_step(double low, double high, double x) {
-    const double share = scalar_clamp((x - low) / (high - low), 0, 1);
-    return share * share * (3 - 2 * share);
+    return scalar_smoothstep(scalar_clamp((x - low) / (high - low), 0, 1));
 }
 
 // How much is left of detail whose features are 1 apart, when a footprint is this wide.
