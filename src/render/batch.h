@@ -23,8 +23,9 @@ typedef struct FrameJob {
     int run_bits;                  // runs of 2^run_bits of them go to each half of its guides in turn
     bool guided;                   // paths fill in `guides`
     bool guides_only;              // and end as soon as they have
-    bool gathers;     // paths get direct light alone at the first matte surface, and note it in `gathering`
-    float bsdf_favor; // multiplies the pdfs of BSDFs where they are weighed against lights'
+    bool gathers; // paths get direct light alone at the first matte surface, and note it in `gathering`
+    const struct Portal *portal; // may be NULL
+    float bsdf_favor;            // multiplies the pdfs of BSDFs where they are weighed against lights'
 } FrameJob;
 
 // A plain job for about `samples` a pixel. The settings must be complete, and last as long as the job.
@@ -43,6 +44,7 @@ enum {
     PATH_CAUGHT = 1 << 19,      // it only measures the light on a shadow catcher
     PATH_UNSEEING = 1 << 20,    // it ignores emission until it has turned
     PATH_BLURRED = 1 << 21,     // it has been spread too widely to show a picture
+    PATH_AIMED = 1 << 22,       // its last bounce was towards a portal
 };
 
 // Beside the rays of the same index.
@@ -103,7 +105,8 @@ typedef struct Batch {
     Inside insides[BATCH_ROOM], shadow_insides[BATCH_ROOM]; // by sample; kept up only if a material encloses
     Gathering gathering;
     Guides guides;
-    struct RayTree *tree; // made by the first Whitted frame
+    struct Sightings *sightings; // if not NULL, paths note their bounces there; see portal.h
+    struct RayTree *tree;        // made by the first Whitted frame
 } Batch;
 
 // Enough bits to number this many samples.

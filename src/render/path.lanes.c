@@ -3,6 +3,7 @@
 // A step is a bounce, or a pass through something that does not turn the path, or a stride of a subsurface
 // walk.
 #include "render/guides_lanes.h"
+#include "render/portal_lanes.h"
 #include "render/shadows_lanes.h"
 
 enum {
@@ -33,6 +34,7 @@ typedef struct Vertex {
     Bsdf bsdf;
     LightQuery lighting;
     Floats distant_share;
+    Floats portal_chance; // that the next direction is drawn from the job's portal
 } Vertex;
 
 LANES_INLINE Mask has(Ints bits, int32_t flag) {
@@ -244,6 +246,23 @@ static void cross_surface(const Vertex *vertex, unsigned lane, Inside *inside) {
     }
 }
 
+// Only a matte lobe has a use for directions that were not its own choice.
+LANES_INLINE Mask is_matte(const Vertex *vertex) {
+    const Surface *surface = &vertex->surface;
+    const Floats3 mixture = vread(&surface->materials, offsetof(Material, metallic)).xyz;
+    const Mask painted = (surface->kind == MATERIAL_pbr) & (mixture.x + mixture.y < 0.5F);
+    return painted | (surface->kind == MATERIAL_diffuse) | (surface->kind == MATERIAL_phong) |
+           (surface->kind == MATERIAL_blinn_phong);
+}
+
+// Of the next direction, given the BSDF's own.
+LANES_INLINE Floats scattering_pdf(const FrameJob *job, const Vertex *vertex, Floats3 direction,
+                                   Floats bsdf_pdf) {
+    return job->portal ? vlerp(bsdf_pdf, portal_pdf(job->portal, vertex->lighting.point, direction),
+                               vertex->portal_chance)
+                       : bsdf_pdf;
+}
+
 // Queues a shadow ray, with the light that it brings if nothing blocks it.
 static void sample_light(const FrameJob *job, Batch *batch, Mask lanes, Vertex *vertex) {
     const Snapshot *snapshot = job->snapshot;
@@ -268,8 +287,9 @@ static void sample_light(const FrameJob *job, Batch *batch, Mask lanes, Vertex *
     const Uints scrambled = vhash(random.x ^ vhash(random.y));
     shadows_look_up_emission(snapshot, useful, sites, scrambled, &sample);
     // A caught path gathers no emission, so nearby lights are left to sampling alone.
-    const Floats weight =
-        light_mis_weight(sample.pdf, vkeep(~caught | sample.distant, bsdf.pdf * job->bsdf_favor));
+    const Floats weight = light_mis_weight(
+        sample.pdf, vkeep(~caught | sample.distant,
+                          scattering_pdf(job, vertex, sample.direction, bsdf.pdf) * job->bsdf_favor));
     const Floats3 light =
         v3_mul(v3_mul(vertex->path.throughput, bsdf.value), v3_scale(sample.weight, weight));
     add_unshadowed(batch, useful & caught, vertex->path.sample, light);
@@ -335,12 +355,55 @@ static void note_gathering(const FrameJob *job, Batch *batch, Mask lanes, Vertex
     path->state = vselect_int(lanes, (path->state & ~PATH_BOUNCES) | job->render->max_bounces, path->state);
 }
 
+// Draws from the BSDF or the portal, and weighs as for their mixture. The sample keeps the BSDF's own pdf,
+// and the mixture's is returned.
+static Floats sample_with_portal(const FrameJob *job, Vertex *vertex, BsdfRandom random, BsdfSample *sample) {
+    const Floats chance = vertex->portal_chance;
+    const Mask aimed = vertex->scattering & (random.lobe < chance);
+    random.lobe = vclamp((random.lobe - chance) / (1 - chance), 0x1p-24F, 1 - 0x1p-24F);
+    bsdf_sample(&vertex->bsdf, vertex->scattering & ~aimed, &random, sample);
+    if (vany(aimed)) {
+        const Floats3 local =
+            v3_transform(&vertex->shading_from_world,
+                         portal_direction(job->portal, vertex->lighting.point, random.u, random.v));
+        BsdfValue value;
+        bsdf_evaluate(&vertex->bsdf, aimed, &local, &value);
+        *sample = bsdf_select(aimed, bsdf_weigh(local, &value, aimed), *sample);
+    }
+    const Floats pdf = scattering_pdf(
+        job, vertex, v3_transform_transposed(&vertex->shading_from_world, sample->direction), sample->pdf);
+    sample->weight = v3_scale(sample->weight, vselect(sample->pdf > 0, sample->pdf / pdf, 1 / (1 - chance)));
+    return pdf;
+}
+
+static void note_sightings(const Batch *batch, Mask lanes, const Vertex *vertex, Floats3 direction) {
+    const Mask matte = is_matte(vertex);
+    FOR_BITS (lane, vbits(lanes & v3_is_finite(vertex->lighting.point)))
+        ARRAY_PUSH(*batch->sightings,
+                   (Sighting){vertex->path.sample[lane], v3_lane(vertex->lighting.point, lane),
+                              v3_lane(vertex->surface.shading_normal, lane), v3_lane(direction, lane),
+                              vertex->path.pdf[lane], matte[lane] != 0});
+}
+
+// A path that was aimed at a portal carries little but is about to find much, there or one bounce further on.
+LANES_INLINE Mask may_be_ended(const Vertex *vertex, Mask was_aimed) {
+    const Ints state = vertex->path.state;
+    return vertex->scattering & ~was_aimed & ~has(state, PATH_AIMED) &
+           (((state & PATH_BOUNCES) > FIRST_ROULETTE_BOUNCE) | vertex->walking);
+}
+
 static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
-    const Mask turning = vertex->scattering;
+    const Mask turning = vertex->scattering, was_aimed = has(vertex->path.state, PATH_AIMED);
     const SobolPoint spread = paths_random(&vertex->path, vertex->step, RANDOM_BSDF);
+    const BsdfRandom random = {vunit(spread.x), vunit(spread.y), vunit(vertex->choice.x)};
     BsdfSample sample;
-    bsdf_sample(&vertex->bsdf, turning,
-                &(BsdfRandom){vunit(spread.x), vunit(spread.y), vunit(vertex->choice.x)}, &sample);
+    Floats pdf;
+    if (job->portal) {
+        pdf = sample_with_portal(job, vertex, random, &sample);
+    } else {
+        bsdf_sample(&vertex->bsdf, turning, &random, &sample);
+        pdf = sample.pdf;
+    }
     const Floats3 direction = v3_select(
         turning,
         fold_outwards(&vertex->surface,
@@ -353,12 +416,13 @@ static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
         turning & ~has(path->state, PATH_BLURRED) &
         (((sample.pdf > 0) & (sample.pdf < SHARP_DENSITY)) | (vertex->surface.kind == MATERIAL_subsurface));
     path->throughput = v3_select(turning, v3_mul(path->throughput, sample.weight), path->throughput);
-    path->pdf = vselect(turning, vkeep(spreads, sample.pdf * job->bsdf_favor), path->pdf);
+    path->pdf = vselect(turning, vkeep(spreads, pdf * job->bsdf_favor), path->pdf);
     path->lit_point = v3_select(turning, vertex->lighting.point, path->lit_point);
     path->lit_normal = v3_select(turning, vertex->lighting.normal, path->lit_normal);
     path->distant_share = vselect(turning, vertex->distant_share, path->distant_share);
-    path->state &= ~(turning & (PATH_FROM_CAMERA | PATH_UNSEEING));
-    path->state |= (spreads & PATH_DIFFUSED) | (blurs & PATH_BLURRED);
+    path->state &= ~(turning & (PATH_FROM_CAMERA | PATH_UNSEEING | PATH_AIMED));
+    path->state |=
+        (spreads & PATH_DIFFUSED) | (blurs & PATH_BLURRED) | (spreads & (pdf > 2 * sample.pdf) & PATH_AIMED);
     path->state += turning & ~vertex->walking & 1;
     Mask alive = (vertex->passing | (turning & sides_agree(vertex, direction, sample.direction))) &
                  (v3_largest(path->throughput) > 0);
@@ -382,10 +446,10 @@ static void carry_on(const FrameJob *job, Batch *batch, Vertex *vertex) {
         add_unshadowed(batch, caught, path->sample, v3_mul(path->throughput, radiance));
     }
     if (job->render->roulette && !job->gathers && vertex->step >= FIRST_ROULETTE_BOUNCE)
-        alive &= play_roulette(job->snapshot,
-                               alive & turning &
-                                   (((path->state & PATH_BOUNCES) > FIRST_ROULETTE_BOUNCE) | vertex->walking),
-                               path, vunit(vertex->choice.y));
+        alive &= play_roulette(job->snapshot, alive & may_be_ended(vertex, was_aimed), path,
+                               vunit(vertex->choice.y));
+    if (batch->sightings)
+        note_sightings(batch, alive & spreads, vertex, direction);
 
     RayLanes ray = surface_leave(&vertex->surface, &vertex->hit, direction, turning);
     ray.time = vertex->ray.time;
@@ -419,6 +483,9 @@ static void shade(const FrameJob *job, Batch *batch, Mask active, Vertex *vertex
     vertex->lighting.normal = v3_keep(~vertex->all_round, surface->shading_normal);
     vertex->lighting.time = vertex->ray.time;
     vertex->distant_share = vsplat(0);
+    if (job->portal)
+        vertex->portal_chance = vkeep(
+            is_matte(vertex), portal_chance(job->portal, vertex->lighting.point, surface->shading_normal));
     if (snapshot->lights.any_sampled && vany(vertex->scattering & ~vertex->walking))
         sample_light(job, batch, vertex->scattering & ~vertex->walking, vertex);
     carry_on(job, batch, vertex);
@@ -447,6 +514,8 @@ void LANES_NAME(path_follow)(const FrameJob *job, Batch *batch) {
         }
         if (batch->shadow_rays.count)
             shadows_resolve(job, batch);
+        if (batch->sightings)
+            portal_settle_sightings(batch);
     }
 }
 

@@ -2,11 +2,13 @@
 
 #include "render/denoise.h"
 #include "render/oidn.h"
+#include "render/portal.h"
 #include "render/tiles.h"
 
 struct Renderer {
     Workers workers;
     Film film;
+    Portal portal;
     Radiosity radiosity;
     uint64_t solved_for; // the contents
     Oidn *oidn;
@@ -24,6 +26,7 @@ void renderer_destroy(Renderer *renderer) {
     workers_destroy(&renderer->workers);
     radiosity_free(&renderer->radiosity);
     film_free(&renderer->film);
+    portal_free(&renderer->portal);
     oidn_close(renderer->oidn);
     free(renderer);
 }
@@ -85,7 +88,9 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *imag
     if (!check_materials(request, error) || !renderer_prepare(renderer, request->render, error))
         return false;
     const RenderSettings render = settings_complete(request->render, request->image);
-    const FrameJob job = plan_job(request, &render);
+    FrameJob job = plan_job(request, &render);
+    if (portal_find(&renderer->portal, &job, &renderer->workers))
+        job.portal = &renderer->portal;
     *tally = (RenderTally){.solved = job.gathers &&
                                      (!request->contents || request->contents != renderer->solved_for)};
     if (tally->solved && !radiosity_solve(&renderer->radiosity, &job, &renderer->workers, error))

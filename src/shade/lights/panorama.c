@@ -86,32 +86,6 @@ static void weigh_row(void *context, size_t y, int worker) {
     building->highlights[y] = highlight * building->mean * solid_angle(panorama, y);
 }
 
-static PanoramaChoices choices_create(size_t entries) {
-    // The renderer reads four entries at a time.
-    return (PanoramaChoices){memory_aligned_zeroed(entries + 3, sizeof(float)),
-                             memory_aligned_zeroed(entries + 3, sizeof(int32_t))};
-}
-
-// Turns the weights of the cells, which wait in `starts`, into a distribution. Returns their sum.
-static double accumulate(float *starts, int32_t *guides, int count) {
-    double total = 0, sum = 0;
-    for (int i = 0; i < count; i++)
-        total += starts[i];
-    for (int i = 0; i < count; i++) {
-        const double weight = starts[i];
-        starts[i] = (float)(total > 0 ? sum / total : (double)i / count);
-        sum += weight;
-    }
-    starts[count] = 1;
-    // The product is rounded as the renderer will round it.
-    for (int i = 0, cell = 0; i <= count; i++) {
-        while (cell + 1 < count && starts[cell + 1] * (float)count < (float)i)
-            cell++;
-        guides[i] = cell;
-    }
-    return total;
-}
-
 static void tabulate_row(void *context, size_t row, int worker) {
     (void)worker;
     const Building *building = context;
@@ -122,7 +96,7 @@ static void tabulate_row(void *context, size_t row, int worker) {
     for (int x = 0; x < panorama->width; x++)
         starts[x] = (above[x].density + above[x + 1].density + below[x].density + below[x + 1].density) / 4;
     const double height = row == 0 || row == (size_t)panorama->height ? 0.5 : 1;
-    building->weights[row] = height * accumulate(starts, panorama->columns.guides + first, panorama->width);
+    building->weights[row] = height * choices_accumulate(&panorama->columns, first, panorama->width);
 }
 
 static void normalize_row(void *context, size_t y, int worker) {
@@ -163,7 +137,7 @@ void panorama_build(Panorama *panorama, const Picture *picture, Pool *pool) {
     pool_for(pool, height + 1, tabulate_row, &building);
     for (size_t row = 0; row <= height; row++)
         panorama->rows.starts[row] = (float)building.weights[row];
-    const double total = accumulate(panorama->rows.starts, panorama->rows.guides, picture->height + 1);
+    const double total = choices_accumulate(&panorama->rows, 0, picture->height + 1);
     building.scale = total > 0 ? (double)(width * height) / total : 0;
     pool_for(pool, height, normalize_row, &building);
     free(sums);
@@ -171,10 +145,8 @@ void panorama_build(Panorama *panorama, const Picture *picture, Pool *pool) {
 
 void panorama_free(Panorama *panorama) {
     free(panorama->nodes);
-    free(panorama->rows.starts);
-    free(panorama->rows.guides);
-    free(panorama->columns.starts);
-    free(panorama->columns.guides);
+    choices_free(&panorama->rows);
+    choices_free(&panorama->columns);
     *panorama = (Panorama){0};
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "image/decode.h"
+#include "shade/choices.h"
 #include "shade/light.h"
 
 typedef struct PanoramaNode {
@@ -12,18 +13,12 @@ typedef struct PanoramaNode {
     float density; // of samples, over the unit square of the map
 } PanoramaNode;
 
-// Choices among `count` cells, by the inverse of a cumulative distribution. There may be many, end to end.
-typedef struct PanoramaChoices {
-    float *starts;   // count + 1 for each, from 0 to 1
-    int32_t *guides; // count + 1 for each: the cell that holds i / count, where a search can begin
-} PanoramaChoices;
-
 // Zero is empty.
 typedef struct Panorama {
     int width, height; // in pixels
     // Rows of width + 1, the last repeating the first. There is one for each pole, so height + 2 in all.
     PanoramaNode *nodes;
-    PanoramaChoices rows, columns;
+    Choices rows, columns;
     double power;     // luminance, summed over the sphere
     double highlight; // the part of that which stands far above the mean
     Float3 axes[3];   // the map's own, in the world

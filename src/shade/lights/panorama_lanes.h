@@ -2,6 +2,7 @@
 #pragma once
 
 #include "math/lanes_math.h"
+#include "shade/choices_lanes.h"
 #include "shade/lights/panorama.h"
 
 // The corners of a cell, each with its radiance and density.
@@ -50,27 +51,6 @@ LANES_INLINE Floats3 panorama_look_up(const Panorama *panorama, Floats3 directio
     return value.xyz;
 }
 
-// Finds the cell that holds `u`, in the choice whose entries begin at `first`, and stretches `u` over it.
-// The guides leave a cell or two to search on average. Unlike an alias table, this keeps strata whole.
-LANES_INLINE Ints panorama_choose(const PanoramaChoices *choices, Ints first, int count, Floats *u) {
-    const Records guides = VRECORDS(choices->guides, first + vto_int(*u * (float)count));
-    const Floats4 range = vread(&guides, 0);
-    Ints low = first + (Ints)range.xyz.x, high = first + (Ints)range.xyz.y;
-    while (vany(high - low > 2)) {
-        const Ints middle = (low + high + 1) >> 1;
-        const Mask beyond = vgather(choices->starts, middle) <= *u;
-        low = vselect_int(beyond, middle, low);
-        high = vselect_int(beyond, high, middle - 1);
-    }
-    const Records last = VRECORDS(choices->starts, low);
-    const Floats4 starts = vread(&last, 0);
-    const Mask second = starts.xyz.y <= *u, third = second & (starts.xyz.z <= *u);
-    const Floats start = vselect(third, starts.xyz.z, vselect(second, starts.xyz.y, starts.xyz.x)),
-                 end = vselect(third, starts.w, vselect(second, starts.xyz.z, starts.xyz.y));
-    *u = vclamp((*u - start) / (end - start), 0x1p-16F, 1 - 0x1p-16F);
-    return low - first - second - third;
-}
-
 // A point from 0 to 1 whose density runs in a line from a to b.
 LANES_INLINE Floats panorama_slope(Floats a, Floats b, Floats u) {
     const Floats share = a / (a + b), rest = 1 - share;
@@ -83,8 +63,8 @@ LANES_INLINE Floats3 panorama_sample(const Panorama *panorama, Floats u, Floats 
     const float width = (float)panorama->width, height = (float)panorama->height;
     u = vclamp(u, 0, 1 - 0x1p-24F);
     v = vclamp(v, 0, 1 - 0x1p-24F);
-    const Ints row = panorama_choose(&panorama->rows, (Ints){0}, panorama->height + 1, &v);
-    const Ints column = panorama_choose(&panorama->columns, row * (panorama->width + 1), panorama->width, &u);
+    const Ints row = choices_pick(&panorama->rows, (Ints){0}, panorama->height + 1, &v);
+    const Ints column = choices_pick(&panorama->columns, row * (panorama->width + 1), panorama->width, &u);
     const PanoramaCell cell = panorama_cell(panorama, column, row);
     const Floats down =
         panorama_slope(cell.above[0].w + cell.above[1].w, cell.below[0].w + cell.below[1].w, v);
