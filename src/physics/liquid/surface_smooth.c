@@ -34,13 +34,22 @@ typedef struct Smoothing {
     int round;
 } Smoothing;
 
+static inline bool is_buried(const Smoothing *smoothing, uint32_t vertex) {
+    return vertex >= smoothing->woven || smoothing->grains[vertex].buried;
+}
+
+// The slope of a triangle that reaches the waterline depends on where the lattice cuts it, and would make the
+// open surface flicker. So it counts only where there is no other.
 static void find_normals(Smoothing *smoothing) {
     const Channels *positions = smoothing->positions;
     Channels *normals = memset(smoothing->normals, 0, (smoothing->net->vertex_count + 1) * sizeof(Channels));
     for (size_t i = 0; i < smoothing->net->triangle_count; i++) {
         const uint32_t *corners = smoothing->net->triangles[i].corners;
+        const bool open = !(is_buried(smoothing, corners[0]) | is_buried(smoothing, corners[1]) |
+                            is_buried(smoothing, corners[2]));
         const Channels face = channels_cross(positions[corners[1]] - positions[corners[0]],
-                                             positions[corners[2]] - positions[corners[0]]);
+                                             positions[corners[2]] - positions[corners[0]]) *
+                              (open ? 1 : 1e-3F);
         normals[corners[0]] += face, normals[corners[1]] += face, normals[corners[2]] += face;
     }
     for (size_t i = 0; i < smoothing->net->vertex_count; i++) {
