@@ -54,6 +54,22 @@ TEST(the_tutorial_can_be_followed) {
     text_free(&page);
 }
 
+TEST(the_architecture_pages_examples_compile) {
+    Text page = read_page("docs/architecture.md");
+    const char *language = NULL;
+    int examples = 0;
+    for (char *rest = page.bytes, *block; (block = next_block(&rest, &language));) {
+        if (strcmp(language, "c") != 0)
+            continue;
+        scratch_write("example.c", block);
+        expect_success(shell_run(
+            "${CC:-cc} -std=c17 -D_GNU_SOURCE -I\"$PROJECT/src\" -Wall -Werror -fsyntax-only example.c"));
+        examples++;
+    }
+    assert_int_equal(examples, 3);
+    text_free(&page);
+}
+
 static glob_t find_pages(void) {
     glob_t pages;
     assert_int_equal(glob("docs/*.md", 0, NULL, &pages), 0);
@@ -173,6 +189,7 @@ TEST(the_gallery_shows_every_scene) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tutorial_can_be_followed),
+        cmocka_unit_test(the_architecture_pages_examples_compile),
         cmocka_unit_test(whole_scenes_in_the_manual_pass_check),
         cmocka_unit_test(links_lead_to_files),
         cmocka_unit_test(every_example_scene_passes_check),
