@@ -8,9 +8,11 @@
 
 // A pixel's unlit samples, or details, are a power of two in number.
 enum { DETAIL_BITS = 9, DETAIL_RUN_BITS = 4, FEWEST_DETAILS = 2 << DETAIL_RUN_BITS };
-// It deserves this many for each unit by which one of them may be off, as shown. A frame with fewer samples
-// than the second is a draft, and gets far fewer.
-static const double DETAILS_PER_DEVIATION = 1000, FULLY_DETAILED_SPP = 16;
+// Their number goes by how far one of them may be off, as shown: in proportion, and at glints by the root,
+// since the last pass will take out much of that noise.
+static const double DETAILS_PER_DEVIATION = 1000, DETAILS_PER_ROOT = 330;
+// A frame with fewer samples than this is a draft, and gets far fewer.
+static const double FULLY_DETAILED_SPP = 16;
 static const double LEAST_ALBEDO = 1e-6, HALF_TRUSTED_ALBEDO = 0.15;
 static const double BRIGHTEST = 1e14; // its square must fit a float
 
@@ -185,7 +187,8 @@ static void plan_details(const Denoising *work, const Pixel *pixel) {
     PixelSum *sum = &work->film->pixels[pixel->place];
     const int lit = sum->finite - sum->taken; // roughly, if some were not finite
     const double care = scalar_min(work->job->render->spp / FULLY_DETAILED_SPP, 1),
-                 deserved = care * care * scalar_min(DETAILS_PER_DEVIATION * deviation, 1 << DETAIL_BITS);
+                 most = scalar_min(DETAILS_PER_ROOT * sqrt(deviation), 1 << DETAIL_BITS),
+                 deserved = care * care * scalar_min(DETAILS_PER_DEVIATION * deviation, most);
     for (int wanted = FEWEST_DETAILS; wanted <= deserved; wanted *= 2)
         if (wanted > sum->wanted && wanted >= 2 * lit)
             sum->wanted = wanted;

@@ -273,8 +273,6 @@ static void sample_light(const FrameJob *job, Batch *batch, Mask lanes, Vertex *
     light_set_sample(&vertex->lighting, lanes, random.x, random.y, &sample);
     vertex->lighting.sites = NULL;
     vertex->distant_share = sample.distant_share;
-    if (job->guides_only) // it needs just that share, to weigh glare as the full paths did
-        return;
 
     const Floats3 local = v3_transform(&vertex->shading_from_world, sample.direction);
     BsdfValue bsdf;
@@ -486,7 +484,9 @@ static void shade(const FrameJob *job, Batch *batch, Mask active, Vertex *vertex
     if (job->portal)
         vertex->portal_chance = vkeep(
             is_matte(vertex), portal_chance(job->portal, vertex->lighting.point, surface->shading_normal));
-    if (snapshot->lights.any_sampled && vany(vertex->scattering & ~vertex->walking))
+    if (job->guides_only) // it needs just this share, to weigh glare as the full paths did
+        vertex->distant_share = light_set_distant_share(&vertex->lighting);
+    else if (snapshot->lights.any_sampled && vany(vertex->scattering & ~vertex->walking))
         sample_light(job, batch, vertex->scattering & ~vertex->walking, vertex);
     carry_on(job, batch, vertex);
 }

@@ -5,10 +5,10 @@
 #include "render/smoothing.h"
 
 // As in SmoothingPass. The variances of later passes are too low, since neighbours then share their noise.
-static const float FIRST_TOLERANCE = 2, LATER_TOLERANCE = 3, SPREAD = 6, SOFT_TOLERANCE = 1.5F,
+static const float FIRST_TOLERANCE = 3.5F, LATER_TOLERANCE = 4.5F, SPREAD = 6, SOFT_TOLERANCE = 1.5F,
                    SOFT_SPREAD = 2;
 // The noise's energy is only an estimate, and it is worse to give back noise than to lose detail.
-static const float NOISE_MARGIN = 1.6F;
+static const float NOISE_MARGIN = 1.5F;
 
 static SmoothingStage *const STEADY_VARIANCE[] = ISA_VERSIONS(steady_variance_row),
                              *const SMOOTH[] = ISA_VERSIONS(smooth_row),

@@ -53,12 +53,15 @@ EMITTER_TYPES(DECLARE_LIGHT)
 #undef DECLARE_LIGHT
 
 #define light_types LANES_NAME(light_types)
+#define light_set_distant_share LANES_NAME(light_set_distant_share)
 #define light_set_sample LANES_NAME(light_set_sample)
 #define light_set_hit_pdf LANES_NAME(light_set_hit_pdf)
 #define light_set_escape LANES_NAME(light_set_escape)
 
 extern const LightType *const light_types[]; // by LightKind
 
+// The chance that light_set_sample picks a distant light.
+Floats light_set_distant_share(const LightQuery *query);
 // Picks a light for each lane and samples it; the weights and pdfs allow for the pick. The random numbers
 // are fractions of 2^32. It fills in the query's lights.
 void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, LightSample *result);

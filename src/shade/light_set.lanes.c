@@ -28,7 +28,7 @@ LANES_INLINE Branch weigh_branch(const LightQuery *query, const Records *nodes, 
     return (Branch){vclamp(center.w * cosines / square, 0, 1e37F), (Ints)half.w, (Ints)facing.w};
 }
 
-static Floats distant_share(const LightQuery *query) {
+Floats light_set_distant_share(const LightQuery *query) {
     const LightSet *set = query->set;
     if (!set->tree.nodes.count || !(set->distant_irradiance > 0))
         return vsplat(set->distant_irradiance > 0);
@@ -101,7 +101,7 @@ static Mask catch_up(LightQuery *query, Mask changing, Light copies[LANES]) {
 void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, LightSample *result) {
     const LightSet *set = query->set;
     Floats u = vunit(pick), chance = vsplat(1);
-    *result = (LightSample){.distant_share = distant_share(query)};
+    *result = (LightSample){.distant_share = light_set_distant_share(query)};
     const Mask nearby = u >= result->distant_share;
     choose(active, nearby, result->distant_share, &u, &chance);
     Ints light = pick_distant(set, active & ~nearby, &u, &chance);
@@ -142,7 +142,7 @@ Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const Light
     active &= rank >= 0;
     if (!vany(active))
         return pdf;
-    Floats chance = 1 - distant_share(query);
+    Floats chance = 1 - light_set_distant_share(query);
     descend(query, active, &rank, &unused, &chance);
     query->lights = VRECORDS(set->lights.items, light & active);
     const Ints word = (Ints)vread(&query->lights, offsetof(Light, strength)).w, kind = word & UINT16_MAX;
