@@ -1,5 +1,6 @@
 // Smoke and fire: the solver against conservation and closed forms, and its pictures against integrals.
 
+#include "geom/gas.h"
 #include "math/color.h"
 #include "math/random.h"
 #include "physics/smoke/simulators.h"
@@ -255,6 +256,32 @@ TEST(flames_glow_as_black_bodies_and_light_the_scene_as_much) {
     expect_near(color_luminance(lit) * PI * 100 / (3 * width * width * width), 1, 0.04);
 }
 
+// A ramp and a ripple one cell long, along each axis in turn and across the seams of blocks.
+TEST(drawn_heat_keeps_its_slopes_and_softens_its_ripples) {
+    Studio *studio = studio_open("{" STILL_CUBE BURNING "'smoke': 0}]}");
+    Smoke *smoke = smoke_at(studio, 0);
+    const SmokeParams params = {.flame_temperature = 2000, .brightness = 1};
+    const double kelvins_per_shade = (2500.0 - 1000) / GAS_SHADES;
+    for (int axis = 0; axis < 3; axis++) {
+        const CellBox box = whole(smoke);
+        FOR_CELLS (smoke, box) {
+            const int along = (const int[]){x, y, z}[axis];
+            smoke->matter[at][HEAT] = (float)(1000 - SMOKE_AMBIENT + 30 * along + (along % 2 ? 100 : -100));
+        }
+        Geometry geometry = {0};
+        smoke_draw(smoke, &(Moment){1, .values = &params}, &geometry);
+        FOR_CELLS (smoke, box) {
+            const int along = (const int[]){x, y, z}[axis];
+            const double kelvins =
+                geometry.gas->points[gas_index(geometry.gas, x, y, z)].shade * kelvins_per_shade;
+            if (along > 1 && along < 16)
+                expect_between((kelvins - 30 * along) * (along % 2 ? 1 : -1), 60, 75);
+        }
+        geometry_free(&geometry);
+    }
+    studio_close(studio);
+}
+
 // With little absorption, the darkness of a pixel is the amount of smoke in front of it.
 static double middle_of_picture(double shutter) {
     Studio *studio = studio_open(
@@ -311,6 +338,7 @@ int main(void) {
         cmocka_unit_test(threads_and_going_back_change_no_bit),
         cmocka_unit_test(smoke_follows_beer_and_loses_no_light_by_scattering),
         cmocka_unit_test(flames_glow_as_black_bodies_and_light_the_scene_as_much),
+        cmocka_unit_test(drawn_heat_keeps_its_slopes_and_softens_its_ripples),
         cmocka_unit_test(smoke_drifts_while_the_shutter_is_open),
         cmocka_unit_test(mistakes_are_explained),
     };

@@ -9,6 +9,9 @@ static const double DIMMEST = 0.5, BRIGHTEST = 1.25, COLDEST_GLOW = 750;
 // The box is larger than the grid by an odd part of a cell, so that no side of it lies in a floor or wall.
 static const double BOX_MARGIN = 0.137;
 
+// What each neighbour along an axis adds to the temperature that is drawn.
+#define SOFTNESS 0.08F
+
 // Planck's law at the wavelength that dominates a flame's luminance, 590 nm.
 static double luminance_at(double kelvin) {
     return 1 / (scalar_exp(1.438777e7 / 590 / kelvin) - 1);
@@ -36,26 +39,64 @@ typedef struct Drawing {
     CellBox box; // of the gas, but for its outermost points
     double lag;
     Gas *gas;
+    float *shades; // for each point, before they are softened
+    _Atomic bool glows;
 } Drawing;
+
+static CellBox drawn_cells(const Drawing *drawing, size_t slot) {
+    return cell_box_overlap(smoke_block_cells(drawing->smoke, drawing->smoke->awake.items[slot], false),
+                            drawing->box);
+}
 
 static void draw_block(void *context, size_t slot, int worker) {
     (void)worker;
-    const Drawing *drawing = context;
+    Drawing *drawing = context;
     const Smoke *smoke = drawing->smoke;
     const int *low = drawing->box.low;
     const float dark = (float)(coldest_glow(drawing->params) - SMOKE_AMBIENT),
                 scale = drawing->params->brightness > 0 ? (float)(1 / kelvins_per_shade(drawing->params)) : 0;
     const float steps = (float)(1 / (drawing->gas->drift_unit * smoke->spacing));
-    const CellBox box =
-        cell_box_overlap(smoke_block_cells(smoke, smoke->awake.items[slot], false), drawing->box);
+    const CellBox box = drawn_cells(drawing, slot);
+    bool glows = false;
     FOR_CELLS (smoke, box) {
         const Channels gas = smoke_drifted(smoke, x, y, z, drawing->lag);
         const size_t index = gas_index(drawing->gas, x + 1 - low[0], y + 1 - low[1], z + 1 - low[2]);
         const Ints drift = vto_int(vclamp(smoke->flow[at] * steps + 128.5F, 1, 255)) - 128;
         drawing->gas->drifts[index] = (GasDrift){{(int8_t)drift[0], (int8_t)drift[1], (int8_t)drift[2]}};
-        drawing->gas->points[index] =
-            (GasPoint){gas[SOOT] > 1e-3F ? gas[SOOT] - 1e-3F : 0, (gas[HEAT] - dark) * scale};
+        drawing->gas->points[index].density = gas[SOOT] > 1e-3F ? gas[SOOT] - 1e-3F : 0;
+        drawing->shades[index] = (gas[HEAT] - dark) * scale;
+        glows |= drawing->shades[index] > 0;
     }
+    if (glows)
+        drawing->glows = true;
+}
+
+// The glow climbs so steeply with the temperature that ripples one cell wide would show as stripes.
+static void soften_block(void *context, size_t slot, int worker) {
+    (void)worker;
+    static const float WEIGHTS[] = {SOFTNESS, 1 - 2 * SOFTNESS, SOFTNESS};
+    const Drawing *drawing = context;
+    const int *low = drawing->box.low, *high = drawing->box.high;
+    const CellBox box = drawn_cells(drawing, slot);
+    for (int z = box.low[2]; z <= box.high[2] && box.low[0] <= box.high[0]; z++)
+        for (int y = box.low[1]; y <= box.high[1]; y++) {
+            const size_t first = gas_index(drawing->gas, box.low[0] - low[0], y + 1 - low[1], z + 1 - low[2]);
+            float row[SMOKE_BLOCK + 2] = {0}; // blended along y and z, with a cell more at each end
+            const int width = box.high[0] + 1 - box.low[0];
+            for (int k = 0; k < 9; k++) {
+                const int dy = k % 3 - 1, dz = k / 3 - 1;
+                const int near_y = y + dy < low[1] || y + dy > high[1] ? y : y + dy,
+                          near_z = z + dz < low[2] || z + dz > high[2] ? z : z + dz;
+                const float *shades = drawing->shades + gas_index(drawing->gas, box.low[0] - low[0],
+                                                                  near_y + 1 - low[1], near_z + 1 - low[2]);
+                for (int i = 0; i < width + 2; i++)
+                    row[i] += WEIGHTS[k % 3] * WEIGHTS[k / 3] * shades[i];
+            }
+            row[0] = row[box.low[0] == low[0]], row[width + 1] = row[width + (box.high[0] < high[0])];
+            for (int i = 1; i <= width; i++)
+                drawing->gas->points[first + (size_t)i].shade =
+                    WEIGHTS[1] * row[i] + SOFTNESS * (row[i - 1] + row[i + 1]);
+        }
 }
 
 static Mesh box_mesh(Bounds bounds) {
@@ -89,7 +130,10 @@ void smoke_draw(const void *simulator, const Moment *moment, Geometry *geometry)
     Gas *gas = drawing.gas =
         gas_create(smoke_center(smoke, low[0] - 1, low[1] - 1, low[2] - 1), smoke->spacing, size);
     gas->drift_unit = (float)(scalar_max(smoke->fastest / smoke->spacing, 1) / INT8_MAX);
+    drawing.shades = memory_zeroed(gas_index(gas, 0, 0, size[2]), sizeof(float));
     pool_for(moment->pool, smoke->awake.count, draw_block, &drawing);
+    pool_for(moment->pool, drawing.glows ? smoke->awake.count : 0, soften_block, &drawing);
+    free(drawing.shades);
     fill_glows(gas, moment->values);
     gas_finish(gas, drawing.params->light_strength);
     geometry->gas = gas;

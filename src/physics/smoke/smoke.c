@@ -83,16 +83,16 @@ static const char *const PRESETS[] = {
         "material": {"type": "volume", "scattering": 5, "absorption": 4},
         "emitter": {"type": "sphere", "radius": 0.2, "scale": [1, 0.4, 1], "position": [0, 0.1, 0]},
         "domain": [[-0.6, 0, -0.6], [0.6, 1.8, 0.6]], "spacing": 0.017,
-        "smoke": 0, "fuel": 1, "temperature": 1200, "flicker": 1, "burn_time": 0.6, "vorticity": 3, "brightness": 40, "light_strength": 4,
-        "cooling": 2, "decay": 1,
-        "forces": [{"type": "turbulence", "strength": 3, "size": 0.15, "period": 0.3}]
+        "smoke": 0, "fuel": 1, "temperature": 1200, "flicker": 1, "burn_time": 0.6, "vorticity": 1, "brightness": 60, "light_strength": 3,
+        "soot": 0.2, "cooling": 2, "decay": 1.2,
+        "forces": [{"type": "turbulence", "strength": 5, "size": 0.11, "period": 0.3}]
     }),
     JSON({ // explosion
         "material": {"type": "volume", "scattering": 1.5, "absorption": 3},
         "emitter": {"type": "sphere", "radius": 0.5, "position": [0, 0.6, 0]},
         "domain": [[-3, 0, -3], [3, 8, 3]],
         "smoke": 0, "fuel": "=2 * (t < 0.15)", "temperature": "=293 + 1500 * (t < 0.15)", "flicker": 0.9,
-        "burn_time": 0.35, "expansion": 2.6, "soot": 0.5, "vorticity": 3, "brightness": 14, "flame_temperature": 2300,
+        "burn_time": 0.35, "expansion": 2.6, "soot": 0.5, "vorticity": 1.5, "brightness": 14, "flame_temperature": 2300,
         "forces": [{"type": "turbulence", "strength": 14, "size": 0.6, "period": 0.5}]
     }),
 };
@@ -254,7 +254,7 @@ static void read_smoke(const void *simulator, const Moment *moment, Reading *rea
 
 // When the smoke fills the domain: the arrays, the pressure's, and what is drawn.
 static size_t smoke_memory(const void *simulator) {
-    return padded_count(simulator) * (4 * sizeof(Channels) + 1 + POISSON_BYTES_PER_CELL + 3 * sizeof(float));
+    return padded_count(simulator) * (4 * sizeof(Channels) + 1 + POISSON_BYTES_PER_CELL + 4 * sizeof(float));
 }
 
 const SimulatorType SIMULATOR_SMOKE = {
