@@ -397,7 +397,8 @@ TEST(of_materials) {
 
 static const Sample TEXTURES[] = {
     {"image", "'file': 'p0.png', '_file': 'p2.png', 'tiling': 2"},
-    {"image", "'file': 'p%d.png', 'start': 1, 'speed': 0.6, 'loop': true"},
+    {"image", "'file': 'p%d.png', 'first': 1, 'speed': 0.6, 'loop': true"},
+    {"image", "'file': 'p2.png', 'tiling': 0.03, 'offset': [0.5, 0.5], 'filter': 'nearest'"},
     {"wood", "'size': 1"},
     {"grid", "'values': [0, 1, 2, 3], '_values': [3, 1, 1, 0], 'dimensions': [2, 2, 1], '_dimensions': [1, "
              "2, 2], 'size': 3"},
