@@ -10,7 +10,7 @@
 enum { DETAIL_BITS = 9, DETAIL_RUN_BITS = 4, FEWEST_DETAILS = 2 << DETAIL_RUN_BITS };
 // Their number goes by how far one of them may be off, as shown: in proportion, and at glints by the root,
 // since the last pass will take out much of that noise.
-static const double DETAILS_PER_DEVIATION = 1000, DETAILS_PER_ROOT = 330;
+static const double DETAILS_PER_DEVIATION = 1000, DETAILS_PER_ROOT = 360;
 // A frame with fewer samples than this is a draft, and gets far fewer.
 static const double FULLY_DETAILED_SPP = 16;
 static const double LEAST_ALBEDO = 1e-6, HALF_TRUSTED_ALBEDO = 0.15;
