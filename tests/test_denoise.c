@@ -128,6 +128,68 @@ TEST(outlines_come_out_as_each_filter_draws_them) {
     }
 }
 
+TEST(a_background_stays_as_sharp_as_it_is) {
+    Image images[2];
+    for (int k = 0; k < 2; k++) {
+        Studio *studio = studio_open(
+            "{'image': {'width': 16, 'height': 16, 'background': {'type': 'checker', 'size': 0.125}}, "
+            "'render': {'spp': 4, 'denoise': '%s'}}",
+            k ? "builtin" : "none");
+        images[k] = studio_render(studio, 0);
+        studio_close(studio);
+    }
+    for (int at = 0; at < 16 * 16; at++)
+        expect_near(images[1].pixels[at].y, images[0].pixels[at].y, 1e-6);
+    expect_near(fabsf(images[1].pixels[1].y - images[1].pixels[2].y), 0.7, 1e-5);
+    image_free(&images[0]);
+    image_free(&images[1]);
+}
+
+// Each of these keeps its light in a place of its own in the guides.
+TEST(every_kind_of_light_survives_denoising) {
+#define BALL(material) "{'type': 'sphere', 'position': [0, 1, 0], 'material': {" material "}}"
+    static const struct {
+        const char *image, *objects;
+    } CASES[] = {
+        {"", "{'type': 'plane', 'material': {'type': 'shadow_catcher'}}, " BALL("")},
+        {", 'transparent': true", "{'type': 'plane', 'material': {'type': 'shadow_catcher'}}, " BALL("")},
+        {", 'background': 0", BALL("'type': 'volume', 'scattering': 0.1")},
+        {", 'background': 0", BALL("'type': 'volume', 'scattering': 0, 'emission': 2")},
+        {", 'background': 0", BALL("'type': 'volume', 'density': {'type': 'noise'}")},
+        {", 'background': 0", BALL("'type': 'metal', 'roughness': 0.14")},
+        {", 'background': 0", BALL("'color': 0")},
+        {", 'background': 0", BALL("'type': 'diffuse', 'emission': 1e9")},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Vec2 means[2] = {{0, 0}, {0, 0}};
+        for (int k = 0; k < 2; k++) {
+            Studio *studio = studio_open(
+                "{'image': {'width': 19, 'height': 17%s}, 'render': {'spp': 32, 'denoise': '%s'}, " VIEW
+                "'lights': [{'type': 'environment'}, {'type': 'sun', 'angle': 90}], 'objects': [%s]}",
+                CASES[i].image, k ? "builtin" : "none", CASES[i].objects);
+            Image image = studio_render(studio, 0);
+            means[k].x = image_mean(&image).y;
+            for (int at = 0; at < 19 * 17; at++)
+                means[k].y += image.alpha ? image.alpha[at] : 1;
+            image_free(&image);
+            studio_close(studio);
+        }
+        expect_near(means[1].x / means[0].x, 1, 0.06);
+        expect_near(means[1].y / means[0].y, 1, 0.03);
+    }
+}
+
+TEST(any_size_and_any_number_of_samples_can_be_denoised) {
+    for (int spp = 1; spp <= 5; spp++) {
+        const Vec3 mean = studio_mean(
+            "{'image': {'width': %d, 'height': %d}, 'render': {'spp': %d, 'denoise': 'builtin'}, "
+            "'camera': {'position': [0, 1, 0], 'look_at': [0, 0, 0]}, 'lights': [{'type': 'environment'}], "
+            "'objects': [{'type': 'plane', 'material': {'type': 'diffuse', 'color': 0.5}}]}",
+            spp % 2 ? spp : 17, spp % 2 ? 1 : spp, spp);
+        expect_near(mean.y, 0.5, 1e-4);
+    }
+}
+
 TEST(a_fixed_pattern_halves_the_flicker) {
     static const char *const PATTERNS[] = {"'spp': 8", "'spp': 8, 'noise_pattern': 'fresh'"};
     double flicker[2];
@@ -252,6 +314,9 @@ int main(void) {
         cmocka_unit_test(denoising_cuts_the_error_and_keeps_the_brightness),
         cmocka_unit_test(what_has_no_noise_is_left_as_it_is),
         cmocka_unit_test(outlines_come_out_as_each_filter_draws_them),
+        cmocka_unit_test(a_background_stays_as_sharp_as_it_is),
+        cmocka_unit_test(every_kind_of_light_survives_denoising),
+        cmocka_unit_test(any_size_and_any_number_of_samples_can_be_denoised),
         cmocka_unit_test(a_fixed_pattern_halves_the_flicker),
         cmocka_unit_test(neighbouring_errors_cancel),
         cmocka_unit_test(adaptive_sampling_saves_samples_without_darkening),

@@ -20,3 +20,10 @@ FrameJob frame_job(const Snapshot *snapshot, const ImageSettings *image, const R
     job.beam_spread *= job.beam_share;
     return job;
 }
+
+Vec3 frame_job_plate(const FrameJob *job, int x, int y) {
+    const ImageSettings *image = job->image;
+    const TexturePoint point = texture_frame_point(
+        (Vec2){(x + 0.5) / image->width, 1 - (y + 0.5) / image->height}, image->width, image->height);
+    return texture_color(&job->snapshot->materials.textures, image->background.texture, &point);
+}

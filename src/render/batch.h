@@ -32,6 +32,9 @@ typedef struct FrameJob {
 FrameJob frame_job(const Snapshot *snapshot, const ImageSettings *image, const RenderSettings *render,
                    int frame, int samples);
 
+// What a background with a texture shows in a pixel.
+Vec3 frame_job_plate(const FrameJob *job, int x, int y);
+
 // The instance of a hit that is a scattering in a medium.
 enum { IN_MEDIUM = -2 };
 

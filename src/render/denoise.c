@@ -81,6 +81,10 @@ static Vec3 albedo_of(const Guide *guide) {
     return vec3_add(vec3_from_float(guide->albedo), vec3_all(LEAST_ALBEDO));
 }
 
+static Vec3 shaded(Float3 albedo, Vec3 light, Float3 added) {
+    return vec3_add(vec3_mul(vec3_from_float(albedo), light), vec3_from_float(added));
+}
+
 // About the share that a neighbour has in the pixel's filter.
 static double share_of(const Denoising *work, int near) {
     const double side = work->job->filter.mean_share;
@@ -128,10 +132,10 @@ static void load_light(const Denoising *work, const Pixel *pixel) {
             variance += share * share * vec3_dot(lit, lit);
             continue;
         }
+        const Vec3 less = vec3_scale(light, -1);
         noise = vec3_add_scaled(noise,
-                                noise_of(sum, count, vec3_sub(lit, vec3_mul(light, paint)),
-                                         vec3_sub(vec3_from_float(sum->light_noise),
-                                                  vec3_mul(light, vec3_from_float(sum->albedo_noise)))),
+                                noise_of(sum, count, shaded(total.albedo, less, total.light),
+                                         shaded(sum->albedo_noise, less, sum->light_noise)),
                                 share);
         const Vec3 rest = vec3_add_scaled(lit, paint, -grey);
         const double squares =
@@ -229,32 +233,35 @@ static void find_slope(const Denoising *work, const Pixel *pixel) {
     work->fine.depth_slope[pixel->at] = steepest;
 }
 
+// What the noise of albedo and glare adds to the picture.
+static float guides_variance(const Denoising *work, const Pixel *pixel, Vec3 light) {
+    double variance = 0;
+    for (int near = 0; near < 9; near++) {
+        if (!pixel->around[near])
+            continue;
+        const GuideSum *sum = pixel->around[near];
+        const Guide total = guide_sum_total(sum, false);
+        const Vec3 noise =
+            noise_of(sum, scalar_max(total.weight, 1), shaded(total.albedo, light, total.glare),
+                     shaded(sum->albedo_noise, light, sum->glare_noise));
+        variance += share_of(work, near) * share_of(work, near) * vec3_dot(noise, noise);
+    }
+    return (float)scalar_min(variance, BRIGHTEST * BRIGHTEST);
+}
+
 // A catcher's shadow is a black layer over the backdrop.
 static void compose(const Denoising *work, const Pixel *pixel) {
     const Guide guide = guide_sum_filtered(pixel->around, work->film->covers);
     const Vec3 light = vec3_max(get(work->light.channels, pixel->at), vec3_all(0));
     const double shadow = work->shadow.variance ? scalar_clamp(work->shadow.channels[0][pixel->at], 0, 1) : 0;
-    const Vec3 seen = vec3_add(vec3_mul(light, vec3_from_float(guide.albedo)), vec3_from_float(guide.glare));
+    const Vec3 seen = shaded(guide.albedo, light, guide.glare);
     const Vec3 color =
         vec3_min(vec3_add_scaled(seen, vec3_from_float(guide.behind), 1 - shadow), vec3_all(BRIGHTEST));
     put(work->picture.channels, pixel->at, color);
     work->image->pixels[pixel->place] = vec3_to_float(color);
     if (work->image->alpha)
         work->image->alpha[pixel->place] = (float)scalar_min(guide.coverage + shadow * guide.uncovered, 1);
-
-    double variance = 0;
-    for (int near = 0; near < 9; near++) {
-        const GuideSum *sum = pixel->around[near];
-        if (!sum)
-            continue;
-        const Guide total = guide_sum_total(sum, false);
-        const Vec3 noise = noise_of(
-            sum, scalar_max(total.weight, 1),
-            vec3_add(vec3_mul(light, vec3_from_float(total.albedo)), vec3_from_float(total.glare)),
-            vec3_add(vec3_mul(light, vec3_from_float(sum->albedo_noise)), vec3_from_float(sum->glare_noise)));
-        variance += share_of(work, near) * share_of(work, near) * vec3_dot(noise, noise);
-    }
-    work->picture.variance[pixel->at] = (float)scalar_min(variance, BRIGHTEST * BRIGHTEST);
+    work->picture.variance[pixel->at] = guides_variance(work, pixel, light);
 }
 
 // What is quite black stays so, since it may be what a transparent picture leaves out.

@@ -16,7 +16,8 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
         const PathLanes path = paths_load(&batch->paths, first);
         const SobolPoint random = paths_random(&path, step, RANDOM_MEDIUM);
         const Floats u = vunit(random.x);
-        Floats3 emission = {0};
+        const Mask shown = (path.state & (PATH_BLURRED | PATH_CAUGHT)) == 0;
+        Floats3 emission = {0}, haze = {0};
         FOR_BITS (lane, turbid) {
             const size_t i = first + lane;
             const Vec3 throughput = vec3_from_float(v3_lane(path.throughput, lane));
@@ -26,9 +27,11 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
                                hits->distance[i],
                                {(uint64_t)random.x[lane] << 32 | random.y[lane]},
                                batch->rays.time[i],
-                               path.pdf[lane] == 0 && !(path.state[lane] & PATH_UNSEEING)};
+                               path.pdf[lane] == 0 && !(path.state[lane] & PATH_UNSEEING),
+                               job->guided && shown[lane]};
             const MediumEvent event = medium_sample(job->snapshot, &passage, throughput, u[lane]);
             v3_set_lane(&emission, lane, vec3_to_float(vec3_mul(throughput, event.emission)));
+            v3_set_lane(&haze, lane, vec3_to_float(vec3_mul(throughput, event.haze)));
             column_set(&batch->paths.throughput, i, vec3_to_float(vec3_mul(throughput, event.weight)));
             if (event.scattered) {
                 hits->instance[i] = IN_MEDIUM;
@@ -39,8 +42,10 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
         }
         const Mask glows = (v3_largest(emission) > 0) & ((path.state & PATH_CAUGHT) == 0);
         paths_add_light(batch, vbits(glows), path.sample, emission);
-        if (job->guided)
+        if (job->guided) {
             guides_add_glare(batch, glows, &path, emission);
+            guides_add(&batch->guides.albedo, shown & (v3_largest(haze) > 0), path.sample, haze);
+        }
     }
 }
 
@@ -87,12 +92,7 @@ void paths_show_backdrop(const FrameJob *job, Batch *batch, Mask lanes, const Pa
     Floats3 radiance = v3_splat(vec3_to_float(image->background.value));
     FOR_BITS (lane, image->background.texture ? vbits(lanes) : 0) {
         const int32_t sample = path->sample[lane];
-        const TexturePoint point = texture_frame_point(
-            (Vec2){(batch->x[sample] + 0.5) / image->width, 1 - (batch->y[sample] + 0.5) / image->height},
-            image->width, image->height);
-        v3_set_lane(&radiance, lane,
-                    vec3_to_float(texture_color(&job->snapshot->materials.textures, image->background.texture,
-                                                &point)));
+        v3_set_lane(&radiance, lane, vec3_to_float(frame_job_plate(job, batch->x[sample], batch->y[sample])));
     }
     if (!image->background.texture && isnan(image->background.value.x))
         light_set_escape(&job->snapshot->lights, direction, vsplat(0), vsplat(0), &radiance);

@@ -32,7 +32,7 @@ LANES_INLINE Floats guides_mirror_share(const Surface *surface) {
                  vselect(bare, vsplat(1), vmax(mixture.x, mixture.y)));
 }
 
-// A mirror's own colour is left to the throughput of the path that goes on.
+// A mirror's own colour is left to the throughput of the path that goes on. A medium's albedo is its haze.
 LANES_INLINE void guides_add_surface(Batch *batch, Mask lanes, const PathLanes *path, const Surface *surface,
                                      Mask in_medium) {
     lanes &= (path->state & PATH_BLURRED) == 0;
@@ -40,11 +40,9 @@ LANES_INLINE void guides_add_surface(Batch *batch, Mask lanes, const PathLanes *
         return;
     // So that gloss on what is black is light on an albedo too.
     const Floats least = vkeep(surface->kind != MATERIAL_diffuse, vsplat(0.01F));
-    const Floats3 color =
-        v3_select(in_medium, v3_all(vsplat(1)),
-                  v3_add_scaled(v3_all(least), surface->color, 1 - guides_mirror_share(surface)));
-    guides_add_albedo(batch, lanes, path->sample, v3_mul(path->throughput, color),
-                      v3_keep(~in_medium, surface->shading_normal));
+    const Floats3 color = v3_add_scaled(v3_all(least), surface->color, 1 - guides_mirror_share(surface));
+    guides_add_albedo(batch, lanes & ~in_medium, path->sample, v3_mul(path->throughput, color),
+                      surface->shading_normal);
     FOR_BITS (lane, vbits(lanes & ((path->state & PATH_FROM_CAMERA) != 0)))
         batch->guides.depth[path->sample[lane]] = path->travelled[lane];
 }

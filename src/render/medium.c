@@ -173,6 +173,11 @@ static double glow_length(double extinction, double length) {
     return depth < 1e-6 ? length : (1 - scalar_exp(-depth)) / extinction;
 }
 
+static Vec3 glow_lengths(Vec3 extinction, double length) {
+    return (Vec3){glow_length(extinction.x, length), glow_length(extinction.y, length),
+                  glow_length(extinction.z, length)};
+}
+
 // Leaves `u` spread from 0 to 1 again.
 static int pick_channel(Vec3 chances, double *u) {
     int channel = 0;
@@ -184,14 +189,15 @@ static int pick_channel(Vec3 chances, double *u) {
 
 // Distances follow the scattering of one channel, picked by how much of the path's light it carries.
 // Absorption only weighs, so a medium that does not scatter has no noise.
-static MediumEvent sample_even(const Coefficients *even, double length, Vec3 throughput, double u) {
+static MediumEvent sample_even(const Coefficients *even, const Passage *passage, Vec3 throughput, double u) {
+    const double length = passage->length;
     const Vec3 extinction = vec3_add(even->absorption, even->scattering),
                chances = vec3_scale(throughput, 1 / sum(throughput));
     MediumEvent event = {0};
     if (sum(even->emission) > 0)
-        event.emission = vec3_mul(even->emission,
-                                  (Vec3){glow_length(extinction.x, length), glow_length(extinction.y, length),
-                                         glow_length(extinction.z, length)});
+        event.emission = vec3_mul(even->emission, glow_lengths(extinction, length));
+    if (passage->wants_haze)
+        event.haze = vec3_mul(even->scattering, glow_lengths(extinction, length));
     const int channel = pick_channel(chances, &u);
     event.distance = free_path(u, vec3_axis(even->scattering, channel));
     event.scattered = event.distance < length;
@@ -240,6 +246,7 @@ static MediumEvent track(const Snapshot *snapshot, Passage *passage, const Mediu
                                                               : vec3_scale(passed, 1 / (1 - chance)));
         if (event.scattered) {
             event.anisotropy = here.anisotropy / sum(here.scattering);
+            event.haze = event.weight;
             return event;
         }
     }
@@ -321,7 +328,7 @@ static Coefficients leg_mean(const Snapshot *snapshot, const Passage *passage, c
     return mean;
 }
 
-// Adds what one step gives off, and dims what lies behind it.
+// Adds what one step gives off and scatters, and dims what lies behind it.
 static void gather_glow(const Coefficients *here, double step, Vec3 *seen, MediumEvent *event) {
     const Vec3 extinction = vec3_add(here->absorption, here->scattering);
     double lengths[3];
@@ -332,6 +339,7 @@ static void gather_glow(const Coefficients *here, double step, Vec3 *seen, Mediu
     }
     const Vec3 shown = vec3_mul(*seen, (Vec3){lengths[0], lengths[1], lengths[2]});
     event->emission = vec3_add(event->emission, vec3_mul(shown, here->emission));
+    event->haze = vec3_add(event->haze, vec3_mul(shown, here->scattering));
     *seen = vec3_sub(*seen, vec3_mul(shown, extinction));
 }
 
@@ -343,18 +351,19 @@ static bool may_glow(const Snapshot *snapshot, const Passage *passage, const Med
     return glows;
 }
 
-// As sample_even, with coefficients that change from step to step. The glow is that of the whole passage,
-// wherever the path scatters, so that it has no noise from that choice.
+// As sample_even, with coefficients that change from step to step. The glow and haze are those of the whole
+// passage, wherever the path scatters, so that they have no noise from that choice.
 static MediumEvent march(const Snapshot *snapshot, Passage *passage, const Medium *medium, Vec3 throughput,
                          double u) {
     const Vec3 chances = vec3_scale(throughput, 1 / sum(throughput));
     const int channel = pick_channel(chances, &u);
     const double goal = free_path(u, 1), jitter = random_unit(&passage->random);
-    const bool glows = may_glow(snapshot, passage, medium);
+    const bool glows = may_glow(snapshot, passage, medium), whole = glows || passage->wants_haze;
+    const double least_seen = glows ? 1e-5 : 0.03;
     MediumEvent event = {0};
     Vec3 absorbed = {0}, scattered = {0}, seen = vec3_all(1), last = vec3_all(1);
     for (Leg leg = {0};
-         (!event.scattered || (glows && sum(seen) > 1e-5)) && next_leg(passage, medium, &leg);) {
+         (!event.scattered || (whole && sum(seen) > least_seen)) && next_leg(passage, medium, &leg);) {
         // A leg is taken in one step, unless it matters where in it things are.
         const Coefficients mean =
             leg.glows ? medium->even : leg_mean(snapshot, passage, medium, &leg, jitter);
@@ -362,11 +371,11 @@ static MediumEvent march(const Snapshot *snapshot, Passage *passage, const Mediu
         if (!leg.glows && (event.scattered ||
                            vec3_axis(vec3_add_scaled(scattered, mean.scattering, length), channel) <= goal))
             leg = (Leg){leg.start, leg.end, length, 1};
-        for (int i = 0; i < leg.steps && (glows || !event.scattered); i++) {
+        for (int i = 0; i < leg.steps && (whole || !event.scattered); i++) {
             const Coefficients here =
                 leg.uneven ? coefficients_at(snapshot, passage, medium, leg.start + (i + jitter) * leg.step)
                            : mean;
-            if (glows)
+            if (whole)
                 gather_glow(&here, leg.step, &seen, &event);
             if (event.scattered)
                 continue;
@@ -408,7 +417,7 @@ MediumEvent medium_sample(const Snapshot *snapshot, Passage *passage, Vec3 throu
     gather(snapshot, passage, &medium);
     MediumEvent event = medium.smoky         ? march(snapshot, passage, &medium, throughput, u)
                         : medium.cloud_count ? track(snapshot, passage, &medium, throughput, u)
-                                             : sample_even(&medium.even, passage->length, throughput, u);
+                                             : sample_even(&medium.even, passage, throughput, u);
     event.subsurface = medium.subsurface;
     return event;
 }

@@ -13,11 +13,13 @@ typedef struct Passage {
     Random random;
     float time;       // from 0 to 1, over the shutter
     bool sees_flames; // their light is not found by sampling the lights
+    bool wants_haze;
 } Passage;
 
 typedef struct MediumEvent {
     Vec3 weight;   // multiplies the path's throughput
     Vec3 emission; // gathered on the way, before that weight
+    Vec3 haze; // the share of the light that scatters, with as little noise as can be; only if it is wanted
     bool scattered;
     bool subsurface; // it is a step of a walk, not a bounce, and sees no light
     double distance, anisotropy;

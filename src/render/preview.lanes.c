@@ -91,7 +91,15 @@ static void shade(const FrameJob *job, Batch *batch, size_t first, Mask active) 
     FOR_BITS (lane, vbits(active & volume))
         if (job->snapshot->appearances.items[hit.instance[lane]].geometry->gas) // it veils by itself
             opacity[lane] = 0;
-    Floats3 light = v3_add_scaled(surface.emission, v3_select(volume, v3_all(vsplat(0.8F)), surface.color),
+    // Clear things take the hue of what they absorb, whatever its strength.
+    const Floats3 absorption = vread(&surface.materials, offsetof(Material, absorption)).xyz;
+    const Mask tinted =
+        ((surface.kind == MATERIAL_water) | (surface.kind == MATERIAL_glass)) & (v3_largest(absorption) > 0);
+    const Floats3 color = v3_select(
+        tinted,
+        v3_mul(surface.color, v3_add_scaled(v3_all(vsplat(1)), absorption, -0.85F / v3_largest(absorption))),
+        surface.color);
+    Floats3 light = v3_add_scaled(surface.emission, v3_select(volume, v3_all(vsplat(0.8F)), color),
                                   vkeep(~lamp, brightness));
     if (job->render->wireframe)
         light = v3_scale(light, wire_shade(job->snapshot, &query, &surface, active));

@@ -83,8 +83,8 @@ static FrameJob plan_job(const RenderRequest *request, const RenderSettings *ren
     return job;
 }
 
-bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image, RenderTally *tally,
-                   Error *error) {
+static bool draw(Renderer *renderer, const RenderRequest *request, Image *image, RenderTally *tally,
+                 Error *error) {
     if (!check_materials(request, error) || !renderer_prepare(renderer, request->render, error))
         return false;
     const RenderSettings render = settings_complete(request->render, request->image);
@@ -112,4 +112,42 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *imag
         return false;
     tally->denoise_seconds = cpu_seconds() - start;
     return true;
+}
+
+typedef struct Backing {
+    FrameJob job;
+    const Image *image;
+} Backing;
+
+static void back_row(void *context, size_t row, int worker) {
+    (void)worker;
+    const Backing *backing = context;
+    const Window window = settings_window(backing->job.image);
+    for (int x = 0; x < window.width; x++) {
+        const size_t i = row * (size_t)window.width + (size_t)x;
+        const Vec3 plate = frame_job_plate(&backing->job, window.left + x, window.top + (int)row);
+        Float3 *pixel = &backing->image->pixels[i];
+        *pixel = vec3_to_float(vec3_add_scaled(vec3_from_float(*pixel), plate, 1 - backing->image->alpha[i]));
+    }
+}
+
+// The builtin denoiser shares samples among pixels, which would blur a background that fits them one for one.
+// So that is put behind the picture afterwards.
+bool renderer_draw(Renderer *renderer, const RenderRequest *request, Image *image, RenderTally *tally,
+                   Error *error) {
+    if (!request->image->background.texture || request->image->transparent ||
+        settings_complete(request->render, request->image).denoise != DENOISE_BUILTIN)
+        return draw(renderer, request, image, tally, error);
+    ImageSettings settings = *request->image;
+    settings.transparent = true;
+    RenderRequest bare = *request;
+    bare.image = &settings;
+    Image layer = *image;
+    layer.alpha = memory_zeroed((size_t)image->width * (size_t)image->height, sizeof *layer.alpha);
+    const bool drawn = draw(renderer, &bare, &layer, tally, error);
+    if (drawn)
+        pool_for(renderer->workers.pool, (size_t)image->height, back_row,
+                 &(Backing){{request->snapshot, request->image}, &layer});
+    free(layer.alpha);
+    return drawn;
 }
