@@ -119,12 +119,11 @@ static bool draw(Studio *studio, int frame, Isa isa, int threads, Image *image) 
     Stage *stage = &studio->stage;
     bool drawn = stage_set_time(stage, scene_time(&studio->scene, frame), &report) &&
                  capture_update(&capture, stage, pool, &report);
-    *image = (Image){0};
-    if (drawn) {
-        const RenderRequest request = {&capture.snapshot, &stage->root->image, &stage->root->render, frame};
-        *image = renderer_create_image(request.image);
-        drawn = renderer_draw(renderer, &request, image, &tally, &error);
-    }
+    *image = drawn ? renderer_create_image(&stage->root->image) : image_create(1, 1);
+    drawn = drawn && renderer_draw(renderer,
+                                   &(RenderRequest){&capture.snapshot, &stage->root->image,
+                                                    &stage->root->render, frame},
+                                   image, &tally, &error);
     print_mistakes(&report, &studio->scene);
     text_add(&mistakes, error.message);
     renderer_destroy(renderer);
