@@ -343,15 +343,15 @@ TEST(every_tree_and_instruction_set_gives_the_same_bits) {
     compare_trees(true);
 }
 
-// Only a BVH leaves meshes loose. Each is there twice, and lies partly in the plane, so ties are common.
+// Only a BVH leaves meshes loose. One is there twice, and lies partly in the plane, so ties are common.
 TEST(loose_meshes_are_hit_as_those_in_a_tree_are) {
-    enum { TRIANGLES = 12, MESHES = 6 };
+    enum { TRIANGLES = 5, MESHES = 4 };
     Yard *yards[2];
     for (int k = 0; k < 2; k++) {
         Random random = {4};
         Yard *yard = yards[k] = yard_open();
-        yard->soup = random_triangles(&random, TRIANGLES, 1);
-        for (int i = 0; i < 9; i++)
+        yard->soup = random_triangles(&random, TRIANGLES, 2);
+        for (int i = 0; i < 6; i++)
             yard->soup[i].y = 0;
         yard->corners = counting(3 * TRIANGLES);
         memcpy(yard->corners + 9, yard->corners, 5 * sizeof *yard->corners);

@@ -27,7 +27,6 @@ static void set_child(Children *children, int slot, const Span *span, bool by_ar
 static void divide(const BvhInput *input, const Span *span, int depth, Children *children, Draft *draft) {
     const bool by_area = depth < DRAFT_FREE_DEPTH, small_tree = input->count <= SMALL_TREE;
     children->count = 1;
-
     set_child(children, 0, span, by_area, small_tree);
     while (children->count < BVH_WIDTH) {
         int slot = 0;

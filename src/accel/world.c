@@ -5,6 +5,7 @@
 #include "accel/world.h"
 
 #include "accel/leaf.h"
+#include "base/cpu.h"
 
 enum {
     SMALL_MESH = 64,            // triangles
@@ -140,7 +141,9 @@ static uint32_t add_copy(Gathering *gathering, uint32_t instance, uint32_t primi
     return (uint32_t)gathering->copies.count - 1;
 }
 
+// Narrower vectors break even sooner. No hit depends on the choice.
 static bool leaves_meshes_loose(const World *world) {
+    static const size_t MOST[] = {[ISA_BASELINE] = 20, [ISA_AVX2] = 40, [ISA_AVX512] = LOOSE_TRIANGLES};
     size_t triangles = 0, others = 0;
     for (size_t i = 0; i < world->instances.count && triangles <= LOOSE_TRIANGLES; i++) {
         const Instance *instance = &world->instances.items[i];
@@ -149,7 +152,7 @@ static bool leaves_meshes_loose(const World *world) {
         else
             others++;
     }
-    return triangles <= (others <= BVH_WIDTH ? LOOSE_TRIANGLES : FEW_LOOSE_TRIANGLES);
+    return triangles <= (others <= BVH_WIDTH ? MOST[cpu_best_isa()] : FEW_LOOSE_TRIANGLES);
 }
 
 // Corners in the same place become one vertex.

@@ -17,7 +17,7 @@ typedef struct Instance {
     uint16_t flags; // the caller's own, for Rays.ignore
 } Instance;
 
-enum { LOOSE_TRIANGLES = 96 }; // in all
+enum { LOOSE_TRIANGLES = 64 }; // in all, at most
 
 // A mesh that is kept out of the world's tree, in the world's space.
 typedef struct LooseMesh {

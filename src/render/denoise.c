@@ -309,7 +309,7 @@ void denoise_film(Film *film, const FrameJob *job, Workers *workers, Image *imag
     }
     work.picture = work.light; // which each pixel reads for the last time
     for_each_pixel(&work, compose);
-    smoother_soften(&work.smoother, &work.picture, work.ones);
+    smoother_soften(&work.smoother, &work.picture, &(Features){work.ones});
     for_each_pixel(&work, develop);
     smoother_free(&work.smoother);
 }

@@ -129,9 +129,9 @@ void smoother_smooth(Smoother *smoother, Signal *signal, const Features *sampled
     restore(smoother, signal, sampled);
 }
 
-void smoother_soften(Smoother *smoother, Signal *signal, float *trust) {
+void smoother_soften(Smoother *smoother, Signal *signal, const Features *sampled) {
     add_spares(smoother);
-    smooth_once(&(SmoothingPass){smoother, 1, &(Features){trust}, NULL, *signal, smoother->spares[0],
-                                 SOFT_TOLERANCE, SOFT_SPREAD});
+    smooth_once(&(SmoothingPass){smoother, 1, sampled, NULL, *signal, smoother->spares[0], SOFT_TOLERANCE,
+                                 SOFT_SPREAD});
     swap(signal, &smoother->spares[0]);
 }

@@ -46,8 +46,9 @@ void smoother_free(Smoother *smoother);
 // Both replace the signal's channels, and spoil the rest of it.
 // Widely. `sampled` is as the signal's own samples found the surface, and needs no depth; `fine` is as it is.
 void smoother_smooth(Smoother *smoother, Signal *signal, const Features *sampled, const Features *fine);
-// Over the nearest pixels alone, where their colours are alike. It needs no noise.
-void smoother_soften(Smoother *smoother, Signal *signal, float *trust);
+// Over the nearest pixels alone, where their colours are alike. It needs no noise, and of the features only
+// trust.
+void smoother_soften(Smoother *smoother, Signal *signal, const Features *sampled);
 
 // One pass, for smoothing.lanes.c.
 typedef struct SmoothingPass {

@@ -114,14 +114,14 @@ static double step_share(int index, int count, double *middle) {
 static Spectrum march(const Atmosphere *atmosphere, double height, double rise, double length, Step *steps,
                       int count) {
     Spectrum passed;
-    FOR_GROUPS(g)
-    passed.group[g] = vsplat(1);
+    FOR_GROUPS (g)
+        passed.group[g] = vsplat(1);
     for (int i = 0; i < count; i++) {
         double middle;
         const float size = (float)(length * step_share(i, count, &middle));
         steps[i] = step_at(height, rise, length * middle);
         const Float3 densities = densities_at(steps[i].radius);
-        FOR_GROUPS(g) {
+        FOR_GROUPS (g) {
             const Floats rate = extinction(atmosphere, g, densities), depth = rate * size,
                          kept = vexp(-depth);
             // The series spares a thin step from rounding.
@@ -142,9 +142,9 @@ static inline Spectrum look_up(const Spectrum *table, int rows, int columns, dou
     const Spectrum *above = table + (int)y * columns + (int)x, *below = above + columns;
     const Floats right = vsplat((float)(x - (int)x)), lower = vsplat((float)(y - (int)y));
     Spectrum value;
-    FOR_GROUPS(g)
-    value.group[g] = vlerp(vlerp(above[0].group[g], above[1].group[g], right),
-                           vlerp(below[0].group[g], below[1].group[g], right), lower);
+    FOR_GROUPS (g)
+        value.group[g] = vlerp(vlerp(above[0].group[g], above[1].group[g], right),
+                               vlerp(below[0].group[g], below[1].group[g], right), lower);
     return value;
 }
 
@@ -156,8 +156,8 @@ static inline Spectrum sunlight_at(const Atmosphere *atmosphere, const Step *ste
     Spectrum light = look_up(atmosphere->sunlight[0], SUN_HEIGHTS, SUN_RISES, step->level,
                              sqrt(scalar_max(clearance, 0) / (1 - step->horizon)));
     if (clearance < 0) {
-        FOR_GROUPS(g)
-        light.group[g] *= (float)(1 + clearance / setting);
+        FOR_GROUPS (g)
+            light.group[g] *= (float)(1 + clearance / setting);
     }
     return light;
 }
@@ -178,8 +178,9 @@ static void tabulate_sunlight(void *context, size_t row, int worker) {
             const Float3 densities = densities_at(step_at(height, rise, length * middle).radius);
             amounts = vec3_add_scaled(amounts, vec3_from_float(densities), size);
         }
-        FOR_GROUPS(g)
-        atmosphere->sunlight[row][column].group[g] = vexp(-extinction(atmosphere, g, vec3_to_float(amounts)));
+        FOR_GROUPS (g)
+            atmosphere->sunlight[row][column].group[g] =
+                vexp(-extinction(atmosphere, g, vec3_to_float(amounts)));
     }
 }
 
@@ -213,8 +214,8 @@ static void gather_ring(const Atmosphere *atmosphere, double height, double rise
     Step steps[DIFFUSE_STEPS];
     const Spectrum passed = march(atmosphere, height, rise, length, steps, DIFFUSE_STEPS);
     for (int i = 0; i < DIFFUSE_STEPS; i++)
-        FOR_GROUPS(g)
-    returned->group[g] += (steps[i].air.group[g] + steps[i].haze.group[g]) * share;
+        FOR_GROUPS (g)
+            returned->group[g] += (steps[i].air.group[g] + steps[i].haze.group[g]) * share;
 
     const float each = share / (4 * PI_F * 3);
     for (int column = 1; column < DIFFUSE_RISES; column++) {
@@ -224,17 +225,17 @@ static void gather_ring(const Atmosphere *atmosphere, double height, double rise
             for (int i = 0; i < DIFFUSE_STEPS; i++) {
                 const Spectrum light =
                     sunlight_at(atmosphere, &steps[i], sun_rise_at(&steps[i], height, sun_rise, cosine));
-                FOR_GROUPS(g)
-                row[column].group[g] +=
-                    light.group[g] * (steps[i].air.group[g] + steps[i].haze.group[g]) * each;
+                FOR_GROUPS (g)
+                    row[column].group[g] +=
+                        light.group[g] * (steps[i].air.group[g] + steps[i].haze.group[g]) * each;
             }
             const double slant = sun_rise_at(&end, height, sun_rise, cosine);
             if (!grounded || slant <= 0)
                 continue;
             const Spectrum light = sunlight_at(atmosphere, &end, slant);
-            FOR_GROUPS(g)
-            row[column].group[g] +=
-                light.group[g] * passed.group[g] * atmosphere->ground.group[g] * (4 * (float)slant * each);
+            FOR_GROUPS (g)
+                row[column].group[g] += light.group[g] * passed.group[g] * atmosphere->ground.group[g] *
+                                        (4 * (float)slant * each);
         }
     }
 }
@@ -251,8 +252,8 @@ static void tabulate_diffuse(void *context, size_t row, int worker) {
                     &returned);
     }
     for (int column = 0; column < DIFFUSE_RISES; column++)
-        FOR_GROUPS(g)
-    atmosphere->diffuse[row][column].group[g] /= 1 - returned.group[g];
+        FOR_GROUPS (g)
+            atmosphere->diffuse[row][column].group[g] /= 1 - returned.group[g];
 }
 
 Atmosphere *atmosphere_create(double haze, Vec3 ground, Pool *pool) {
@@ -295,7 +296,7 @@ void atmosphere_glows(const Atmosphere *atmosphere, double sun_rise, double rise
             const Spectrum direct = sunlight_at(atmosphere, step, local_rise),
                            scattered = look_up(atmosphere->diffuse[0], DIFFUSE_HEIGHTS, DIFFUSE_RISES,
                                                step->level, diffuse_column(local_rise));
-            FOR_GROUPS(g) {
+            FOR_GROUPS (g) {
                 air.group[g] += direct.group[g] * step->air.group[g];
                 haze.group[g] += direct.group[g] * step->haze.group[g];
                 diffuse.group[g] += scattered.group[g] * (step->air.group[g] + step->haze.group[g]);

@@ -125,9 +125,8 @@ static Daylight *update(const LightInput *input, double sun_rise) {
 
 // From 1 to 0 as the sun sets. A small sun takes as long as one of two degrees, so that it does not snap off.
 static double risen_share(double sun_rise, double size) {
-    const double share =
-        scalar_clamp(0.5 + scalar_degrees(scalar_asin(sun_rise)) / scalar_max(size, 2), 0, 1);
-    return share * share * (3 - 2 * share);
+    return scalar_smoothstep(
+        scalar_clamp(0.5 + scalar_degrees(scalar_asin(sun_rise)) / scalar_max(size, 2), 0, 1));
 }
 
 void sky_add(LightSet *set, const LightInput *input) {
