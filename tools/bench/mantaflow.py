@@ -34,19 +34,13 @@ def smoke(full: bool) -> Any:
     source.flow_behavior = "INFLOW"
     source.use_initial_velocity = full
     source.velocity_coord = (0, 0, 2)
-    if full:
-        bpy.ops.mesh.primitive_cube_add(size=2.5, location=(0, 0, 1.28))
-        haze = add_fluid("FLOW").flow_settings
-        haze.flow_behavior = "GEOMETRY"
-        haze.volume_density = 1
-        haze.temperature = 0
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.22, location=(0, 0, 1))
     add_fluid("EFFECTOR")
     bpy.ops.mesh.primitive_cube_add(size=2.56, location=(0, 0, 1.28))
     domain = add_fluid("DOMAIN").domain_settings
     domain.resolution_max = 128
     domain.use_collision_border_bottom = True
-    domain.use_adaptive_domain = not full  # its own way to skip empty space
+    domain.use_adaptive_domain = not full  # without it, every cell is worked on
     return domain
 
 

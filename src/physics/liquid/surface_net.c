@@ -257,7 +257,7 @@ Net surface_net(const Cloud *cloud) {
     Weaving weaving = {cloud};
     find_bricks(&weaving);
     const size_t count = weaving.map.keys.count;
-    weaving.bricks = memory_aligned(count, sizeof(Brick));
+    weaving.bricks = memory_resize(NULL, count, sizeof(Brick));
     each_brick(&weaving, sample);
     each_brick(&weaving, find_crossings);
     Net *net = &weaving.net;
