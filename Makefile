@@ -4,7 +4,8 @@
 # make install installs under PREFIX (/usr/local), within DESTDIR; make uninstall removes it
 # make deb     builds a Debian package in build/, and make dist an archive of the source
 # make test-kills, test-slurm, test-install try 100 kills, a real cluster and the package
-# make bench   measures ray traversal beside Embree
+# make test-threads renders scenes with simulators under ThreadSanitizer
+# make bench   measures speed beside Embree, Bullet, Assimp and Mantaflow
 # make fuzz    runs each reader under libFuzzer for FUZZ_SECONDS
 # make lint    checks formatting, clang-tidy, shell scripts and layers
 
@@ -14,7 +15,7 @@ CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 VERSION = $(shell sed -n 's/.*define VERSION "\(.*\)"/\1/p' src/base/version.h)
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
+SUBMAKE = +$(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
 LIBRARIES = libcjson libpng stb libxxhash libzstd
 # Contraction into fused multiply-adds would make results depend on the instruction set.
@@ -42,7 +43,7 @@ SANITIZE = BUILD=build/sanitize PROGRAM=build/sanitize/animrender \
 	CFLAGS='-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
 .PHONY: all demo test test-programs bench bench-programs fuzz lint format reference gallery clean libraries
-.PHONY: install uninstall deb dist test-kills test-slurm test-install
+.PHONY: install uninstall deb dist test-kills test-threads test-slurm test-install
 .SECONDARY:
 
 all: $(PROGRAM)
@@ -110,6 +111,10 @@ test:
 
 test-kills: $(PROGRAM)
 	tools/test-kills $(PROGRAM)
+
+test-threads:
+	@$(SUBMAKE) BUILD=build/threads PROGRAM=build/threads/animrender CFLAGS='-O1 -g1 -fsanitize=thread' all
+	tools/test-threads build/threads/animrender
 
 test-slurm: $(PROGRAM)
 	@tools/packages test slurm
