@@ -243,8 +243,8 @@ TEST(joined_ticks_keep_the_pace_of_a_fall_and_of_a_stream) {
     for (int tick = 60; tick < 66; tick++) {
         const Reading *stream = simulated_at(studio, "w", tick / 240.0);
         assert_int_equal(liquid_of(studio)->span.ticks, 4);
-        expect_between(stream->bounds.min.x, -0.005, 0.055);
-        expect_near(stream->bounds.max.x, 2 * tick / 240.0 - 0.025, 0.01);
+        expect_near(stream->bounds.min.x, 0, 0.03);
+        expect_near(stream->bounds.max.x, 2 * tick / 240.0, 0.01);
     }
     studio_close(studio);
 }
@@ -330,6 +330,37 @@ TEST(honey_creeps_where_water_runs) {
                        0.01, 0.3);
         studio_close(water);
         studio_close(honey);
+    }
+}
+
+TEST(a_stream_that_speeds_up_stays_in_one_piece) {
+    FOR_METHODS (method) {
+        char keys[100];
+        snprintf(keys, sizeof keys, "'method': '%s', 'inflows': [{'radius': 0.15, 'velocity': [0, -1.2, 0]}]",
+                 method);
+        Studio *studio = studio_open(CALM_SCENE, "", keys);
+        const Reading *stream = simulated_at(studio, "w", 0.4);
+        int slices[10] = {0};
+        for (size_t i = 0; i < stream->count; i++)
+            slices[(int)scalar_clamp(-stream->points.items[i].y / 0.1, 0, 9)]++;
+        // The flux is the same at every height.
+        for (int i = 2; i < 9; i++)
+            expect_near(slices[i] / (2 * PI * 9) * sqrt(1 + 2 * 9.81 * 0.1 * (i + 0.5) / (1.2 * 1.2)), 1,
+                        0.35);
+        studio_close(studio);
+    }
+}
+
+TEST(honey_does_not_splash) {
+    FOR_METHODS (method) {
+        Studio *studio = open_liquid(method,
+                                     "'fill': [{'type': 'sphere', 'radius': 0.15, 'position': [0, 0.2, 0]}], "
+                                     "'velocity': [0, -8, 0], 'viscosity': 0.3",
+                                     "{'type': 'plane', 'collider': true}");
+        const Reading *honey = simulated_at(studio, "w", 0.3);
+        expect_between(vec3_largest(bounds_size(honey->bounds)), 0.3, 0.7);
+        assert_int_equal(topology_closed_euler(&simulated_geometry(studio, "w", 0.3)->mesh), 2);
+        studio_close(studio);
     }
 }
 
@@ -462,6 +493,8 @@ int main(void) {
         cmocka_unit_test(inflows_give_their_flux_and_drains_and_open_sides_take_it),
         cmocka_unit_test(free_liquid_follows_the_forces_and_its_surface_carries_the_velocity),
         cmocka_unit_test(honey_creeps_where_water_runs),
+        cmocka_unit_test(a_stream_that_speeds_up_stays_in_one_piece),
+        cmocka_unit_test(honey_does_not_splash),
         cmocka_unit_test(surface_tension_rounds_a_bar),
         cmocka_unit_test(spray_comes_only_from_breaking_liquid),
         cmocka_unit_test(threads_and_instruction_sets_give_the_same_bits),

@@ -104,7 +104,7 @@ LANES_INLINE Flow blend(const Flow *flows, const Block *block, uint32_t parted, 
 }
 
 // Returns how far the grid carries it.
-LANES_INLINE Float3 gather(const Flip *flip, size_t i) {
+LANES_INLINE Float3 gather(const Flip *flip, size_t i, float settling) {
     const float length = flip->step->length;
     Drop *drop = &flip->step->liquid->drops.items[i];
     const uint32_t home = flip->homes.items[i];
@@ -115,7 +115,7 @@ LANES_INLINE Float3 gather(const Flip *flip, size_t i) {
     const Flow flow = block->parted ? blend(flip->flows.items, block, block->parted, &weights)
                                     : blend(flip->flows.items, block, 0, &weights);
     const Channels after = flow.velocity + flow.change, own = channels_of(drop->velocity) - flow.velocity;
-    const float rate = SETTLING + SETTLING_PER_SPACING * sqrtf(channels_dot(own, own));
+    const float rate = settling + SETTLING_PER_SPACING * sqrtf(channels_dot(own, own));
     const Channels velocity = after + own * (1 / (1 + rate * length));
     drop->velocity = channels_xyz(velocity);
     drop->crowding = flow.velocity[CENTER];
@@ -129,10 +129,14 @@ static void move_drops(void *context, size_t task, int worker) {
     const Flip *flip = context;
     Liquid *liquid = flip->step->liquid;
     const size_t first = task * DROPS_PER_TASK, end = liquid_task_end(task, liquid->drops.count);
+    // Viscosity kills eddies that are finer than the grid at this rate.
+    const double wave_number = 2 * PI / (FLIP_CELL * liquid->space.spacing);
+    const float settling =
+        SETTLING + (float)scalar_min(flip->step->params->viscosity * wave_number * wave_number, 1e9);
     // In two loops, since the branches of the second would hold up the long sums of the first.
     Float3 moves[DROPS_PER_TASK];
     for (size_t i = first; i < end; i++)
-        moves[i - first] = gather(flip, i);
+        moves[i - first] = gather(flip, i, settling);
     for (size_t i = first; i < end; i++) {
         Drop *drop = &liquid->drops.items[i];
         drop->position = f3_add(drop->position, moves[i - first]);

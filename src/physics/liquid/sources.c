@@ -141,6 +141,9 @@ static void pour_layer(Liquid *liquid, const Tick *tick, const Nozzle *nozzle, c
     const Vec3 across = vec3_perpendicular(own), up = vec3_cross(vec3_normalize(own), across);
     const Vec3 center = nozzle_point(nozzle, inflow, 1);
     const double rest = (liquid->span.ticks - liquid->span.spent) * tick->step; // of the span
+    const double owed = (liquid->span.ticks - 1) * tick->step / 2; // of gravity, which the next step gives
+    // In a trickle, gravity must not undo the nozzle's speed.
+    const double longest_lead = vec3_length(own) / (2 * vec3_length(tick->forces->gravity) + 1e-30);
     Random random = {hash_combine(hash_combine(liquid->seed, liquid->next_id), (uint64_t)tick->index)};
     const size_t count = (size_t)(layer_count(liquid, inflow) + random_unit(&random));
     const int reach = (int)(inflow->radius / spacing) + 2;
@@ -156,10 +159,14 @@ static void pour_layer(Liquid *liquid, const Tick *tick, const Nozzle *nozzle, c
         Vec3 point = vec3_add_scaled(center, across, spouts.items[i].x * spacing);
         point = vec3_add(vec3_add_scaled(point, up, spouts.items[i].y * spacing),
                          random_in_cube(&random, 0.03 * spacing));
-        point = set_off(liquid, tick, point, vec3_add_scaled(vec3_scale(own, age), velocity, rest));
+        // Each site has its own lead, or a stream that speeds up would part into discs.
+        const double phase = 0.7549 * spouts.items[i].x + 0.5698 * spouts.items[i].y;
+        const double lead = (phase - round(phase)) * spacing / vec3_length(own);
+        point = set_off(liquid, tick, point, vec3_add_scaled(vec3_scale(own, age + lead), velocity, rest));
         if (!has_room(liquid, tick, sides, point))
             continue;
-        liquid_add_drop(liquid, point, vec3_add_scaled(velocity, tick->forces->gravity, age));
+        const double fall = age + rest - owed + scalar_clamp(lead, -longest_lead, longest_lead);
+        liquid_add_drop(liquid, point, vec3_add_scaled(velocity, tick->forces->gravity, fall));
         Drop *drop = &liquid->drops.items[liquid->drops.count - 1];
         drop->earlier_position =
             f3_add_scaled(drop->position, drop->velocity, (float)(-tick->step * liquid->span.ticks));
