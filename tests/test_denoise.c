@@ -145,6 +145,21 @@ TEST(a_background_stays_as_sharp_as_it_is) {
     image_free(&images[1]);
 }
 
+// Each speck covers a five-thousandth of a pixel, so a few samples in the whole picture find one.
+TEST(a_lone_glint_is_no_blob) {
+    static const char SPECKS[] =
+        "'camera': {'type': 'orthographic', 'position': [0, 9, 0], 'look_at': [0, 0, 0], 'height': 32}, "
+        "'lights': [], "
+        "'objects': [{'type': 'quad', 'size': 0.014, 'repeat': 1024, 'position': ['=i % 32 - 15.5', 0, "
+        "'=floor(i / 32) - 15.5'], 'material': {'type': 'diffuse', 'emission': 1e6}}]";
+    const Take takes[] = {take(SPECKS, "'spp': 16, 'clamp': 0", 0), take(SPECKS, "'spp': 16", 0)};
+    int white[2] = {0, 0};
+    for (int i = 0; i < 2 * PIXELS; i++)
+        white[i / PIXELS] += takes[i / PIXELS].pixels[i % PIXELS].y > 1;
+    assert_in_range(white[0], 5, PIXELS);
+    assert_in_range(white[1], 0, white[0] / 3);
+}
+
 // Each of these keeps its light in a place of its own in the guides.
 TEST(every_kind_of_light_survives_denoising) {
 #define BALL(material) "{'type': 'sphere', 'position': [0, 1, 0], 'material': {" material "}}"
@@ -315,6 +330,7 @@ int main(void) {
         cmocka_unit_test(what_has_no_noise_is_left_as_it_is),
         cmocka_unit_test(outlines_come_out_as_each_filter_draws_them),
         cmocka_unit_test(a_background_stays_as_sharp_as_it_is),
+        cmocka_unit_test(a_lone_glint_is_no_blob),
         cmocka_unit_test(every_kind_of_light_survives_denoising),
         cmocka_unit_test(any_size_and_any_number_of_samples_can_be_denoised),
         cmocka_unit_test(a_fixed_pattern_halves_the_flicker),

@@ -13,6 +13,7 @@ enum { DETAIL_BITS = 9, DETAIL_RUN_BITS = 4, FEWEST_DETAILS = 2 << DETAIL_RUN_BI
 static const double DETAILS_PER_DEVIATION = 1000, DETAILS_PER_ROOT = 360;
 // A frame with fewer samples than this is a draft, and gets far fewer.
 static const double FULLY_DETAILED_SPP = 16;
+static const double BRIGHTEST_LONE_GLINT = 0.1; // of the clamp
 static const double LEAST_ALBEDO = 1e-6, HALF_TRUSTED_ALBEDO = 0.15;
 static const double BRIGHTEST = 1e14; // its square must fit a float
 
@@ -218,6 +219,19 @@ static void add_details(const Denoising *work, Workers *workers, RenderTally *ta
     }
 }
 
+// Of many samples, one or two may chance on the sun in a drop of water, and would make a white blob of it.
+static void dim_lone_glint(const Denoising *work, const Pixel *pixel) {
+    const double fewest_samples = 8, fewest_finders = 2;
+    GuideSum *sum = film_guides(work->film, pixel->place);
+    const Guide total = guide_sum_total(sum, false);
+    const Vec3 glare = vec3_from_float(total.glare);
+    const double excess =
+        vec3_largest(glare) / (total.weight * BRIGHTEST_LONE_GLINT * work->job->render->clamp);
+    if (total.weight >= fewest_samples && excess > 1 &&
+        vec3_dot(glare, glare) < fewest_finders * sum->glare_glare)
+        guide_sum_dim_glare(sum, work->film->covers, (float)(1 / excess));
+}
+
 static void load_fine_surface(const Denoising *work, const Pixel *pixel) {
     const Guide guide = guide_sum_filtered(pixel->around, work->film->covers);
     load_surface(&work->fine, &guide, pixel->at);
@@ -299,6 +313,8 @@ void denoise_film(Film *film, const FrameJob *job, Workers *workers, Image *imag
     add_planes(&work);
     for_each_pixel(&work, load_light);
     add_details(&work, workers, tally);
+    if (job->render->clamp > 0)
+        for_each_pixel(&work, dim_lone_glint);
     for_each_pixel(&work, load_fine_surface);
     for_each_pixel(&work, find_slope);
     smoother_smooth(&work.smoother, &work.light, &work.sampled, &work.fine);

@@ -68,6 +68,14 @@ void guide_sum_add(GuideSum *sum, bool covers, const FrameJob *job, const Batch 
     sum->normal_normal += dot(normal, normal);
 }
 
+void guide_sum_dim_glare(GuideSum *sum, bool covers, float factor) {
+    const GuideVectors is_glare = {{.glare = {1, 1, 1}}};
+    const size_t count = guide_size(covers) / sizeof(Floats);
+    for (size_t i = 0; i < SHARE_COUNT * count; i++)
+        sum->shares[i] *= vselect(is_glare.vectors[i % count] > 0, vsplat(factor), vsplat(1));
+    sum->glare_noise = add_scaled((Float3){0}, sum->glare_noise, factor);
+}
+
 Guide guide_sum_total(const GuideSum *sum, bool covers) {
     Guide total = {0};
     memcpy(&total, sum->shares, guide_size(covers));

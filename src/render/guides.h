@@ -41,6 +41,8 @@ static inline size_t guide_sum_size(bool covers) {
 }
 
 void guide_sum_add(GuideSum *sum, bool covers, const FrameJob *job, const Batch *batch, size_t sample);
+// Scales the glare of all its samples. The sums of products are left as they were.
+void guide_sum_dim_glare(GuideSum *sum, bool covers, float factor);
 // Of the pixel's own samples.
 Guide guide_sum_total(const GuideSum *sum, bool covers);
 // The mean of a pixel through its filter, from the three rows of three around it. Those outside are NULL.
