@@ -4,8 +4,8 @@
 #include "geom/shape.h"
 #include "physics/liquid/simulators.h"
 
-// What a particle costs with its share of the grid or the lists, of two checkpoints and of the surface.
-static const double BYTES_PER_PARTICLE[] = {[METHOD_FLIP] = 700, [METHOD_PBF] = 950};
+// The peak of a splashing dam break over its particles, with the checkpoints, the surface and its tree.
+static const double BYTES_PER_PARTICLE[] = {[METHOD_FLIP] = 1800, [METHOD_PBF] = 2000};
 // Without a `spacing`, the liquid gets about this many particles.
 static const double USUAL_COUNT = 30000;
 
