@@ -115,12 +115,12 @@ void flip_each(Flip *flip, size_t first, size_t end, FlipVisit *visit);
 // flip_cells.c: makes the cells, with their neighbours and their walls.
 void flip_build_cells(Flip *flip);
 // Gives a cell with walls the neighbour that owns its upper face along an axis.
-void flip_add_owner(Flip *flip, size_t cell, int axis);
+void flip_add_owner(Flip *flip, size_t index, int axis);
 
 // flip_solids.c: the first fills in a cell's `lower`, `upper` and `stirs`. The second then finds how open its
 // faces are, and how their solids move.
-void flip_measure_walls(Flip *flip, size_t cell);
-void flip_measure_faces(Flip *flip, size_t cell);
+void flip_measure_walls(Flip *flip, size_t index);
+void flip_measure_faces(Flip *flip, size_t index);
 // The wall's collider, if that is a box or ball that is thick enough to be measured as it is.
 const Collider *flip_stout_collider(const Flip *flip, const Wall *wall);
 

@@ -117,7 +117,7 @@ static void rub(const Step *step, Drop *drop, Wall *walls, int count) {
 static void finish_group(const Step *step, size_t first, size_t end, ColliderList *near) {
     Liquid *liquid = step->liquid;
     const float safe = float_max(SAFE_STRIDE - step->wall_speed * step->length, 0);
-    uint32_t runners[POINTS_PER_SEARCH];
+    uint32_t runners[POINTS_PER_SEARCH] = {0};
     size_t count = 0;
     Channels low = vsplat(INFINITY), high = vsplat(-INFINITY);
     for (size_t i = first; i < end; i++) {

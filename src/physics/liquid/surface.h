@@ -73,4 +73,4 @@ typedef struct Grain {
 
 // surface_smooth.c: evens out the first `woven` vertices, which are those with neighbours and grains, and
 // returns the normals of all.
-Float3 *surface_smooth(Net *net, size_t woven, const Grain *grains, double smoothing, Pool *pool);
+Float3 *surface_smooth(Net *net, size_t woven, const Grain *grains, double amount, Pool *pool);

@@ -45,8 +45,8 @@ static void find_normals(Smoothing *smoothing) {
     Channels *normals = memset(smoothing->normals, 0, (smoothing->net->vertex_count + 1) * sizeof(Channels));
     for (size_t i = 0; i < smoothing->net->triangle_count; i++) {
         const uint32_t *corners = smoothing->net->triangles[i].corners;
-        const bool open = !(is_buried(smoothing, corners[0]) | is_buried(smoothing, corners[1]) |
-                            is_buried(smoothing, corners[2]));
+        const bool open = !is_buried(smoothing, corners[0]) && !is_buried(smoothing, corners[1]) &&
+                          !is_buried(smoothing, corners[2]);
         const Channels face = channels_cross(positions[corners[1]] - positions[corners[0]],
                                              positions[corners[2]] - positions[corners[0]]) *
                               (open ? 1 : 1e-3F);

@@ -127,9 +127,9 @@ static inline Voxel voxel_at(const Placed *placed, const Surroundings *around, V
 static Planes recall(const Placed *placed, const Surroundings *around, Voxel voxel, Vec3 point) {
     const uint64_t key = voxel.key;
     WallMemo *memo = around->memo;
-    MemoEntry *entry = NULL;
-    uint64_t seen = BEING_WRITTEN;
-    for (uint64_t i = 0; i < MEMO_PROBES && seen != key && seen != EMPTY; i++) {
+    MemoEntry *entry = &memo->entries[key & (memo->capacity - 1)];
+    uint64_t seen = atomic_load_explicit(&entry->key, memory_order_acquire);
+    for (uint64_t i = 1; i < MEMO_PROBES && seen != key && seen != EMPTY; i++) {
         entry = &memo->entries[(key + 9 * i) & (memo->capacity - 1)];
         seen = atomic_load_explicit(&entry->key, memory_order_acquire);
     }
