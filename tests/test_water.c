@@ -141,23 +141,43 @@ TEST(flow_fades_with_depth_and_ends_at_the_edges) {
     free(sea);
 }
 
-// The significant height, four times the deviation, is 0.21 wind^2 / g for Pierson and Moskowitz.
+// Four times the deviation of the surface.
+static double significant_height(const char *keys, double reach) {
+    Sea *sea = sea_of(keys, 1e6);
+    Random random = {2};
+    double squares = 0;
+    for (int k = 0; k < 3000; k++) {
+        const Vec3 p = random_in_cube(&random, reach);
+        squares += pow(sea_vertex(sea, (Vec2){p.x, p.z}, (Vec2){0, 0}, false).position.y, 2);
+    }
+    free(sea);
+    return 4 * sqrt(squares / 3000);
+}
+
+// It is 0.21 wind^2 / g for Pierson and Moskowitz.
 TEST(a_wind_raises_a_sea_of_the_known_height) {
     static const struct {
         const char *keys;
         double wind;
     } CASES[] = {{"'wind': 5", 5}, {"'wind': 14, 'seed': 3", 14}};
-    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        Sea *sea = sea_of(CASES[i].keys, 1e6);
-        Random random = {2};
-        double squares = 0;
-        for (int k = 0; k < 3000; k++) {
-            const Vec3 p = random_in_cube(&random, 1e5);
-            squares += pow(sea_vertex(sea, (Vec2){p.x, p.z}, (Vec2){0, 0}, false).position.y, 2);
-        }
-        expect_near(4 * sqrt(squares / 3000) / (0.21 * CASES[i].wind * CASES[i].wind / GRAVITY), 1, 0.06);
-        free(sea);
-    }
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        expect_near(significant_height(CASES[i].keys, 1e5) / (0.21 * CASES[i].wind * CASES[i].wind / GRAVITY),
+                    1, 0.06);
+}
+
+TEST(more_wind_raises_waves_that_cannot_lengthen) {
+    static const struct {
+        const char *weaker, *stronger;
+        double ratio;
+    } CASES[] = {
+        {"'wind': 4, 'wind_wavelength': 2", "'wind': 16, 'wind_wavelength': 2", 2},
+        {"'wind': 4, 'wind_wavelength': 200", "'wind': 12, 'wind_wavelength': 200", 3},
+        {"'wind': 5, 'size': 20, 'resolution': 2", "'wind': 20, 'size': 20, 'resolution': 2", 2},
+        {"'wind': 10", "'wind': 10, 'wind_wavelength': 83", 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        expect_near(significant_height(CASES[i].stronger, 8) / significant_height(CASES[i].weaker, 8),
+                    CASES[i].ratio, 0.01);
 }
 
 // What is seen and what has become roughness must add up to the same slopes at every distance.
@@ -317,6 +337,7 @@ int main(void) {
         cmocka_unit_test(normals_and_flow_agree_with_the_heights),
         cmocka_unit_test(flow_fades_with_depth_and_ends_at_the_edges),
         cmocka_unit_test(a_wind_raises_a_sea_of_the_known_height),
+        cmocka_unit_test(more_wind_raises_waves_that_cannot_lengthen),
         cmocka_unit_test(waves_too_small_to_see_become_roughness),
         cmocka_unit_test(an_endless_sea_has_no_cracks_and_is_fine_along_the_cameras_way),
         cmocka_unit_test(only_the_vertices_of_an_ocean_move),

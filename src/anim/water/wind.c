@@ -7,7 +7,7 @@
 
 enum { PER_OCTAVE = 12, SWAYING_BUNDLES = 15 };
 
-static const double LONGEST = 512, PHILLIPS = 0.0081, PEAK_PER_SQUARED_WIND = 0.83;
+static const double LONGEST = 512, PHILLIPS = 0.0081, PEAK_PER_SQUARED_WIND = 0.83, BREEZE = 3;
 
 static double peak_wavelength(const Water *water) {
     const double wind = water_wind(water);
@@ -15,6 +15,14 @@ static double peak_wavelength(const Water *water) {
     return !isnan(water->wind_wavelength) && wind > 0
                ? water->wind_wavelength
                : scalar_min(PEAK_PER_SQUARED_WIND * wind * wind, scalar_max(size.x, size.y) / 5);
+}
+
+// Of the waves, against those of a fully grown sea. A wind too weak for their length, or less than a breeze,
+// leaves them lower. A stronger one, which has no room to lengthen them, raises them by its root (Toba,
+// 1972).
+static double relative_height(double wind, double peak) {
+    const double ratio = wind / scalar_max(sqrt(peak / PEAK_PER_SQUARED_WIND), BREEZE);
+    return ratio < 1 ? ratio : sqrt(ratio);
 }
 
 // The golden ratio keeps waves of like length from running alike. Short ones stray further from the wind.
@@ -32,8 +40,7 @@ static Vec2 wave_direction(const Water *water, int index, double wavelength, dou
 // Returns the sum of the waves' greatest slopes.
 static double fill_bundle(WindBundle *bundle, const Water *water, int first, double peak) {
     const double step = scalar_log(2) / PER_OCTAVE, scale = scalar_or(water->wind_steepness, 1);
-    // Below a breeze, the sea goes glassy.
-    const double strength = scale * scalar_min(water_wind(water) / 3, 1);
+    const double strength = scale * relative_height(water_wind(water), peak);
     const double start = random_unit(&(Random){(uint64_t)water->seed});
     double sum = 0;
     for (int i = 0; i < 4; i++) {
