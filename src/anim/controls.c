@@ -23,12 +23,9 @@ static const Param JOINT_PARAMS[] = {
      .flags = PARAM_UNIFORM, .unit = "degrees"},
     {PARAM(JointControl, limits, VEC2, NULL,
            "The least and greatest value; for a ball, twist about its bone")},
-    {.name = "swing",
-     .kind = PARAM_NUMBER,
-     .offset = offsetof(JointControl, cone),
-     .help = "How far a ball's bone may swing; by default the wider of its limits",
-     RANGE(0, 180),
-     .unit = "degrees"},
+    {PARAM(JointControl, swing, NUMBER, NULL,
+           "How far a ball's bone may swing; by default the wider of its limits"),
+     RANGE(0, 180), .unit = "degrees"},
     {PARAM(JointControl, stiffness, NUMBER, "0",
            "How much of the work of reaching it leaves to others; 1 locks it"),
      RANGE(0, 1)},
@@ -48,7 +45,7 @@ static bool check_joint(const void *values, Complaint *complaint) {
                               joint->limits.y);
     if (joint->type == LINK_BALL)
         return true;
-    if (!isnan(joint->cone))
+    if (!isnan(joint->swing))
         return param_complain(complaint, "swing", "only a ball joint has one; use \"limits\"");
     if (value.x != value.y || value.x != value.z)
         return param_complain(complaint, "value", "only a ball joint takes three angles; give one number");

@@ -14,7 +14,7 @@ typedef struct JointControl {
     int type;
     Vec3 axis, value;
     Vec2 limits;
-    double cone; // the key "swing"
+    double swing;
     double stiffness, radius;
 } JointControl;
 

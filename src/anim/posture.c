@@ -101,7 +101,7 @@ static void apply_control(Link *link, const JointControl *control, bool loaded) 
         link->max = control->limits.y * unit;
     }
     if (link->type == LINK_BALL) {
-        link->cone = isnan(control->cone) ? scalar_max(-link->min, link->max) : control->cone * unit;
+        link->cone = isnan(control->swing) ? scalar_max(-link->min, link->max) : control->swing * unit;
         link->turn = quat_multiply(link->turn, quat_from_degrees(control->value));
     } else {
         const double twist = link->type == LINK_REVOLUTE ? twist_about(link->turn, link->axis) : 0;

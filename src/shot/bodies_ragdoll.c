@@ -218,7 +218,7 @@ static Vec3 choose_limits(const Doll *doll, int limb, RigidJoint *joint) {
     }
     // The short bones of a spine share its bending.
     const double share = doll->typed ? 1 : scalar_clamp(bone->longest / (3 * SHORTEST * doll->size), 0.3, 1);
-    limits->swing = scalar_radians(control && !isnan(control->cone) ? control->cone : SWING * share);
+    limits->swing = scalar_radians(control && !isnan(control->swing) ? control->swing : SWING * share);
     limits->high = scalar_radians(TWIST * share);
     limits->low = -limits->high;
     if (control && !isnan(control->limits.x)) {
@@ -248,7 +248,7 @@ static void add_socket(const Doll *doll, int limb) {
     const RigidPose above = frame_of(doll, parent_of(doll, limb));
     Socket socket = {(int)bodies->world.joints.count, parent, joint.kind != JOINT_BALL,
                      rigid_relative(&above, &place)};
-    if (control && (joint.kind != JOINT_BALL || !isnan(control->cone) || !isnan(control->limits.x))) {
+    if (control && (joint.kind != JOINT_BALL || !isnan(control->swing) || !isnan(control->limits.x))) {
         const JointPose *rest = &doll->skeleton.joints[limb].rest;
         const Vec3 offset = affine_vector(&doll->stage->world_from_node[parent], rest->translation);
         const Quat own = quat_multiply(quat_conjugate(frame_of(doll, limb).rotation), place.rotation);
