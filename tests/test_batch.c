@@ -18,21 +18,11 @@
     "'objects': [{'type': 'plane', 'collider': true}, {'type': 'box', 'position': [0, 1, 0], 'body': {}}], " \
     "'simulators': [{'type': 'particles', 'rate': 50, 'radius': 0.2, 'velocity': [0, 3, 0], 'spread': 30}]"
 
-// With ' for ".
-static const char *write_scene(const char *name, const char *json) {
-    char *text = memory_string(json);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    const char *path = scratch_write(name, text);
-    free(text);
-    return path;
-}
-
 static int set_up(void **state) {
     (void)state;
-    write_scene("s.json", "{" SMALL "'timeline': {'fps': 12, 'duration': 0.5}, "
-                          "'camera': {'position': [0, 1, 4], 'shutter': 0.5}, " FALLING "}");
-    write_scene("green.json", "{" SMALL "'timeline': {'fps': 12.5, 'duration': 0.48}}");
+    scratch_write_json("s.json", "{" SMALL "'timeline': {'fps': 12, 'duration': 0.5}, "
+                                 "'camera': {'position': [0, 1, 4], 'shutter': 0.5}, " FALLING "}");
+    scratch_write_json("green.json", "{" SMALL "'timeline': {'fps': 12.5, 'duration': 0.48}}");
     return 0;
 }
 
@@ -77,7 +67,7 @@ typedef struct Prints {
 static Prints prints_of(const char *name, const char *json) {
     Scene scene = {0};
     Report report = {0};
-    if (!scene_load(&scene, write_scene(name, json), NULL, 0, &report))
+    if (!scene_load(&scene, scratch_write_json(name, json), NULL, 0, &report))
         fail_msg("%s: %s", json, report.mistakes.items[0].message);
     const Prints prints = {fingerprint_picture(&scene), fingerprint_physics(&scene)};
     report_free(&report);

@@ -34,9 +34,7 @@ static void write_scene(double seconds, double fps, const char *format, va_list 
     vsnprintf(members, sizeof members, format, arguments); // NOLINT(clang-diagnostic-format-nonliteral)
     snprintf(text, sizeof text, "{'timeline': {'fps': %.17g, 'duration': %.17g}, %s}", fps, seconds + 1 / fps,
              members);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    scratch_write("scene.json", text);
+    scratch_write_json("scene.json", text);
 }
 
 // Simulates a scene with these members, and keeps the frames from 0 to `seconds`.

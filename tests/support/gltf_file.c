@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "scratch.h"
 
-#include <string.h>
-
 static Text data, views, accessors;
 static int next_index;
 
@@ -31,9 +29,7 @@ void gltf_file_write(const char *format, ...) {
                 ", 'asset': {'version': '2.0'}, 'accessors': [%s], 'bufferViews': [%s], 'buffers': [{'uri': "
                 "'m%%20data.bin', 'byteLength': %zu}]}",
                 text_string(&accessors), text_string(&views), data.length);
-    for (char *quote = json.bytes; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    scratch_write("m.gltf", json.bytes);
+    scratch_write_json("m.gltf", json.bytes);
     scratch_write_bytes("m data.bin", text_string(&data), data.length);
     text_free(&json);
     text_free(&data);
