@@ -427,6 +427,22 @@ TEST(overlaps_are_named_and_eased_apart) {
     expect_between(end_position(studio, 0.5).x, 0.999, 1.1);
 }
 
+#define SPONGES "'type': 'menger', 'iterations': 3, 'repeat': 2000, 'scale': '=1 + i / n'"
+
+TEST(too_many_triangles_are_refused_in_every_role) {
+    static const char *const ROLES[] = {
+        "'objects': [{" SPONGES ", 'body': {}}]",
+        "'objects': [{" SPONGES ", 'collider': true}], 'simulators': [{'type': 'particles'}]",
+        "'objects': [{'type': 'group', 'body': {}, 'children': [{" SPONGES "}]}]",
+        "'simulators': [{'type': 'particles', 'emitter': {'type': 'group', 'children': [{" SPONGES "}]}}]",
+    };
+    for (size_t i = 0; i < COUNT_OF(ROLES); i++)
+        expect_contains(studio_mistakes("{%s}", ROLES[i]), "past its limit of 20000000 triangles");
+    assert_string_equal(studio_mistakes("{'objects': [{'type': 'menger', 'iterations': 3, 'repeat': 2000, "
+                                        "'collider': true}], 'simulators': [{'type': 'particles'}]}"),
+                        "");
+}
+
 TEST(mistakes) {
     static const char *const OBJECTS[][2] = {
         {"'type': 'plane', 'body': {}", "objects[0].body: an endless shape cannot be a body"},
@@ -483,6 +499,7 @@ int main(void) {
         cmocka_unit_test(a_ragdoll_falls_and_keeps_its_bones),
         cmocka_unit_test(going_back_in_time_changes_no_bit),
         cmocka_unit_test(overlaps_are_named_and_eased_apart),
+        cmocka_unit_test(too_many_triangles_are_refused_in_every_role),
         cmocka_unit_test(mistakes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

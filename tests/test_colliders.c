@@ -4,7 +4,7 @@
 #include "physics/blobs.h"
 #include "physics/force_type.h"
 #include "physics/neighbours.h"
-#include "physics/shell.h"
+#include "shot/shell_store.h"
 #include "support/expect.h"
 #include "support/topology.h"
 
@@ -22,9 +22,8 @@ static KeptShell shell_of(const ShapeType *type, const double *values) {
     Geometry geometry = {0};
     Complaint complaint;
     assert_true(type->build(&(ShapeInput){values, INFINITY}, &geometry, &complaint));
-    const Affine identity = affine_identity();
     KeptShell kept = {0};
-    shell_set(&kept, shell_mesh(&geometry, &identity), NULL);
+    shell_set(&kept, shell_tessellate(&geometry), NULL);
     geometry_free(&geometry);
     return kept;
 }
@@ -50,6 +49,52 @@ TEST(a_mesh_gives_the_signed_distance_of_its_shape) {
         assert_false(collider_nearest(&torus, point, 1, 0.999 * distance, &touch));
     }
     shell_free(&kept);
+}
+
+// A third of the points lie right above or below a corner of the triangles.
+TEST(a_mesh_contains_the_points_of_its_shape) {
+    KeptShell kept = shell_of(&SHAPE_TORUS, (const double[]){MAJOR, MINOR});
+    const Mesh *mesh = &kept.shell.mesh;
+    Random random = {3};
+    int inside = 0;
+    for (size_t i = 0; i < 3 * mesh->vertex_count; i++) {
+        const Vec3 corner = vec3_from_float(mesh->positions[i / 3]), any = random_in_cube(&random, 1.4);
+        const Vec3 point = {i % 3 == 2 ? any.x : corner.x, any.y / 3, i % 3 ? any.z : corner.z};
+        if (fabs(torus_distance(point)) < 3e-3)
+            continue;
+        assert_int_equal(shell_contains(&kept.shell, point, 1), torus_distance(point) < 0);
+        inside += torus_distance(point) < 0;
+    }
+    assert_in_range(inside, 500, 2 * mesh->vertex_count);
+    shell_free(&kept);
+}
+
+static int cuts;
+
+static Mesh cut_and_count(const void *data, double tolerance) {
+    (void)data, (void)tolerance;
+    cuts++;
+    return mesh_copy(&(Mesh){.positions = (Float3[]){{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                             .vertex_count = 4,
+                             .triangles = (Triangle[]){{{0, 2, 1}}, {{0, 1, 3}}, {{0, 3, 2}}, {{1, 2, 3}}},
+                             .triangle_count = 4});
+}
+
+TEST(a_shape_is_cut_once_for_all_its_scales) {
+    const SolidType counting = {.mesh = cut_and_count};
+    const Geometry corner = {GEOMETRY_SOLID, .solid = {.type = &counting, .bounds = {{0, 0, 0}, {1, 1, 1}}}};
+    ShellStore store = {0};
+    for (size_t version = 1; version <= 2; version++) {
+        for (int scale = 1; scale < 9; scale++) {
+            const ShellKey key = {version, {(float)scale, 0, 2, 0, 0, -3}};
+            const KeptShell *kept = shell_store_share(&store, &key, &corner, NULL);
+            assert_ptr_equal(shell_store_share(&store, &key, &corner, NULL), kept);
+            expect_near(mesh_volume(&kept->shell.mesh), scale, 1e-9);
+        }
+        assert_int_equal(cuts, version);
+    }
+    assert_int_equal(store.triangles, 2 * 8 * 4);
+    shell_store_free(&store);
 }
 
 TEST(a_sweep_stops_where_small_steps_do) {
@@ -194,6 +239,8 @@ TEST(blobs_are_closed_keep_their_size_and_merge) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mesh_gives_the_signed_distance_of_its_shape),
+        cmocka_unit_test(a_mesh_contains_the_points_of_its_shape),
+        cmocka_unit_test(a_shape_is_cut_once_for_all_its_scales),
         cmocka_unit_test(a_sweep_stops_where_small_steps_do),
         cmocka_unit_test(the_exact_box_agrees_with_its_mesh),
         cmocka_unit_test(a_sheet_that_deforms_sweeps_up_a_still_ball),

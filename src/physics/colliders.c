@@ -1,4 +1,6 @@
 #include "physics/collider.h"
+#include "physics/frame.h"
+#include "physics/shell.h"
 
 static const Param COLLIDER_PARAMS[] = {
     {PARAM(ColliderParams, friction, NUMBER, "0.5", "A contact has the geometric mean of its two sides'"),
@@ -164,13 +166,22 @@ Bounds prop_bounds(const Prop *prop, double share) {
     return bounds;
 }
 
-bool prop_contains(const Prop *prop, Vec3 point, double share) {
-    for (const Collider *piece = prop->pieces; piece < prop->pieces + prop->piece_count; piece++) {
-        Touch touch;
-        if ((piece->kind != COLLIDER_MESH || (piece->shell && piece->shell->closed)) &&
-            boxes_meet(&piece->bounds, &(Bounds){point, point}) &&
-            collider_nearest(piece, point, share, INFINITY, &touch) && touch.distance <= 0)
+// Its surface counts as inside.
+static bool piece_contains(const Collider *piece, Vec3 point, double share) {
+    if (piece->kind == COLLIDER_MESH) {
+        if (!piece->shell->closed)
+            return false;
+        const Affine frame = passage_at(&piece->frame, share);
+        if (shell_contains(piece->shell, frame_local_point(&frame, point), share))
             return true;
     }
+    Touch touch;
+    return collider_nearest(piece, point, share, 0, &touch);
+}
+
+bool prop_contains(const Prop *prop, Vec3 point, double share) {
+    for (const Collider *piece = prop->pieces; piece < prop->pieces + prop->piece_count; piece++)
+        if (boxes_meet(&piece->bounds, &(Bounds){point, point}) && piece_contains(piece, point, share))
+            return true;
     return false;
 }

@@ -20,12 +20,16 @@ static void flip(Mesh *mesh) {
         *triangle = (Triangle){{triangle->corners[0], triangle->corners[2], triangle->corners[1]}};
 }
 
-Mesh shell_mesh(const Geometry *geometry, const Affine *frame_from_shape) {
+Mesh shell_tessellate(const Geometry *geometry) {
     const Affine identity = affine_identity();
     const Bounds bounds =
         geometry->kind == GEOMETRY_MESH ? bounds_empty() : geometry_bounds(geometry, &identity);
     const double size = bounds_is_empty(bounds) ? 0 : vec3_largest(bounds_size(bounds));
-    Mesh mesh = geometry_tessellate(geometry, size > 0 ? FINENESS * size : INFINITY);
+    return geometry_tessellate(geometry, size > 0 ? FINENESS * size : INFINITY);
+}
+
+Mesh shell_mesh(const Mesh *unscaled, const Affine *frame_from_shape) {
+    Mesh mesh = mesh_copy(unscaled);
     for (size_t i = 0; i < mesh.vertex_count; i++) {
         mesh.positions[i] = vec3_to_float(affine_point(frame_from_shape, vec3_from_float(mesh.positions[i])));
         if (mesh.normals)
@@ -156,4 +160,40 @@ void shell_free(KeptShell *kept) {
     box_tree_free(&kept->shell.tree);
     box_tree_free(&kept->first_tree);
     *kept = (KeptShell){0};
+}
+
+// Which way a triangle faces a ray from the origin along +z: 1, -1, or 0 if the ray misses. A ray through an
+// edge or a corner counts as just beside it, on the same side for all triangles, so it crosses only one.
+static int crossing(const Vec3 corners[3]) {
+    int sides = 0;
+    double depth = 0;
+    for (int k = 0; k < 3; k++) {
+        const Vec3 a = corners[(k + 1) % 3], b = corners[(k + 2) % 3];
+        const double area = a.x * b.y - a.y * b.x;
+        const double side = area != 0 ? area : a.y != b.y ? a.y - b.y : b.x - a.x;
+        sides += (side > 0) - (side < 0);
+        depth += area * corners[k].z;
+    }
+    return sides * depth > 0 ? sides / 3 : 0;
+}
+
+// The ray takes the shortest way across the bounds, on which it meets the fewest triangles.
+bool shell_contains(const Shell *shell, Vec3 point, double share) {
+    const Vec3 size = bounds_size(shell->bounds), far = vec3_max(point, shell->bounds.max);
+    const int axis = size.x < size.y && size.x < size.z ? 0 : size.y < size.z ? 1 : 2;
+    const Vec3 end = {axis == 0 ? far.x : point.x, axis == 1 ? far.y : point.y, axis == 2 ? far.z : point.z};
+    BoxSearch search;
+    box_search_start(&search, &shell->tree, (Bounds){point, end});
+    int winding = 0;
+    for (uint32_t triangle; box_search_next(&search, &triangle);) {
+        Vec3 corners[3];
+        shell_triangle(shell, triangle, share, corners);
+        for (int k = 0; k < 3; k++) {
+            const Vec3 offset = vec3_sub(corners[k], point);
+            corners[k] = (Vec3){vec3_axis(offset, (axis + 1) % 3), vec3_axis(offset, (axis + 2) % 3),
+                                vec3_axis(offset, axis)};
+        }
+        winding += crossing(corners);
+    }
+    return winding != 0;
 }

@@ -8,14 +8,6 @@
 
 enum { MOST_PIECES = 2000000, UPDATES_BETWEEN_REBUILDS = 64 };
 
-// All that a shell's triangles depend on.
-typedef struct ShellKey {
-    size_t version;
-    float stretch[6]; // the upper triangle of frame_from_shape
-} ShellKey;
-
-static const size_t BALL_VERSION = SIZE_MAX, PLANE_VERSION = SIZE_MAX - 1;
-
 typedef struct Piece {
     int owner;        // the node whose `collider` it has, or NO_NODE
     int holder, copy; // the node that draws it at its copies, and which; or NO_NODE
@@ -63,38 +55,37 @@ static Affine split_transform(const Affine *transform, double factor, float stre
 
 static bool is_ball(const ShellKey *key) {
     const float *s = key->stretch;
-    return key->version == BALL_VERSION && s[1] == 0 && s[3] == 0 && s[4] == 0 && s[0] == s[2] &&
+    return key->version == SHELL_OF_BALL && s[1] == 0 && s[3] == 0 && s[4] == 0 && s[0] == s[2] &&
            s[0] == fabsf(s[5]);
 }
 
-static Mesh mesh_of_key(const ShellKey *key, const Geometry *geometry) {
-    const float *s = key->stretch;
-    const Affine frame_from_shape = {{s[0], 0, 0}, {s[1], s[2], 0}, {s[3], s[4], s[5]}};
-    return shell_mesh(key->version == BALL_VERSION ? &(Geometry){.kind = GEOMETRY_SPHERE, .radius = 1}
-                                                   : geometry,
-                      &frame_from_shape);
+static bool needs_shell(const Piece *piece, const ShellKey *key) {
+    return piece->wants_shell || !(is_ball(key) || key->version == SHELL_OF_PLANE);
 }
 
-static void share_shell(Scenery *scenery, Piece *piece, const Geometry *geometry) {
-    int *number = table_slot(&scenery->shell_numbers, &piece->key, sizeof piece->key);
-    if (*number == TABLE_ABSENT) {
-        *number = (int)scenery->shells.count;
-        ARRAY_PUSH(scenery->shells, memory_zeroed(1, sizeof(KeptShell)));
-        shell_set(scenery->shells.items[*number], mesh_of_key(&piece->key, geometry), scenery->pool);
-    }
-    piece->shell = scenery->shells.items[*number];
+static bool refuse_triangles(const Scenery *scenery, int node, Report *report) {
+    return report_add(
+        report, node_at(scenery, node)->entity->source,
+        "physics is past its limit of %d triangles, in which a shape counts again for each scale "
+        "of it; use fewer scales, or simpler shapes",
+        SHELL_STORE_MOST_TRIANGLES);
 }
 
-// Gives the piece a shell of its own when it first changes, which starts as the one that it had.
-static void change_shell(Scenery *scenery, Piece *piece, const ShellKey *key, const Geometry *geometry) {
+// Gives the piece a shell of its own when it first changes, which starts as the one that it had. False if
+// that makes too many triangles.
+static bool change_shell(Scenery *scenery, Piece *piece, const ShellKey *key, const Geometry *geometry) {
+    ShellStore *store = &scenery->shells;
     if (!piece->owns_shell) {
-        const Mesh first =
-            piece->shell ? mesh_copy(&piece->shell->shell.mesh) : mesh_of_key(&piece->key, geometry);
+        if (!shell_store_reserve_own(store, key, geometry))
+            return false;
+        const Mesh first = piece->shell ? mesh_copy(&piece->shell->shell.mesh)
+                                        : shell_store_mesh(store, &piece->key, geometry);
         piece->shell = memory_zeroed(1, sizeof(KeptShell));
         piece->owns_shell = true;
         shell_set(piece->shell, first, scenery->pool);
     }
-    shell_set(piece->shell, mesh_of_key(key, geometry), scenery->pool);
+    shell_set(piece->shell, shell_store_mesh(store, key, geometry), scenery->pool);
+    return true;
 }
 
 static Bounds plane_bounds(const Passage *frame) {
@@ -112,7 +103,7 @@ static void classify(const Piece *piece, Collider *collider) {
     collider->half_size = vec3_all(0);
     collider->travel = vec3_distance(frame->before.origin, frame->after.origin) + (shell ? shell->travel : 0);
     Bounds own = shell ? shell->bounds : bounds_empty();
-    if (piece->key.version == PLANE_VERSION) {
+    if (piece->key.version == SHELL_OF_PLANE) {
         collider->kind = COLLIDER_PLANE;
         collider->bounds = plane_bounds(frame);
         return;
@@ -177,7 +168,9 @@ static void read_surface(Scenery *scenery, const Piece *piece, Collider *collide
     collider->restitution = surface.restitution;
 }
 
-static bool update_piece(Scenery *scenery, Piece *piece, Collider *collider, bool first, Report *report) {
+// Brings the collider's geometry and its place up to date, and splits that into a frame and a key.
+static bool locate(Scenery *scenery, const Piece *piece, Collider *collider, bool first, Affine *frame,
+                   ShellKey *key, Report *report) {
     if ((first || piece->changes) &&
         !shapes_update_node(&scenery->shapes, piece->holder == NO_NODE ? collider->node : piece->holder,
                             scenery->stage->time, report))
@@ -185,26 +178,34 @@ static bool update_piece(Scenery *scenery, Piece *piece, Collider *collider, boo
     const Shape *shape = shapes_of_node(&scenery->shapes, node_at(scenery, collider->node));
     const Geometry *geometry = collider->geometry = &shape->geometry;
     collider->world_from_shape = piece_transform(scenery, piece, collider->node);
-    ShellKey key = {geometry->kind == GEOMETRY_SPHERE  ? BALL_VERSION
-                    : geometry->kind == GEOMETRY_PLANE ? PLANE_VERSION
-                                                       : shape->version};
+    key->version = geometry->kind == GEOMETRY_SPHERE  ? SHELL_OF_BALL
+                   : geometry->kind == GEOMETRY_PLANE ? SHELL_OF_PLANE
+                                                      : shape->version;
     Affine transform = collider->world_from_shape;
     if (geometry->kind == GEOMETRY_PLANE) { // only its normal matters
         transform.y = affine_normal(&transform, (Vec3){0, 1, 0});
         transform.x = vec3_normalize(transform.x);
         transform.z = vec3_cross(transform.x, transform.y);
     }
-    const Affine frame =
-        split_transform(&transform, geometry->kind == GEOMETRY_SPHERE ? geometry->radius : 1, key.stretch);
+    *frame =
+        split_transform(&transform, geometry->kind == GEOMETRY_SPHERE ? geometry->radius : 1, key->stretch);
+    return true;
+}
+
+static bool update_piece(Scenery *scenery, Piece *piece, Collider *collider, bool first, Report *report) {
+    Affine frame;
+    ShellKey key;
+    if (!locate(scenery, piece, collider, first, &frame, &key, report))
+        return false;
     if (first) {
         collider->frame.before = frame;
-        piece->key = key;
-        if (piece->wants_shell || !(is_ball(&key) || key.version == PLANE_VERSION))
-            share_shell(scenery, piece, geometry);
-    } else if (memcmp(&key, &piece->key, sizeof key) != 0) { // NOLINT: bits suffice
-        change_shell(scenery, piece, &key, geometry);
-        piece->key = key;
+        if (needs_shell(piece, &key))
+            piece->shell = shell_store_share(&scenery->shells, &key, collider->geometry, scenery->pool);
+    } else if (memcmp(&key, &piece->key, sizeof key) != 0 && // NOLINT: bits suffice
+               !change_shell(scenery, piece, &key, collider->geometry)) {
+        return refuse_triangles(scenery, collider->node, report);
     }
+    piece->key = key;
     set_after(&collider->frame, &frame);
     read_surface(scenery, piece, collider);
     classify(piece, collider);
@@ -213,12 +214,24 @@ static bool update_piece(Scenery *scenery, Piece *piece, Collider *collider, boo
 
 typedef struct Gathering {
     Scenery *scenery;
-    PieceSet *set;
+    PieceSet *set; // NULL to reserve the triangles only, so that too many are refused at once
     int root;
     Piece pattern;
     bool whole; // it takes in the bodies and colliders below the root
     Report *report;
 } Gathering;
+
+static bool reserve_piece(const Gathering *gathering, int index, int holder, int copy) {
+    Scenery *scenery = gathering->scenery;
+    Piece piece = gathering->pattern;
+    piece.holder = holder, piece.copy = copy;
+    Collider collider = {.node = index};
+    Affine frame;
+    ShellKey key;
+    return locate(scenery, &piece, &collider, true, &frame, &key, gathering->report) &&
+           (!needs_shell(&piece, &key) || shell_store_reserve(&scenery->shells, &key, collider.geometry) ||
+            refuse_triangles(scenery, gathering->root, gathering->report));
+}
 
 static bool add_piece(const Gathering *gathering, int index, int holder, int copy) {
     Scenery *scenery = gathering->scenery;
@@ -247,7 +260,7 @@ static bool gather(const Gathering *gathering, int index, int holder, int copy) 
     if (index != gathering->root && common && !gathering->whole && (node->simulated || common->collider))
         return true;
     const Shape *shape = shapes_of_node(&gathering->scenery->shapes, node);
-    if (shape && !add_piece(gathering, index, holder, copy))
+    if (shape && !(gathering->set ? add_piece : reserve_piece)(gathering, index, holder, copy))
         return false;
     const size_t rounds = !shape ? 1 : holder == NO_NODE ? shape->geometry.copies.count : 0;
     for (size_t round = 0; round < rounds; round++) {
@@ -294,8 +307,19 @@ static bool add_solids(Scenery *scenery, bool bodies, Report *report) {
     return true;
 }
 
+static bool reserve_solids(Scenery *scenery, Report *report) {
+    for (int i = 0; i < (int)scenery->stage->scene->nodes.count; i++) {
+        const Node *node = node_at(scenery, i);
+        const ObjectCommon *common = common_of(node);
+        if (common && (node->simulated || common->collider) &&
+            !gather(&(Gathering){scenery, NULL, i, .report = report}, i, NO_NODE, 0))
+            return false;
+    }
+    return true;
+}
+
 bool scenery_add_colliders(Scenery *scenery, Report *report) {
-    if (!add_solids(scenery, false, report))
+    if (!reserve_solids(scenery, report) || !add_solids(scenery, false, report))
         return false;
     index_colliders(scenery, &scenery->fixed, scenery->solid.colliders.count);
     return true;
@@ -347,8 +371,11 @@ const Prop *scenery_watch(Scenery *scenery, int node, Watching watching, Report 
     set_after(&kept->prop.frame, &kept->prop.frame.before);
     if (watching != WATCH_FRAME) {
         const Piece pattern = {.owner = NO_NODE, .wants_shell = watching == WATCH_SHAPES};
-        gather(&(Gathering){scenery, &kept->set, node, pattern, watching == WATCH_SHAPES, report}, node,
-               NO_NODE, 0);
+        Gathering gathering = {scenery, NULL, node, pattern, watching == WATCH_SHAPES, report};
+        if (watching == WATCH_BODY || gather(&gathering, node, NO_NODE, 0)) { // bodies have been reserved
+            gathering.set = &kept->set;
+            gather(&gathering, node, NO_NODE, 0);
+        }
     }
     kept->prop.pieces = kept->set.colliders.items;
     kept->prop.piece_count = kept->set.colliders.count;
@@ -364,15 +391,10 @@ void scenery_close(Scenery *scenery) {
         free_set(&scenery->props.items[i]->set);
         free(scenery->props.items[i]);
     }
-    for (size_t i = 0; i < scenery->shells.count; i++) {
-        shell_free(scenery->shells.items[i]);
-        free(scenery->shells.items[i]);
-    }
+    shell_store_free(&scenery->shells);
     free_set(&scenery->solid);
     free((void *)scenery->props.items);
-    free((void *)scenery->shells.items);
     table_free(&scenery->prop_numbers);
-    table_free(&scenery->shell_numbers);
     colliders_free(&scenery->fixed);
     colliders_free(&scenery->all);
     shapes_close(&scenery->shapes);
@@ -437,11 +459,6 @@ bool scenery_update(Scenery *scenery, bool driven, Report *report) {
 }
 
 size_t scenery_memory(const Scenery *scenery) {
-    size_t bytes = scenery->solid.pieces.count * (sizeof(Piece) + sizeof(Collider));
-    for (size_t i = 0; i < scenery->shells.count; i++) {
-        const Shell *shell = &scenery->shells.items[i]->shell;
-        bytes += shell->tree.bvh.bytes + shell->mesh.triangle_count * sizeof(Triangle) +
-                 3 * shell->mesh.vertex_count * sizeof(Float3);
-    }
-    return bytes;
+    return scenery->solid.pieces.count * (sizeof(Piece) + sizeof(Collider)) +
+           shell_store_memory(&scenery->shells);
 }

@@ -2,7 +2,7 @@
 // simulators name. Their shapes are its own, so they owe nothing to the camera.
 #pragma once
 
-#include "physics/shell.h"
+#include "shot/shell_store.h"
 #include "shot/stage.h"
 
 typedef struct PieceSet {
@@ -20,10 +20,10 @@ typedef struct Scenery {
     PieceSet solid;       // of `collider` objects, and then of bodies
     Colliders fixed, all; // without and with the bodies
     ARRAY(struct KeptProp *) props;
-    Table prop_numbers, shell_numbers;
-    ARRAY(KeptShell *) shells; // that pieces share
-    bool driven;               // some piece or prop follows a body
-    bool joints_driven;        // so any shape that changes may do so
+    Table prop_numbers;
+    ShellStore shells;
+    bool driven;        // some piece or prop follows a body
+    bool joints_driven; // so any shape that changes may do so
     unsigned updates;
 } Scenery;
 

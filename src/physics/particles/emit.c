@@ -2,6 +2,7 @@
 #include "math/quat.h"
 #include "math/running_sums.h"
 #include "physics/particles/swarm.h"
+#include "physics/shell.h"
 
 enum { MOST_VOLUME_TRIES = 1000, COLOR_BITS = 9, COLOR_BIAS = 15 };
 // A rate that varies takes a new value this often.
@@ -146,8 +147,9 @@ static Site site_in_volume(const Swarm *swarm, size_t index, const Affine *frame
         const Vec3 offset = vec3_mul(random_in_cube(random, 0.5), bounds_size(bounds)),
                    point = vec3_add(bounds_center(bounds), offset);
         Touch touch;
-        if (collider_nearest(piece, affine_point(frame, point), share, INFINITY, &touch) &&
-            touch.distance <= 0)
+        if (piece->kind == COLLIDER_MESH
+                ? shell_contains(piece->shell, point, share)
+                : collider_nearest(piece, affine_point(frame, point), share, 0, &touch))
             return (Site){point, point, point, vec3_normalize(offset)};
     }
     return site_on_surface(swarm, index, share, random);
