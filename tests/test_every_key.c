@@ -7,6 +7,7 @@
 #include "math/curve_types.h"
 #include "physics/rigid/joint.h"
 #include "physics/simulator.h"
+#include "scene/format.h"
 #include "shade/light.h"
 #include "shade/material.h"
 #include "shot/inspect.h"
@@ -41,7 +42,7 @@ typedef struct Sample {
 } Sample;
 
 typedef struct Setting {
-    const ParamFamily *family;
+    const ParamFamily *family;  // NULL for a plain block
     const char *before, *after; // round a member of the family
     const Sample *samples;      // ends with one that has no type
     const char *exempt;         // " type.key type.key "; may be NULL
@@ -64,11 +65,15 @@ static uint64_t hash_frame(Studio *studio) {
 // 0 if the scene is refused.
 static uint64_t outcome(const Setting *setting, const Sample *sample, const char *keys) {
     Text json = {0};
+    Text type = {0};
+    if (setting->family)
+        text_printf(&type, "'type': '%s', ", sample->type);
     text_printf(&json,
                 "{'timeline': {'duration': 1}, 'image': {'width': %d, 'height': %d}, 'render': {'quality': "
-                "'unbiased', 'spp': 1, 'max_bounces': 3}, %s%s{'type': '%s', %s}%s}",
-                WIDTH, HEIGHT, setting->before, sample->siblings ? sample->siblings : "", sample->type, keys,
-                setting->after);
+                "'unbiased', 'spp': 1, 'max_bounces': 3}, %s%s{%s%s}%s}",
+                WIDTH, HEIGHT, setting->before, sample->siblings ? sample->siblings : "", text_string(&type),
+                keys, setting->after);
+    text_free(&type);
     Studio *studio = studio_try_open(json.bytes);
     const uint64_t hash = studio ? hash_frame(studio) : 0;
     if (studio)
@@ -149,10 +154,10 @@ static bool key_acts(const Setting *setting, const ParamType *type, const Param 
     return acts;
 }
 
-static void examine(const Setting *setting) {
+static void examine_types(const Setting *setting, const ParamType *const *types) {
     Text idle = {0}, name = {0};
     int turn = 0;
-    for (const ParamType *const *type = setting->family->types; *type; type++) {
+    for (const ParamType *const *type = types; *type; type++) {
         for (const Param *param = (*type)->params; param != (*type)->params + (*type)->count; param++) {
             text_clear(&name);
             text_printf(&name, " %s.%s ", (*type)->name, param->name);
@@ -165,6 +170,21 @@ static void examine(const Setting *setting) {
         fail_msg("these keys are ignored, or need a sample that shows what they do:%s", idle.bytes);
     assert_in_range(turn, 2, 10000);
     text_free(&name);
+}
+
+static void examine(const Setting *setting) {
+    examine_types(setting, setting->family->types);
+}
+
+// The keys that the family has in common, on the type of the first sample.
+static void examine_common(const Setting *setting) {
+    ParamType common = *setting->family->common;
+    common.name = setting->samples->type;
+    examine_types(setting, (const ParamType *[]){&common, NULL});
+}
+
+static void examine_block(const ParamType *holder, const char *key, const Setting *setting) {
+    examine_types(setting, (const ParamType *[]){param_find(holder, key)->block, NULL});
 }
 
 // p0.png to p2.png and m0.obj to m2.obj are sequences. "raw" is a volume whose bytes are all different.
@@ -515,13 +535,61 @@ TEST(of_simulators) {
                        "]", SIMULATORS});
 }
 
+#define NAMED "'name': 'it', 'parent': 'anchor'"
+#define SAMPLES(...) ((const Sample[]){__VA_ARGS__, {0}})
+
+TEST(common_to_objects) {
+    examine_common(&(Setting){&OBJECT_FAMILY,
+                              VIEW "'objects': [" ANCHOR
+                                   ", {'type': 'sphere', 'name': 'ball', 'position': [0, 0.6, 0], 'radius': "
+                                   "0.3, 'body': {'velocity': [0, -3, 0]}}, ",
+                              "]", SAMPLES({"box", NAMED}, {"box", "'size': 0.5, 'collider': true"})});
+}
+
+TEST(of_colliders_fog_and_physics) {
+    examine_block(OBJECT_FAMILY.common, "collider",
+                  &(Setting){NULL,
+                             VIEW "'objects': [{'type': 'sphere', 'name': 'it', 'position': [0, 1.1, 0], "
+                                  "'body': {'velocity': [3, -3, 0]}}, {'type': 'plane', 'collider': ",
+                             "}]", SAMPLES({"collider", "'friction': 0"})});
+    examine_block(&SCENE_TYPE, "fog", &(Setting){NULL, VIEW "'objects': [" ANCHOR "], 'fog': ", ""});
+    examine_block(
+        &SCENE_TYPE, "physics",
+        &(Setting){NULL,
+                   VIEW "'objects': [" ANCHOR
+                        ", {'type': 'box', 'name': 'it', 'position': [0, 2, 0], 'body': {}}], 'physics': ",
+                   "", SAMPLES({"physics", "'joints': [{'type': 'fixed', 'body': 'it'}]"})});
+}
+
+// Falling asleep takes longer than these scenes last, and a ragdoll needs a skeleton.
+TEST(of_bodies) {
+    examine_block(OBJECT_FAMILY.common, "body",
+                  &(Setting){NULL,
+                             VIEW "'objects': [" ANCHOR
+                                  ", {'type': 'torus', 'major_radius': 0.5, 'minor_radius': 0.1, 'name': "
+                                  "'it', 'position': [0, -0.19, 0], 'body': ",
+                             "}]", NULL, " body.can_sleep body.ragdoll "});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(of_shapes),      cmocka_unit_test(of_deformers), cmocka_unit_test(of_materials),
-        cmocka_unit_test(of_textures),    cmocka_unit_test(of_lights),    cmocka_unit_test(of_cameras),
-        cmocka_unit_test(of_curves),      cmocka_unit_test(of_profiles),  cmocka_unit_test(of_eases),
-        cmocka_unit_test(of_constraints), cmocka_unit_test(of_joints),    cmocka_unit_test(of_forces),
+        cmocka_unit_test(of_shapes),
+        cmocka_unit_test(of_deformers),
+        cmocka_unit_test(of_materials),
+        cmocka_unit_test(of_textures),
+        cmocka_unit_test(of_lights),
+        cmocka_unit_test(of_cameras),
+        cmocka_unit_test(of_curves),
+        cmocka_unit_test(of_profiles),
+        cmocka_unit_test(of_eases),
+        cmocka_unit_test(of_constraints),
+        cmocka_unit_test(of_joints),
+        cmocka_unit_test(of_forces),
         cmocka_unit_test(of_simulators),
+        cmocka_unit_test(common_to_objects),
+
+        cmocka_unit_test(of_colliders_fog_and_physics),
+        cmocka_unit_test(of_bodies),
     };
     return cmocka_run_group_tests(tests, write_files, NULL);
 }
