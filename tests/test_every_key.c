@@ -523,7 +523,7 @@ static const Sample SIMULATORS[] = {
     {"liquid", BLOCK_OF_LIQUID ", 'method': 'pbf', 'surface_tension': 50"},
     {"spray", "'of': 'slow', 'amount': 30, 'life': 0.05, 'radius': 0.2",
      SPLASH("fast", "-9") SPLASH("slow", "-6")},
-    {"spray", "'amount': 30, 'limit': 2", SPLASH("fast", "-9")},
+    {"spray", "'amount': 30, 'max_count': 2", SPLASH("fast", "-9")},
     {"smoke", FIRE ", '_spacing': 0.3, '_domain': [[-1, 0, -1], [1, 1, 1]], 'emitter': {'type': 'box'}"},
     {0},
 };
@@ -544,6 +544,16 @@ TEST(common_to_objects) {
                                    ", {'type': 'sphere', 'name': 'ball', 'position': [0, 0.6, 0], 'radius': "
                                    "0.3, 'body': {'velocity': [0, -3, 0]}}, ",
                               "]", SAMPLES({"box", NAMED}, {"box", "'size': 0.5, 'collider': true"})});
+}
+
+TEST(common_to_lights_textures_and_simulators) {
+    examine_common(&(Setting){&LIGHT_FAMILY, VIEW "'objects': [" ANCHOR "], 'lights': [", "]",
+                              SAMPLES({"point", NAMED ", 'position': [0, 2, 0], 'temperature': 2000"})});
+    examine_common(&(Setting){&TEXTURE_FAMILY,
+                              VIEW "'objects': [{'type': 'sphere', 'material': {'emission': ", "}}]",
+                              SAMPLES({"noise", ""})});
+    examine_common(&(Setting){&SIMULATOR_FAMILY, VIEW "'objects': [" ANCHOR "], 'simulators': [", "]",
+                              SAMPLES({"particles", "'rate': 60, 'radius': 0.3, 'velocity': [0, 6, 0], 'spread': 30, " NAMED})});
 }
 
 TEST(of_colliders_fog_and_physics) {
@@ -587,7 +597,7 @@ int main(void) {
         cmocka_unit_test(of_forces),
         cmocka_unit_test(of_simulators),
         cmocka_unit_test(common_to_objects),
-
+        cmocka_unit_test(common_to_lights_textures_and_simulators),
         cmocka_unit_test(of_colliders_fog_and_physics),
         cmocka_unit_test(of_bodies),
     };

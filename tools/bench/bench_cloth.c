@@ -7,7 +7,6 @@
 #include "shot/simulation.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #define SECONDS_ALLOWED 5.0
 #define LEAST_SPEEDUP 3.0
@@ -24,14 +23,8 @@ typedef struct Run {
 } Run;
 
 static void run_open(Run *run, Pool *pool, const char *text) {
-    char path[] = "/tmp/bench_cloth_XXXXXX";
-    const int file = mkstemp(path);
     *run = (Run){0};
-    const bool sound = file >= 0 && dprintf(file, "%s", text) > 0 && close(file) == 0 &&
-                       scene_load(&run->scene, path, NULL, 0, &run->report) &&
-                       simulation_open(&run->simulation, &run->scene, &run->report);
-    unlink(path);
-    if (!sound) {
+    if (!workload_load(&run->scene, text, &run->report) || !simulation_open(&run->simulation, &run->scene, &run->report)) {
         fprintf(stderr, "cannot load %s\n", text);
         exit(1);
     }

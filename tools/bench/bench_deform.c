@@ -3,7 +3,6 @@
 #include "workload.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 enum { FRAMES = 5 };
 
@@ -27,12 +26,12 @@ static const char *const CASES[][2] = {
     {"displace", "\"type\": \"displace\", \"height\": \"=t\", \"texture\": {\"type\": \"checker\"}"},
 };
 
-static bool time_case(const char *name, const char *path) {
+static bool time_case(const char *name, const char *json) {
     Scene scene = {0};
     Stage stage = {0};
     Report report = {0};
     double start = workload_cpu_seconds(), best = INFINITY;
-    bool sound = scene_load(&scene, path, NULL, 0, &report) && stage_open(&stage, &scene, &report) &&
+    bool sound = workload_load(&scene, json, &report) && stage_open(&stage, &scene, &report) &&
                  stage_set_time(&stage, 0, &report);
     const double first = workload_cpu_seconds() - start;
     for (int frame = 1; sound && frame <= FRAMES; frame++) {
@@ -54,14 +53,10 @@ static bool time_case(const char *name, const char *path) {
 int main(void) {
     bool sound = true;
     for (size_t i = 0; sound && i < COUNT_OF(CASES); i++) {
-        char path[] = "/tmp/bench_deform_XXXXXX";
-        const int file = mkstemp(path);
-        if (file < 0)
-            return 1;
-        dprintf(file, SCENE, CASES[i][1]);
-        close(file);
-        sound = time_case(CASES[i][0], path);
-        unlink(path);
+        Text json = {0};
+        text_printf(&json, SCENE, CASES[i][1]);
+        sound = time_case(CASES[i][0], json.bytes);
+        text_free(&json);
     }
     return !sound;
 }

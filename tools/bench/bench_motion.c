@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { FIRST_TIMED = 2, FRAMES = 7 };
 
@@ -113,23 +112,16 @@ int main(void) {
         {"deforming", 0, TWIST},
         {"deforming, blurred", 0.5, TWIST},
     };
-    Text folder = {0}, mesh = {0}, scene = {0};
-    text_printf(&folder, "%s/bench_motion_XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-    if (!mkdtemp(folder.bytes)) {
-        perror(folder.bytes);
-        return 1;
-    }
-    text_printf(&mesh, "%s/knot.ply", folder.bytes);
-    text_printf(&scene, "%s/scene.json", folder.bytes);
+    Workspace workspace;
     Isa isa = ISA_BASELINE;
     Error error;
-    const bool ready = cpu_choose_isa(&isa, &error) && write_mesh(mesh.bytes, &error);
+    const bool opened = cpu_choose_isa(&isa, &error) && workspace_open(&workspace, &error);
+    const bool ready = opened && write_mesh(workspace_path(&workspace, "knot.ply"), &error);
     if (!ready)
         fprintf(stderr, "%s\n", error.message);
-    const bool sound = ready && run(trials, COUNT_OF(trials), scene.bytes, isa);
-    unlink(mesh.bytes);
-    unlink(scene.bytes);
-    rmdir(folder.bytes);
+    const bool sound = ready && run(trials, COUNT_OF(trials), workspace_path(&workspace, "scene.json"), isa);
+    if (opened)
+        workspace_close(&workspace);
     if (!sound)
         return 1;
 

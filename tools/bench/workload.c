@@ -1,7 +1,9 @@
 #include "workload.h"
 
 #include "base/cpu.h"
+#include "base/file.h"
 
+#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -30,6 +32,21 @@ Mesh workload_knot(uint32_t along, uint32_t around) {
         }
     }
     return mesh;
+}
+
+bool workload_load(Scene *scene, const char *json, Report *report) {
+    Workspace workspace;
+    Error error;
+    bool written = workspace_open(&workspace, &error), loaded = false;
+    if (written) {
+        const char *path = workspace_path(&workspace, "scene.json");
+        written = file_write(path, json, strlen(json), &error);
+        loaded = written && scene_load(scene, path, NULL, 0, report);
+        workspace_close(&workspace);
+    }
+    if (!written)
+        report_error(report, &error);
+    return loaded;
 }
 
 double workload_cpu_seconds(void) {

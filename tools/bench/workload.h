@@ -3,9 +3,13 @@
 
 #include "base/process.h"
 #include "geom/mesh.h"
+#include "scene/scene.h"
 
 // A rippled torus knot, about 6 units across, of 2 * along * around triangles.
 Mesh workload_knot(uint32_t along, uint32_t around);
+
+// Loads a scene that names no other file. Free it and the report even after a failure.
+bool workload_load(Scene *scene, const char *json, Report *report);
 
 // CPU time of the whole process, which other work on the machine disturbs less than the clock.
 double workload_cpu_seconds(void);
