@@ -177,16 +177,16 @@ C_FILES = $(shell find src tests tools -name '*.[ch]' -o -name '*.cpp')
 TIDY = $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=15000
 
 lint:
-	clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	tools/check-layers
 	shellcheck .ci/run tools/local-slurm.sh $(shell grep -rl '^\#!/bin/sh' tools)
 	flake8 --max-line-length 120 tools
 	mypy --strict --cache-dir build/mypy tools/assets tools/bench/*.py
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(TIDY)
+	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(TIDY)
 	$(foreach isa,$(ISAS),clang-tidy --quiet src/accel/traverse.lanes.c -- $(TIDY) $(FLAGS_$(isa)) &&) true
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 reference: $(PROGRAM)
 	./$(PROGRAM) describe --markdown > docs/reference.md

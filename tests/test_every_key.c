@@ -552,8 +552,9 @@ TEST(common_to_lights_textures_and_simulators) {
     examine_common(&(Setting){&TEXTURE_FAMILY,
                               VIEW "'objects': [{'type': 'sphere', 'material': {'emission': ", "}}]",
                               SAMPLES({"noise", ""})});
-    examine_common(&(Setting){&SIMULATOR_FAMILY, VIEW "'objects': [" ANCHOR "], 'simulators': [", "]",
-                              SAMPLES({"particles", "'rate': 60, 'radius': 0.3, 'velocity': [0, 6, 0], 'spread': 30, " NAMED})});
+    examine_common(&(Setting){
+        &SIMULATOR_FAMILY, VIEW "'objects': [" ANCHOR "], 'simulators': [", "]",
+        SAMPLES({"particles", "'rate': 60, 'radius': 0.3, 'velocity': [0, 6, 0], 'spread': 30, " NAMED})});
 }
 
 TEST(of_colliders_fog_and_physics) {

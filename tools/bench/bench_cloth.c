@@ -24,7 +24,8 @@ typedef struct Run {
 
 static void run_open(Run *run, Pool *pool, const char *text) {
     *run = (Run){0};
-    if (!workload_load(&run->scene, text, &run->report) || !simulation_open(&run->simulation, &run->scene, &run->report)) {
+    if (!workload_load(&run->scene, text, &run->report) ||
+        !simulation_open(&run->simulation, &run->scene, &run->report)) {
         fprintf(stderr, "cannot load %s\n", text);
         exit(1);
     }
