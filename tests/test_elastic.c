@@ -320,8 +320,8 @@ TEST(what_was_pinned_to_the_floor_lies_on_it_once_it_is_let_go) {
     static const char *const THINGS[] = {
         "'rope', 'segments': 4, 'position': [0, 0.005, 0], 'pins': [{'at': 'end'",
         "'cloth', 'resolution': 4, 'position': [0, 0.002, 0], 'pins': [{'at': 'border'",
-        "'soft_body', 'resolution': 2, 'shape': {'type': 'box', 'position': [0, 0.5, 0]}, 'pins': [{'at': "
-        "'bottom'"};
+        ("'soft_body', 'resolution': 2, 'shape': {'type': 'box', 'position': [0, 0.5, 0]}, "
+         "'pins': [{'at': 'bottom'")};
     for (size_t i = 0; i < COUNT_OF(THINGS); i++) {
         film(0.4, 2.5, "'objects': [" GROUND "], 'simulators': [{'name': 's', 'type': %s, 'release': 0.1}]}]",
              THINGS[i]);

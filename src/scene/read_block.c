@@ -202,6 +202,12 @@ static const ParamType *find_type(Reader *reader, const ParamFamily *family, con
         report_format(reader->report, member, "\"%s\" is a type of light; move it into \"lights\"", name);
         return NULL;
     }
+    const ParamFamily *listed = family->list_type ? family->list_type->params[0].item->family : NULL;
+    if (name && listed && (cJSON_IsString(json) || param_find_type(listed, name))) {
+        report_format(reader->report, member, "a %s takes \"%.60s\" only in a list; put it in [...]",
+                      family->name, name);
+        return NULL;
+    }
     Choices choices = {.guess.typed = name ? name : ""};
     for (const ParamType *const *other = family->types; *other; other++)
         choices_offer(&choices, (*other)->name);
