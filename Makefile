@@ -76,7 +76,7 @@ $(BUILD)/%.avx2.o: %.c $(BUILD)/flags
 $(BUILD)/%.avx512.o: %.c $(BUILD)/flags
 	$(call compile,$(FLAGS_avx512))
 
-# Caches and checkpoints are copies of memory, so they are marked with the code that wrote them.
+# A frame's checkpoint is marked with the code that wrote it.
 CODE = $(sort $(SOURCES) $(wildcard src/*/*.h src/*/*/*.h))
 $(BUILD)/src/base/version.o: src/base/version.c $(CODE) $(BUILD)/flags
 	$(call compile,-DSOURCES_CHECKSUM="\"$$(cat $(CODE) | cksum)\"")

@@ -3,7 +3,6 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/version.h"
 
 #include <string.h>
 #include <zstd.h>
@@ -19,7 +18,7 @@ typedef struct Header {
 } Header;
 
 static Header make_header(uint64_t key, uint64_t size) {
-    return (Header){0, "animrender", FORMAT_VERSION, digest_string(key, SOURCE_SUM), size};
+    return (Header){0, "animrender", FORMAT_VERSION, key, size};
 }
 
 static uint64_t checksum(const char *file, size_t length) {

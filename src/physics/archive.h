@@ -1,4 +1,5 @@
 // Simulation state as bytes. One function lists a thing's state, and serves to save it and to restore it.
+// These bytes are what users' caches hold: a change to what is listed, or to its structs, needs a migration.
 #pragma once
 
 #include "base/memory.h"

@@ -3,7 +3,6 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/saved.h"
-#include "base/version.h"
 #include "scene/fingerprint.h"
 #include "shot/simulation.h"
 
@@ -76,7 +75,7 @@ bool cache_open(Cache *cache, const char *folder, const Stage *stage, bool must_
     *cache = (Cache){folder, stage->scene, stage->simulation};
     if (!stage->simulation)
         return true;
-    cache->key = digest_string(fingerprint_physics(stage->scene), SOURCE_SUM);
+    cache->key = fingerprint_physics(stage->scene);
     file_sweep(entry_path(cache, 0));
     Error refusal;
     cache->writable = file_prepare(entry_path(cache, 0), &refusal);

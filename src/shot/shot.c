@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/saved.h"
+#include "base/version.h"
 #include "render/renderer.h"
 #include "scene/fingerprint.h"
 #include "shot/contents.h"
@@ -88,7 +89,7 @@ static void note_simulating(void *context, double time, double target) {
 }
 
 static uint64_t checkpoint_key(const Run *run) {
-    return digest_word(run->stamp.recipe, (uint64_t)run->status.frame);
+    return digest_word(digest_string(run->stamp.recipe, SOURCE_SUM), (uint64_t)run->status.frame);
 }
 
 // The frame is worth more than its checkpoint, and may fit where that does not.
