@@ -185,6 +185,24 @@ TEST(lights_give_their_closed_forms) {
     expect_near(irradiance("{'type': 'area', 'position': [0, 1, 0], 'direction': [0, 1, 0]}").y, 0, 0);
 }
 
+TEST(spots_share_the_picks_by_where_they_shine) {
+    // Those that point elsewhere take no samples, and so add no noise.
+    expect_near(
+        irradiance(SPOT "'look_at': [0, 0, 0]}, {'type': 'spot', 'repeat': 20, 'position': ['=i / 9', 1, 0], "
+                        "'direction': [1, 0, 0], 'intensity': 1e4}")
+            .y,
+        3.2, 1e-4);
+    // More than are listed, beside a panel whose rays must be weighed by what the spots leave it.
+    const double panel = 4 * atan(sqrt(0.5)) / sqrt(2);
+    expect_near(
+        irradiance(
+            "{'type': 'spot', 'repeat': 40, 'position': ['=3 * cos(i)', 4, '=3 * sin(i)'], 'look_at': "
+            "[0, 0, 0], 'angle': '=1 + 2 * i', 'intensity': '=i / 5'}, {'type': 'area', "
+            "'position': [0, 1, 0], 'size': 2}, {'type': 'sun', 'direction': [0, -1, 0], 'intensity': 1}")
+            .y,
+        156 * 0.8 / 25 + panel + 1, 0.04);
+}
+
 TEST(a_map_lights_by_its_integral) {
     const double expected = write_map();
     expect_near(irradiance("{'type': 'environment', 'file': 'map.pfm', 'rotation': [0, 77, 0]}").y, expected,
@@ -276,6 +294,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_light_follows_its_density),
         cmocka_unit_test(lights_give_their_closed_forms),
+        cmocka_unit_test(spots_share_the_picks_by_where_they_shine),
         cmocka_unit_test(a_map_lights_by_its_integral),
         cmocka_unit_test(the_sky_is_blue_and_its_sun_reddens_as_it_sinks),
         cmocka_unit_test(a_light_that_surrounds_a_white_ball_hides_it),

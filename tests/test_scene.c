@@ -131,6 +131,7 @@ TEST(mistaken_values_have_a_key_path_and_advice) {
         expect_one(
             studio_mistakes("{'materials': {'brass': {}}, 'objects': [{'type': 'sphere', %s}]}", CASES[i][0]),
             CASES[i][1]);
+    expect_one(studio_mistakes("{'objects': [{'type': 'torus', 'radius': 2}]}"), "major_radius");
     expect_one(studio_mistakes("{'fps': 30}"), "fps: unknown key here; move it into \"timeline\"");
     expect_one(studio_mistakes("{'objects': [{'type': 'sun'}]}"), "move it into \"lights\"");
 }

@@ -2,6 +2,7 @@
 #include "math/scalar.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 // Constants in parts whose leading ones have trailing zero bits, so that small multiples are exact
 // (Cody and Waite, "Software Manual for the Elementary Functions", 1980).
@@ -92,7 +93,13 @@ double scalar_exp(double x) {
 #pragma GCC unroll 14
     for (int k = 14; k > 0; k--)
         sum = 1 + sum * (rest * (1.0 / k));
-    return ldexp(sum, (int)twos);
+    if (fabs(twos) > 1000)
+        return ldexp(sum, (int)twos);
+    const union {
+        uint64_t bits;
+        double value;
+    } power = {(uint64_t)((int)twos + 1023) << 52};
+    return sum * power.value; // the same, without the call
 }
 
 double scalar_log(double x) {

@@ -35,8 +35,13 @@ FrameJob frame_job(const Snapshot *snapshot, const ImageSettings *image, const R
 // What a background with a texture shows in a pixel.
 Vec3 frame_job_plate(const FrameJob *job, int x, int y);
 
-// The instance of a hit that is a scattering in a medium.
+// The instance of a hit that is a scattering in a medium. Its u is the anisotropy.
 enum { IN_MEDIUM = -2 };
+// The bits of its primitive.
+enum {
+    SCATTERING_WALKS = 1 << 0,      // it is a step of a subsurface walk
+    SCATTERING_HAS_SHAFTS = 1 << 1, // the light of the bulbs was gathered along the ray
+};
 
 // The bits of a path's state.
 enum {
@@ -108,6 +113,7 @@ typedef struct Batch {
     Inside insides[BATCH_ROOM], shadow_insides[BATCH_ROOM]; // by sample; kept up only if a material encloses
     Gathering gathering;
     Guides guides;
+    Hits shaft_hits;             // for shadow rays that are traced while `hits` are still needed
     struct Sightings *sightings; // if not NULL, paths note their bounces there; see portal.h
     struct RayTree *tree;        // made by the first Whitted frame
 } Batch;

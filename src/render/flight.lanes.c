@@ -2,10 +2,9 @@
 #include "math/color.h"
 #include "render/guides_lanes.h"
 #include "render/medium.h"
-#include "shade/light_lanes.h"
+#include "render/shafts_lanes.h"
 
-// A path that scatters gets IN_MEDIUM for a hit, with the anisotropy in u and in `primitive` whether it is a
-// step of a subsurface walk.
+// A path that scatters gets IN_MEDIUM for a hit.
 void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
     Hits *hits = &batch->hits;
     for (size_t first = 0; first < batch->rays.count; first += LANES) {
@@ -18,6 +17,8 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
         const Floats u = vunit(random.x);
         const Mask shown = (path.state & (PATH_BLURRED | PATH_CAUGHT)) == 0;
         Floats3 emission = {0}, haze = {0};
+        const Mask wants_shafts = shafts_wanted(job, &path);
+        Haze even = {0};
         FOR_BITS (lane, turbid) {
             const size_t i = first + lane;
             const Vec3 throughput = vec3_from_float(v3_lane(path.throughput, lane));
@@ -33,13 +34,18 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
             v3_set_lane(&emission, lane, vec3_to_float(vec3_mul(throughput, event.emission)));
             v3_set_lane(&haze, lane, vec3_to_float(vec3_mul(throughput, event.haze)));
             column_set(&batch->paths.throughput, i, vec3_to_float(vec3_mul(throughput, event.weight)));
+            if (wants_shafts[lane])
+                shafts_note(&even, lane, &event, passage.length);
             if (event.scattered) {
                 hits->instance[i] = IN_MEDIUM;
-                hits->primitive[i] = event.subsurface;
+                hits->primitive[i] =
+                    (event.subsurface ? SCATTERING_WALKS : 0) | (even.lanes[lane] & SCATTERING_HAS_SHAFTS);
                 hits->distance[i] = (float)event.distance;
                 hits->u[i] = (float)event.anisotropy;
             }
         }
+        if (vany(even.lanes))
+            shafts_queue(job, batch, first, &path, &even, step);
         const Mask glows = (v3_largest(emission) > 0) & ((path.state & PATH_CAUGHT) == 0);
         paths_add_light(batch, vbits(glows), path.sample, emission);
         if (job->guided) {
@@ -47,6 +53,8 @@ void paths_cross_media(const FrameJob *job, Batch *batch, int step) {
             guides_add(&batch->guides.albedo, shown & (v3_largest(haze) > 0), path.sample, haze);
         }
     }
+    if (batch->shadow_rays.count)
+        shadows_resolve(job, batch, &batch->shaft_hits);
 }
 
 void paths_veil_smoke(const FrameJob *job, Batch *batch) {

@@ -40,7 +40,7 @@ static double sum(Vec3 a) {
 }
 
 static Vec3 decay(Vec3 extinction, double length) {
-    const double first = scalar_exp(-extinction.x * length);
+    const double first = extinction.x > 0 ? scalar_exp(-extinction.x * length) : 1;
     if (extinction.x == extinction.y && extinction.y == extinction.z)
         return vec3_all(first);
     return (Vec3){first, scalar_exp(-extinction.y * length), scalar_exp(-extinction.z * length)};
@@ -193,7 +193,7 @@ static MediumEvent sample_even(const Coefficients *even, const Passage *passage,
     const double length = passage->length;
     const Vec3 extinction = vec3_add(even->absorption, even->scattering),
                chances = vec3_scale(throughput, 1 / sum(throughput));
-    MediumEvent event = {0};
+    MediumEvent event = {.scattering = even->scattering, .extinction = extinction};
     if (sum(even->emission) > 0)
         event.emission = vec3_mul(even->emission, glow_lengths(extinction, length));
     if (passage->wants_haze)
@@ -208,7 +208,7 @@ static MediumEvent sample_even(const Coefficients *even, const Passage *passage,
     const double pdf = vec3_dot(chances, density);
     event.weight =
         pdf > 0 ? vec3_scale(vec3_mul(density, decay(even->absorption, travelled)), 1 / pdf) : vec3_all(0);
-    event.anisotropy = event.scattered ? even->anisotropy / sum(even->scattering) : 0;
+    event.anisotropy = sum(even->scattering) > 0 ? even->anisotropy / sum(even->scattering) : 0;
     return event;
 }
 

@@ -23,6 +23,9 @@ typedef struct MediumEvent {
     bool scattered;
     bool subsurface; // it is a step of a walk, not a bounce, and sees no light
     double distance, anisotropy;
+    // Only of a medium that is the same all along the passage, which also has its anisotropy if it is
+    // crossed.
+    Vec3 scattering, extinction;
 } MediumEvent;
 
 // Finds where the path scatters, if it does. `u` is a well-spread number from 0 to 1.

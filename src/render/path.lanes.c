@@ -25,6 +25,7 @@ typedef struct Vertex {
     HitLanes hit;
     SobolPoint choice;
     Mask in_medium, walking;
+    Mask has_shafts; // the bulbs have lit it already
     Mask passing;    // they carry straight on
     Mask scattering; // they take a new direction
     Mask enclosing;  // the surface has an inside
@@ -61,7 +62,8 @@ static void stand_in_medium(const Hits *hits, size_t first, Vertex *vertex) {
     surface->flat &= ~lanes;
     surface->loose &= ~lanes;
     surface->from_inside &= ~lanes;
-    vertex->walking = lanes & (vload_int(hits->primitive + first) != 0);
+    vertex->walking = lanes & has(vload_int(hits->primitive + first), SCATTERING_WALKS);
+    vertex->has_shafts = lanes & has(vload_int(hits->primitive + first), SCATTERING_HAS_SHAFTS);
 }
 
 static void arrive(const FrameJob *job, const Batch *batch, size_t first, Mask active, Vertex *vertex) {
@@ -69,7 +71,7 @@ static void arrive(const FrameJob *job, const Batch *batch, size_t first, Mask a
     vertex->path = paths_load(&batch->paths, first);
     vertex->choice = paths_random(&vertex->path, vertex->step, RANDOM_LOBE_AND_ROULETTE);
     vertex->in_medium = active & (vload_int(batch->hits.instance + first) == IN_MEDIUM);
-    vertex->walking = vsplat_int(0);
+    vertex->walking = vertex->has_shafts = vsplat_int(0);
     vertex->path.travelled += vload(batch->hits.distance + first);
     const Mask on_surface = active & ~vertex->in_medium;
     if (vany(on_surface)) {
@@ -273,6 +275,8 @@ static void sample_light(const FrameJob *job, Batch *batch, Mask lanes, Vertex *
     light_set_sample(&vertex->lighting, lanes, random.x, random.y, &sample);
     vertex->lighting.sites = NULL;
     vertex->distant_share = sample.distant_share;
+    if (vany(vertex->has_shafts))
+        lanes &= ~(vertex->has_shafts & light_has_flag(&vertex->lighting, LIGHT_BULB));
 
     const Floats3 local = v3_transform(&vertex->shading_from_world, sample.direction);
     BsdfValue bsdf;
@@ -513,7 +517,7 @@ void LANES_NAME(path_follow)(const FrameJob *job, Batch *batch) {
             shade(job, batch, vfirst(count - first), &vertex);
         }
         if (batch->shadow_rays.count)
-            shadows_resolve(job, batch);
+            shadows_resolve(job, batch, &batch->hits);
         if (batch->sightings)
             portal_settle_sightings(batch);
     }

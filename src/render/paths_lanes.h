@@ -51,7 +51,8 @@ typedef enum {
     RANDOM_MEDIUM,
     RANDOM_MIXTURE,
     RANDOM_OPACITY,
-    RANDOM_TIME
+    RANDOM_TIME,
+    RANDOM_SHAFT
 } RandomUse;
 
 LANES_INLINE Uints paths_spread_bits(Uints x) {

@@ -33,25 +33,25 @@ static void append(Batch *batch, unsigned bits, const RayLanes *ray, Floats3 lig
 }
 
 // Takes each ray past its next see-through surface.
-static void walk(const FrameJob *job, Batch *batch) {
+static void walk(const FrameJob *job, Batch *batch, Hits *hits) {
     const size_t count = batch->shadow_rays.count;
-    trace_closest(batch->tracer, &job->snapshot->world, &batch->shadow_rays, &batch->hits);
+    trace_closest(batch->tracer, &job->snapshot->world, &batch->shadow_rays, hits);
     batch->shadow_rays.count = 0;
     for (size_t first = 0; first < count; first += LANES) {
         const RayLanes ray = rays_load(&batch->shadow_rays, first);
         const Mask active = vfirst(count - first),
-                   met = active & (vload_int(batch->hits.instance + first) != NO_HIT);
+                   met = active & (vload_int(hits->instance + first) != NO_HIT);
         const Ints sample = vload_int(batch->pending.sample + first);
         const Uints random = vhash((Uints)vload_int(batch->pending.random + first) + 1);
         Floats3 light = column_load(&batch->pending.light, first);
         if (job->snapshot->traits & TRAIT_ENCLOSES)
-            light = cross_media(job, batch, &ray, vload(batch->hits.distance + first), active, sample, random,
-                                light);
+            light =
+                cross_media(job, batch, &ray, vload(hits->distance + first), active, sample, random, light);
         paths_add_light(batch, vbits(active & ~met), sample, light);
         if (!vany(met))
             continue;
 
-        const HitLanes hit = hits_load(&batch->hits, first, met);
+        const HitLanes hit = hits_load(hits, first, met);
         Surface surface;
         surface_find(job->snapshot, &(SurfaceQuery){&ray, &hit, met, .random = vhash(random), .coarse = met},
                      &surface);
@@ -77,14 +77,14 @@ void shadows_queue(Batch *batch, unsigned bits, RayLanes *ray, Floats3 light, In
     append(batch, bits, ray, light, sample, random);
 }
 
-void shadows_resolve(const FrameJob *job, Batch *batch) {
+void shadows_resolve(const FrameJob *job, Batch *batch, Hits *hits) {
     const size_t count = batch->shadow_rays.count;
     const bool see_through = job->snapshot->traits & TRAIT_SEE_THROUGH;
     batch->rays_traced += count;
-    trace_any(batch->tracer, &job->snapshot->world, &batch->shadow_rays, &batch->hits);
+    trace_any(batch->tracer, &job->snapshot->world, &batch->shadow_rays, hits);
     batch->shadow_rays.count = 0;
     for (size_t first = 0; first < count; first += LANES) {
-        const Mask clear = vfirst(count - first) & (vload_int(batch->hits.instance + first) == NO_HIT);
+        const Mask clear = vfirst(count - first) & (vload_int(hits->instance + first) == NO_HIT);
         const Ints sample = vload_int(batch->pending.sample + first);
         const Uints random = (Uints)vload_int(batch->pending.random + first);
         Floats3 light = column_load(&batch->pending.light, first);
@@ -100,6 +100,6 @@ void shadows_resolve(const FrameJob *job, Batch *batch) {
         paths_add_light(batch, vbits(clear), sample, light);
     }
     for (int crossing = 0; crossing < MOST_CROSSINGS && batch->shadow_rays.count; crossing++)
-        walk(job, batch);
+        walk(job, batch, hits);
     batch->shadow_rays.count = 0;
 }

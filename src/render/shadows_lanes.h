@@ -34,5 +34,5 @@ LANES_INLINE RayLanes shadows_aim(const Surface *surface, const HitLanes *hit, c
 
 // At most one ray for each sample, whose `shadow_insides` must be ready.
 void shadows_queue(Batch *batch, unsigned bits, RayLanes *ray, Floats3 light, Ints sample, Uints random);
-// Adds the light that gets through, and empties the queue. It overwrites the batch's hits.
-void shadows_resolve(const FrameJob *job, Batch *batch);
+// Adds the light that gets through, and empties the queue. It overwrites `hits`.
+void shadows_resolve(const FrameJob *job, Batch *batch, Hits *hits);

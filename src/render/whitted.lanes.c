@@ -232,7 +232,7 @@ static void light_all(const FrameJob *job, Batch *batch, Node *node, const Light
         arrive(job, batch, first, node);
         sample_light(job, batch, node, light, pass);
     }
-    shadows_resolve(job, batch);
+    shadows_resolve(job, batch, &batch->hits);
 }
 
 void LANES_NAME(whitted_trace)(const FrameJob *job, Batch *batch) {

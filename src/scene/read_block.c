@@ -29,9 +29,10 @@ static const char *find_holder(const Section *sections, size_t count, const char
             const Param *param = &sections[s].type->params[i];
             const ParamFamily *family =
                 param->kind == PARAM_ENTITY && param->family->default_type ? param->family : NULL;
-            bool takes = param_find(param->block, name) || (family && param_find(family->common, name));
-            for (size_t t = 0; family && family->types[t]; t++)
-                takes |= param_find(family->types[t], name) != NULL;
+            // Only the usual type counts: a box's "radius" is not meant for a subsurface material.
+            const bool takes = param_find(param->block, name) ||
+                               (family && (param_find(family->common, name) ||
+                                           param_find(param_find_type(family, family->default_type), name)));
             holder = takes ? param->name : holder;
             found += takes;
         }

@@ -99,3 +99,9 @@ LANES_INLINE BsdfSample bsdf_select(Mask mask, BsdfSample yes, BsdfSample no) {
     return (BsdfSample){v3_select(mask, yes.direction, no.direction), v3_select(mask, yes.weight, no.weight),
                         vselect(mask, yes.pdf, no.pdf)};
 }
+
+// The Henyey-Greenstein phase function, by the cosine of the turn that light makes.
+LANES_INLINE Floats bsdf_phase(Floats g, Floats cosine) {
+    const Floats base = 1 + g * g - 2 * g * cosine;
+    return (1 - g * g) / (4 * PI_F * base * vsqrt(base));
+}

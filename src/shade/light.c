@@ -29,6 +29,7 @@ void light_set_clear(LightSet *set) {
     set->lights.count = set->distant.count = set->lamps.count = set->tree.leaves.count = set->scene_lights =
         0;
     set->places.count = 0;
+    set->beam_count = set->bulb_count = 0;
     set->ambient = vec3_all(0);
 }
 
@@ -97,7 +98,7 @@ void light_set_finish(LightSet *set) {
     }
     set->distant_irradiance = (float)total;
     light_tree_build(&set->tree, set->lights.count);
-    set->any_sampled = total > 0 || set->tree.nodes.count;
+    set->any_sampled = total > 0 || set->tree.nodes.count || set->beam_count;
 }
 
 void light_set_free(LightSet *set) {

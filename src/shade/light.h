@@ -47,7 +47,10 @@ enum {
     LIGHT_ONE_SIDED = 1 << 2, // it shines from its outside alone
     LIGHT_CHANGES = 1 << 3,   // an emitter that deforms, or comes or goes, while the shutter is open
     LIGHT_MOVES = 1 << 4,     // one of the scene's lights that does
+    LIGHT_BULB = 1 << 5,      // it is among the set's `bulbs`
 };
+
+enum { LIGHT_MOST_BULBS = 64, LIGHT_MOST_BEAMS = 32 };
 
 // In groups of four words, which the vector units read together.
 typedef struct Light {
@@ -67,7 +70,7 @@ typedef struct Light {
         int32_t primitive; // of an emitter
     };
     union {
-        float beam[4];    // of a spot
+        float beam[4];    // of a point or a spot
         const void *data; // such as a map, in the light's cache
     };
 } Light;
@@ -108,7 +111,13 @@ typedef struct Glow {
 typedef struct LightSet {
     ARRAY(Light) lights;
     ARRAY(int32_t) distant; // the lights that a ray can meet by leaving the scene
-    LightTree tree;         // over the others
+    // The first narrow spots. A tree knows nothing of beams, and would pick them from outside.
+    int32_t beams[LIGHT_MOST_BEAMS];
+    int beam_count;
+    LightTree tree; // over the others
+    // The first point and spot lights, whose shafts in fog are sampled apart.
+    int32_t bulbs[LIGHT_MOST_BULBS];
+    int bulb_count;
     float distant_irradiance;
     int32_t last_distant; // of those that are sampled
     bool any_sampled;

@@ -33,6 +33,16 @@ typedef struct LightHit {
     Floats distance;
 } LightHit;
 
+// A point or a spot light.
+typedef struct BulbShape {
+    Floats3 position, attenuation;
+    Floats radius, intensity;
+    // A narrow one lights nothing outside this cone, which has its ball inside.
+    Mask narrow;
+    Floats3 apex, axis;
+    Floats sine, cosine;
+} BulbShape;
+
 // The functions run on all lanes, whatever their kind, and must come to no harm there.
 typedef struct LightType {
     ParamType params;
@@ -57,6 +67,8 @@ EMITTER_TYPES(DECLARE_LIGHT)
 #define light_set_sample LANES_NAME(light_set_sample)
 #define light_set_hit_pdf LANES_NAME(light_set_hit_pdf)
 #define light_set_escape LANES_NAME(light_set_escape)
+#define light_bulb_shape LANES_NAME(light_bulb_shape)
+#define light_bulb_sample LANES_NAME(light_bulb_sample)
 
 extern const LightType *const light_types[]; // by LightKind
 
@@ -70,6 +82,34 @@ Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const Light
 // The light that rays meet when they leave the scene, weighted against light sampling.
 void light_set_escape(const LightSet *set, const Floats3 *direction, Floats ray_pdf, Floats distant_share,
                       Floats3 *radiance);
+
+// For a query whose lights are any mix of points and spots.
+void light_bulb_shape(const LightQuery *query, BulbShape *shape);
+void light_bulb_sample(const LightQuery *query, Floats u, Floats v, LightSample *result);
+
+LANES_INLINE Floats light_bulb_irradiance(const BulbShape *bulb, Floats distance) {
+    const Floats3 terms = bulb->attenuation;
+    return bulb->intensity / (terms.x + distance * (terms.y + distance * terms.z));
+}
+
+// Picks one of the lights in proportion to its worth, and multiplies `chance` by its share, or by 0 if none
+// has any. What is left of `u` is stretched over the unit interval again.
+LANES_INLINE Ints light_pick_listed(const int32_t *lights, const Floats *worths, int count, Floats *u,
+                                    Floats *chance) {
+    Floats total = {0}, passed = {0}, before = {0}, own = {0};
+    Ints picked = vsplat_int(lights[0]);
+    for (int i = 0; i < count; i++)
+        total += worths[i];
+    for (int i = 0; i < count; passed += worths[i++]) {
+        const Mask reached = (worths[i] > 0) & (passed <= *u * total);
+        picked = vselect_int(reached, vsplat_int(lights[i]), picked);
+        before = vselect(reached, passed, before);
+        own = vselect(reached, worths[i], own);
+    }
+    *u = vselect(own > 0, vclamp((*u * total - before) / own, 0x1p-24F, 1 - 0x1p-24F), *u);
+    *chance = vkeep(own > 0, *chance * (own / total));
+    return picked;
+}
 
 LANES_INLINE Mask light_has_flag(const LightQuery *query, int32_t flag) {
     return ((Ints)vread(&query->lights, offsetof(Light, strength)).w & flag << 16) != 0;

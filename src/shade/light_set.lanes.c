@@ -1,11 +1,12 @@
-// Picks among the lights: first between the distant ones and the tree, by what each is likely to give.
+// Picks among the lights: first among the distant ones, the beams and the tree, by what each is likely to
+// give.
 #include "math/lanes_sobol.h"
 #include "shade/light_lanes.h"
 
 #define ADDRESS_OF(name) &LANES_NAME(light_##name),
 const LightType *const light_types[] = {LIGHT_TYPES(ADDRESS_OF) EMITTER_TYPES(ADDRESS_OF)};
 
-// The estimates know nothing of shadows, so neither group is ever starved.
+// The estimates know nothing of shadows, so no group is ever starved.
 static const float LEAST_GROUP_CHANCE = 0.15F;
 
 typedef struct Branch {
@@ -28,16 +29,57 @@ LANES_INLINE Branch weigh_branch(const LightQuery *query, const Records *nodes, 
     return (Branch){vclamp(center.w * cosines / square, 0, 1e37F), (Ints)half.w, (Ints)facing.w};
 }
 
-Floats light_set_distant_share(const LightQuery *query) {
+// The same for a beam.
+static Floats weigh_beam(const LightQuery *query, int32_t light) {
+    LightQuery own = {.set = query->set,
+                      .lights = VRECORDS(query->set->lights.items, vsplat_int(light)),
+                      .time = query->time};
+    BulbShape bulb;
+    light_bulb_shape(&own, &bulb);
+    const Floats3 offset = v3_sub(query->point, bulb.apex), way = v3_sub(bulb.position, query->point);
+    const Mask inside =
+        v3_length(v3_cross(offset, bulb.axis)) * bulb.cosine <= v3_dot(offset, bulb.axis) * bulb.sine;
+    const Floats distance = vmax(vmax(v3_length(way), bulb.radius), vsplat(1e-15F));
+    const Floats cosine = vselect(v3_largest(v3_abs(query->normal)) > 0,
+                                  (v3_dot(query->normal, way) + bulb.radius) / distance + 1e-4F, vsplat(1));
+    return vkeep(inside & (cosine > 0), vmin(light_bulb_irradiance(&bulb, distance) * cosine, vsplat(1e35F)));
+}
+
+// Of the first of two groups.
+LANES_INLINE Floats group_share(Floats first, Floats second) {
+    return vselect(
+        second > 0,
+        vkeep(first > 0, vclamp(first / (first + second), LEAST_GROUP_CHANCE, 1 - LEAST_GROUP_CHANCE)),
+        vsplat(1));
+}
+
+typedef struct Shares {
+    Floats distant;
+    Floats beams; // of the rest
+} Shares;
+
+LANES_INLINE Shares share_out(const LightQuery *query, Floats beam_worths[LIGHT_MOST_BEAMS]) {
     const LightSet *set = query->set;
-    if (!set->tree.nodes.count || !(set->distant_irradiance > 0))
-        return vsplat(set->distant_irradiance > 0);
-    const Records root = VRECORDS(set->tree.nodes.items, vsplat_int(0));
-    const Floats nearby = weigh_branch(query, &root, 0).worth,
-                 distant = vsplat(0.5F * set->distant_irradiance);
-    return vselect(nearby > 0,
-                   vclamp(distant / (distant + nearby), LEAST_GROUP_CHANCE, 1 - LEAST_GROUP_CHANCE),
-                   vsplat(1));
+    const bool any_distant = set->distant_irradiance > 0;
+    if (!set->beam_count && !(any_distant && set->tree.nodes.count))
+        return (Shares){vsplat(any_distant)};
+    Floats tree = {0}, beams = {0};
+    if (set->tree.nodes.count) {
+        const Records root = VRECORDS(set->tree.nodes.items, vsplat_int(0));
+        tree = weigh_branch(query, &root, 0).worth;
+    }
+    for (int i = 0; i < set->beam_count; i++) {
+        beam_worths[i] = weigh_beam(query, set->beams[i]);
+        beams += beam_worths[i];
+    }
+    return (Shares){any_distant ? group_share(vsplat(0.5F * set->distant_irradiance), tree + beams)
+                                : vsplat(0),
+                    set->beam_count ? group_share(beams, tree) : vsplat(0)};
+}
+
+Floats light_set_distant_share(const LightQuery *query) {
+    Floats beam_worths[LIGHT_MOST_BEAMS];
+    return share_out(query, beam_worths).distant;
 }
 
 // Takes the second choice where `second` is set, and stretches what is left of `u` over the unit interval
@@ -100,11 +142,21 @@ static Mask catch_up(LightQuery *query, Mask changing, Light copies[LANES]) {
 
 void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, LightSample *result) {
     const LightSet *set = query->set;
-    Floats u = vunit(pick), chance = vsplat(1);
-    *result = (LightSample){.distant_share = light_set_distant_share(query)};
-    const Mask nearby = u >= result->distant_share;
+    Floats u = vunit(pick), chance = vsplat(1), beam_worths[LIGHT_MOST_BEAMS];
+    const Shares shares = share_out(query, beam_worths);
+    *result = (LightSample){.distant_share = shares.distant};
+    Mask nearby = u >= result->distant_share;
     choose(active, nearby, result->distant_share, &u, &chance);
     Ints light = pick_distant(set, active & ~nearby, &u, &chance);
+    if (set->beam_count) {
+        const Mask beamed = active & nearby & (u < shares.beams);
+        choose(active & nearby, ~beamed, shares.beams, &u, &chance);
+        Floats own_u = u, own_chance = chance;
+        light |= beamed & light_pick_listed(set->beams, beam_worths, set->beam_count, &own_u, &own_chance);
+        u = vselect(beamed, own_u, u);
+        chance = vselect(beamed, own_chance, chance);
+        nearby &= ~beamed;
+    }
     if (set->tree.nodes.count)
         light |= descend(query, active & nearby, NULL, &u, &chance);
     // The pick's remainder keeps each light's samples stratified, until too few of its bits are left.
@@ -142,7 +194,9 @@ Floats light_set_hit_pdf(LightQuery *query, Mask active, Ints light, const Light
     active &= rank >= 0;
     if (!vany(active))
         return pdf;
-    Floats chance = 1 - light_set_distant_share(query);
+    Floats beam_worths[LIGHT_MOST_BEAMS];
+    const Shares shares = share_out(query, beam_worths);
+    Floats chance = (1 - shares.distant) * (1 - shares.beams);
     descend(query, active, &rank, &unused, &chance);
     query->lights = VRECORDS(set->lights.items, light & active);
     const Ints word = (Ints)vread(&query->lights, offsetof(Light, strength)).w, kind = word & UINT16_MAX;

@@ -54,6 +54,7 @@ LANES_INLINE void view_triangle(const LightQuery *query, const WorldTriangle *tr
     const Floats3 a = v3_sub(triangle->corner, query->point);
     const Floats3 middle = v3_add_scaled(a, v3_add(triangle->edge1, triangle->edge2), vsplat(1.0F / 3));
     view->large = query->active & (triangle->area > 0.15F * v3_dot(middle, middle));
+    view->solid_angle = vsplat(0);
     if (!vany(view->large))
         return;
     view->a = v3_normalize(a);

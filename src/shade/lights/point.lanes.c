@@ -3,6 +3,11 @@
 #include "shade/light_lanes.h"
 #include "shade/lights/aim.h"
 
+// A beam is narrow if it is not this deep, which is 84 degrees from its axis.
+static const float WIDE_DEPTH = 0.9F;
+// The angle by which its cone is widened, which is more than rounding can take from it.
+static const float CONE_MARGIN = 2e-3F;
+
 typedef struct Bulb {
     Aim aim;
     Vec3 attenuation;
@@ -63,6 +68,16 @@ static void add_bulb(LightSet *set, const LightInput *input, Light light, double
     const double fading =
         vec3_dot(bulb->attenuation, (Vec3){1 / (usual_distance * usual_distance), 1 / usual_distance, 1});
     const Bounds way = bounds_include(light_set_move(set, input, &light), position);
+    const bool shines = spread * vec3_largest(input->strength) > 0;
+    if (shines && set->bulb_count < LIGHT_MOST_BULBS) {
+        light.flags |= LIGHT_BULB;
+        set->bulbs[set->bulb_count++] = (int32_t)set->lights.count;
+    }
+    if (shines && light.beam[0] < WIDE_DEPTH && set->beam_count < LIGHT_MOST_BEAMS) {
+        set->beams[set->beam_count++] = (int32_t)set->lights.count;
+        ARRAY_PUSH(set->lights, light);
+        return;
+    }
     light_set_push_nearby(
         set, light,
         (Bounds){vec3_sub(way.min, vec3_all(bulb->radius)), vec3_add(way.max, vec3_all(bulb->radius))},
@@ -70,7 +85,8 @@ static void add_bulb(LightSet *set, const LightInput *input, Light light, double
 }
 
 static void add_point(LightSet *set, const LightInput *input) {
-    add_bulb(set, input, (Light){.kind = LIGHT_point}, 1);
+    // No direction lies as deep as this beam's edge, so it can also be sampled as a spot.
+    add_bulb(set, input, (Light){.kind = LIGHT_point, .beam = {4, 3}}, 1);
 }
 
 // 1 - cos, which stays accurate in a narrow beam.
@@ -115,7 +131,7 @@ static void sample_point(const LightQuery *query, Floats u, Floats v, LightSampl
     };
 }
 
-static void sample_spot(const LightQuery *query, Floats u, Floats v, LightSample *result) {
+void light_bulb_sample(const LightQuery *query, Floats u, Floats v, LightSample *result) {
     sample_point(query, u, v, result);
     Floats3 axis = vread(&query->lights, offsetof(Light, c)).xyz;
     light_follow(query, NULL, &axis);
@@ -126,6 +142,22 @@ static void sample_spot(const LightQuery *query, Floats u, Floats v, LightSample
                      vselect(depth < beam.y, vsplat(1), vclamp((beam.x - depth) / (beam.x - beam.y), 0, 1));
     const Floats falloff = vselect(beam.z > 0, vpow(1 - depth, beam.z), vsplat(1));
     result->weight = v3_scale(result->weight, inward * inward * (3 - 2 * inward) * falloff);
+}
+
+void light_bulb_shape(const LightQuery *query, BulbShape *shape) {
+    const Floats4 ball = vread(&query->lights, offsetof(Light, a));
+    const Floats3 strength = vread(&query->lights, offsetof(Light, strength)).xyz;
+    const Floats depth = vread(&query->lights, offsetof(Light, beam)).xyz.x;
+    shape->position = ball.xyz;
+    shape->radius = ball.w;
+    shape->intensity = 0.2126F * strength.x + 0.7152F * strength.y + 0.0722F * strength.z;
+    shape->attenuation = vread(&query->lights, offsetof(Light, b)).xyz;
+    shape->axis = vread(&query->lights, offsetof(Light, c)).xyz;
+    light_follow(query, &shape->position, &shape->axis);
+    shape->narrow = depth < WIDE_DEPTH;
+    shape->sine = vsqrt(vkeep(shape->narrow, depth * (2 - depth))) + CONE_MARGIN;
+    shape->cosine = vsqrt_safe(1 - shape->sine * shape->sine);
+    shape->apex = v3_add_scaled(shape->position, shape->axis, -shape->radius / shape->sine);
 }
 
 const LightType LANES_NAME(light_point) = {
@@ -141,5 +173,5 @@ const LightType LANES_NAME(light_spot) = {
                PARAM_TABLE(Bulb, SPOT_PARAMS), .check = check_spot},
     .add = add_spot,
     .place = place_spot,
-    .sample = sample_spot,
+    .sample = light_bulb_sample,
 };

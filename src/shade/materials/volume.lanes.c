@@ -34,9 +34,7 @@ static void finish(Material *material) {
 
 // Light that carries straight on leaves along -Z.
 static void evaluate(const Bsdf *bsdf, const Floats3 *to_light, BsdfValue *result) {
-    const Floats g = vread(&bsdf->materials, offsetof(Material, scattering)).w,
-                 base = 1 + g * g + 2 * g * to_light->z;
-    result->pdf = (1 - g * g) / (4 * PI_F * base * vsqrt(base));
+    result->pdf = bsdf_phase(vread(&bsdf->materials, offsetof(Material, scattering)).w, -to_light->z);
     result->value = v3_all(result->pdf);
 }
 
