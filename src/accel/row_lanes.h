@@ -89,11 +89,14 @@ LANES_INLINE unsigned row_push(BvhRef *ref_target, BvhRef *near_target, const Bv
     return vcount_bits(kept);
 #elif LANES == 8
     const __m256i nibbles = _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28);
-    __m256i slots = _mm256_srlv_epi32(_mm256_set1_epi32((int)order), nibbles);
-    Row nears = row_load(near), all_refs = row_load(refs);
-    unsigned bits = row_bits(_mm256_permutevar8x32_ps((Row)(nears <= row_load(far)), slots));
-    slots = _mm256_permutevar8x32_epi32(
-        slots, _mm256_srlv_epi32(_mm256_set1_epi32((int)LANES_SET_POSITIONS[bits]), nibbles));
+    const __m256i orders = _mm256_set1_epi32((int)order);
+    const bool reorders = !__builtin_constant_p(order) || order != ROW_SLOTS_IN_ORDER;
+    const Row nears = row_load(near), all_refs = row_load(refs), kept = (Row)(nears <= row_load(far));
+    const unsigned bits =
+        row_bits(reorders ? (Row)_mm256_permutevar8x32_ps(kept, _mm256_srlv_epi32(orders, nibbles)) : kept);
+    __m256i slots = _mm256_srlv_epi32(_mm256_set1_epi32((int)LANES_SET_POSITIONS[bits]), nibbles);
+    if (reorders) // shifts are quicker than another permutation
+        slots = _mm256_srlv_epi32(orders, (__m256i)(((Uints)slots & 7) << 2));
     row_store(ref_target, _mm256_permutevar8x32_ps(all_refs, slots));
     if (near_target)
         row_store(near_target, _mm256_permutevar8x32_ps(nears, slots));

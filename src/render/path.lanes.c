@@ -513,6 +513,7 @@ void LANES_NAME(path_follow)(const FrameJob *job, Batch *batch) {
         const size_t count = batch->rays.count;
         batch->rays.count = 0;
         for (size_t first = 0; first < count; first += LANES) {
+            surface_look_ahead(snapshot, &batch->hits, first, count);
             arrive(job, batch, first, vfirst(count - first), &vertex);
             shade(job, batch, vfirst(count - first), &vertex);
         }

@@ -49,6 +49,7 @@ typedef struct Snapshot {
     ARRAY(CameraView) camera_path; // evenly spread over the shutter; empty if the camera keeps still
     double time, exposure;         // in seconds; there is no exposure if nothing moves
     bool tinted;                   // an instance has a tint that is not plain
+    size_t largest_part;           // in primitives
     Inside around_camera;
     Vec3 center; // in the scene's space
 } Snapshot;

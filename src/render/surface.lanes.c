@@ -370,3 +370,36 @@ void surface_find(const Snapshot *snapshot, const SurfaceQuery *query, Surface *
     surface->clearance = clearance(&poses, &local, normal);
     surface->light = vselect_int((first_light < 0) | solid, first_light, first_light + hit->primitive);
 }
+
+// The mesh that was hit, or NULL.
+LANES_INLINE const Mesh *mesh_at(const Snapshot *snapshot, int32_t instance) {
+    const Appearance *appearances = snapshot->appearances.items;
+    return instance >= 0 && appearances[instance].kind == GEOMETRY_MESH
+               ? &appearances[instance].geometry->mesh
+               : NULL;
+}
+
+// A triangle is fetched two vectors ahead, and its corners one.
+void surface_look_ahead(const Snapshot *snapshot, const Hits *hits, size_t first, size_t count) {
+    enum { FITS_CACHE = 1 << 13 };
+    if (snapshot->largest_part <= FITS_CACHE)
+        return;
+    const size_t near = first + LANES, far = near + LANES;
+    for (size_t i = far; i < far + LANES && i < count; i++) {
+        const Mesh *mesh = mesh_at(snapshot, hits->instance[i]);
+        if (mesh)
+            __builtin_prefetch(&mesh->triangles[hits->primitive[i]]);
+    }
+    for (size_t i = near; i < far && i < count; i++) {
+        const Mesh *mesh = mesh_at(snapshot, hits->instance[i]);
+        if (!mesh)
+            continue;
+        const uint32_t *corners = mesh->triangles[hits->primitive[i]].corners;
+#pragma GCC unroll 3
+        for (int corner = 0; corner < 3; corner++) {
+            __builtin_prefetch(&mesh->positions[corners[corner]]);
+            if (mesh->normals)
+                __builtin_prefetch(&mesh->normals[corners[corner]]);
+        }
+    }
+}

@@ -56,6 +56,10 @@ typedef struct Surface {
 #define surface_find LANES_NAME(surface_find)
 void surface_find(const Snapshot *snapshot, const SurfaceQuery *query, Surface *surface);
 
+// Asks memory for what `surface_find` will need of the hits that come after those at `first`.
+#define surface_look_ahead LANES_NAME(surface_look_ahead)
+void surface_look_ahead(const Snapshot *snapshot, const Hits *hits, size_t first, size_t count);
+
 // The share of the light that the surface stops, unless it is a lamp or a volume.
 LANES_INLINE Floats surface_opacity(const Surface *surface) {
     Mask absent =

@@ -21,12 +21,12 @@ LANES_INLINE Branch weigh_branch(const LightQuery *query, const Records *nodes, 
     const Floats4 facing = vread(nodes, offset + offsetof(LightCluster, facing));
     const Floats3 way = v3_sub(center.xyz, query->point), sizes = v3_abs(query->normal);
     const Floats square = vmax(vmax(v3_dot(way, way), v3_dot(half.xyz, half.xyz)), vsplat(1e-30F)),
-                 distance = vsqrt(square);
+                 distance = vsqrt(square), inverse = 1 / square; // both at once: each level waits for them
     const Floats height =
         vselect(v3_sum(sizes) > 0, v3_dot(query->normal, way) + v3_dot(sizes, half.xyz), distance);
     const Floats cosines = vmin(vmax(height, vsplat(0)), distance) *
-                           vmin(v3_dot(facing.xyz, v3_add(v3_abs(way), half.xyz)), distance) / square;
-    return (Branch){vclamp(center.w * cosines / square, 0, 1e37F), (Ints)half.w, (Ints)facing.w};
+                           vmin(v3_dot(facing.xyz, v3_add(v3_abs(way), half.xyz)), distance) * inverse;
+    return (Branch){vclamp(center.w * inverse * cosines, 0, 1e37F), (Ints)half.w, (Ints)facing.w};
 }
 
 // The same for a beam.

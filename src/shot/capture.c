@@ -94,6 +94,8 @@ static void add_instance(Gathering *gathering, const Slice *slice, Instance inst
     }
     gathering->moves |= slice->part.step_count > 0;
     snapshot->tinted |= tint.opacity != 1 || tint.color.x != 1 || tint.color.y != 1 || tint.color.z != 1;
+    if (slice->part.count > snapshot->largest_part)
+        snapshot->largest_part = slice->part.count;
 
     const Affine place = affine_from_float(&instance.world_from_local);
     const Vec3 size = bounds_size(slice->part.bounds);
@@ -238,6 +240,7 @@ bool capture_expose(Capture *capture, Stage *stage, double exposure, Pool *pool,
                            .changed = !capture->world_builds || world->poses.count || world->lifetimes.count};
     snapshot->appearances.count = world->poses.count = world->lifetimes.count = 0;
     snapshot->tinted = false;
+    snapshot->largest_part = 0;
     if (!placements_visit_moving(stage, &(Motions){&capture->tracks, &capture->figures, pool},
                                  gather_instance, &gathering))
         return false;
