@@ -97,7 +97,7 @@ LANES_INLINE void intersect_boxes(const RayView *view, const Blend *blend, float
                                              row_splat(view->near_bias[axis])),
                             enter);
             leave =
-                row_min(row_multiply_add(blend_load(blend, planes + (near_side ^ sizeof node->planes[0][0])),
+                row_min(row_multiply_add(blend_load(blend, planes + sizeof node->planes[0][0] - near_side),
                                          inverse, row_splat(view->far_bias[axis])),
                         leave);
         }

@@ -10,7 +10,11 @@
 #include "accel/loose_lanes.h"
 #include "accel/pose_lanes.h"
 
-enum { LEAF_LEAD = 6 }; // visits by which a fetch goes ahead
+enum {
+    LEAF_LEAD = 6, // visits by which a fetch goes ahead
+    // Processors with narrower vectors have a smaller first cache too, which more rays would overflow.
+    SLOTS_IN_USE = LANES == 16 ? FLIGHT_SLOTS : 64,
+};
 
 // Squares of distances up to this still fit a float.
 static const float FARTHEST_HIT = 1e15F;
@@ -430,7 +434,7 @@ void LANES_NAME(traverse)(Tracer *tracer, const World *world, const Rays *rays, 
     Flight flight = {tracer, world, rays, hits, 0};
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         tracer->queue_ends[queue] = tracer->queues[queue];
-    for (uint32_t slot = 0; slot < FLIGHT_SLOTS && slot < rays->count + LANES; slot++) {
+    for (uint32_t slot = 0; slot < SLOTS_IN_USE && slot < rays->count + LANES; slot++) {
         view_set_tree(&tracer->views[2 * slot], &world->bvh, 0, 1 << BVH_NODE);
         *tracer->queue_ends[BVH_END]++ = (Visit){2 * slot, BVH_END};
     }
