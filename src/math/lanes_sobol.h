@@ -17,6 +17,30 @@ LANES_INLINE Uints vhash(Uints x) {
     return x ^ x >> 16;
 }
 
+#if LANES > 4
+// Each group of four lanes is a table of 16 bytes, and each byte of `positions` picks one of its own group's.
+LANES_INLINE Uints vlook_up_bytes(Uints table, Uints positions) {
+#if LANES == 16
+    return (Uints)_mm512_shuffle_epi8((__m512i)table, (__m512i)positions);
+#else
+    return (Uints)_mm256_shuffle_epi8((__m256i)table, (__m256i)positions);
+#endif
+}
+
+LANES_INLINE Uints vrepeat_words(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+#if LANES == 16
+    return (Uints){a, b, c, d, a, b, c, d, a, b, c, d, a, b, c, d};
+#else
+    return (Uints){a, b, c, d, a, b, c, d};
+#endif
+}
+
+LANES_INLINE Uints vreverse_bits(Uints x) {
+    const Uints nibbles = vrepeat_words(0x0c040800, 0x0e060a02, 0x0d050901, 0x0f070b03);
+    x = vlook_up_bytes(x, vrepeat_words(0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f));
+    return vlook_up_bytes(nibbles << 4, x & 0x0f0f0f0fU) | vlook_up_bytes(nibbles, x >> 4 & 0x0f0f0f0fU);
+}
+#else
 LANES_INLINE Uints vreverse_bits(Uints x) {
     x = x >> 16 | x << 16;
     x = (x >> 8 & 0x00ff00ffU) | (x << 8 & 0xff00ff00U);
@@ -24,6 +48,7 @@ LANES_INLINE Uints vreverse_bits(Uints x) {
     x = (x >> 2 & 0x33333333U) | (x << 2 & 0xccccccccU);
     return (x >> 1 & 0x55555555U) | (x << 1 & 0xaaaaaaaaU);
 }
+#endif
 
 // Flips each bit according to the seed and the bits below it: an Owen scramble, mirrored.
 // The constants are from Vegdahl, "Building a Better LK Hash", 2021.
