@@ -33,7 +33,7 @@ FLAGS_avx2 = -DLANES=8 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 FLAGS_avx512 = -DLANES=16 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mavx512f -mavx512dq -mavx512bw -mavx512vl
 # GCC would clear and copy structs of vectors with string instructions, which are slow to start.
 BY_VECTORS = $(foreach name,memset memcpy,-m$(name)-strategy=vector_loop:4096:noalign,libcall:-1:noalign)
-TUNING := $(shell $(CC) $(BY_VECTORS) -Werror -E - </dev/null >/dev/null 2>&1 && echo $(BY_VECTORS))
+TUNING_avx2 := $(shell $(CC) $(BY_VECTORS) -Werror -E - </dev/null >/dev/null 2>&1 && echo $(BY_VECTORS))
 
 SOURCES = $(wildcard src/*/*.c src/*/*/*.c)
 objects_of = $(1:%.c=$(BUILD)/%.o) \
@@ -64,7 +64,7 @@ $(LIBRARY): $(call objects_of,$(filter-out src/cli/%,$(SOURCES)))
 # Changes, and so rebuilds everything, only when the flags do.
 $(BUILD)/flags: libraries
 	@mkdir -p $(@D)
-	@flags='$(COMPILE) $(FLAGS_avx2) $(FLAGS_avx512) $(TUNING)'; echo "$$flags" | cmp -s - $@ || echo "$$flags" > $@
+	@flags='$(COMPILE) $(FLAGS_avx2) $(FLAGS_avx512) $(TUNING_avx2)'; echo "$$flags" | cmp -s - $@ || echo "$$flags" > $@
 
 define compile
 	@mkdir -p $(@D)
@@ -75,9 +75,9 @@ endef
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	$(call compile)
 $(BUILD)/%.avx2.o: %.c $(BUILD)/flags
-	$(call compile,$(FLAGS_avx2) $(TUNING))
+	$(call compile,$(FLAGS_avx2) $(TUNING_avx2))
 $(BUILD)/%.avx512.o: %.c $(BUILD)/flags
-	$(call compile,$(FLAGS_avx512) $(TUNING))
+	$(call compile,$(FLAGS_avx512))
 
 # A frame's checkpoint is marked with the code that wrote it.
 CODE = $(sort $(SOURCES) $(wildcard src/*/*.h src/*/*/*.h))
