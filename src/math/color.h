@@ -6,8 +6,10 @@
 double color_from_srgb(double encoded);
 double color_to_srgb(double linear);
 
+#define COLOR_LUMINANCE_WEIGHTS ((Vec3){0.2126, 0.7152, 0.0722})
+
 static inline double color_luminance(Vec3 color) {
-    return 0.2126 * color.x + 0.7152 * color.y + 0.0722 * color.z;
+    return vec3_dot(COLOR_LUMINANCE_WEIGHTS, color);
 }
 
 // Reads "#rrggbb", "#rgb" or a CSS colour name in any letter case.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "accel/trace.h"
+#include "math/color.h"
 #include "render/filter.h"
 #include "render/settings.h"
 #include "render/snapshot.h"
@@ -127,7 +128,8 @@ static inline int sample_bits_for(int samples) {
 }
 
 static inline float batch_luminance(Float3 light) {
-    return 0.2126F * light.x + 0.7152F * light.y + 0.0722F * light.z;
+    const Float3 weights = vec3_to_float(COLOR_LUMINANCE_WEIGHTS);
+    return weights.x * light.x + weights.y * light.y + weights.z * light.z;
 }
 
 typedef void Integrator(const FrameJob *job, Batch *batch);

@@ -64,7 +64,7 @@ static Floats pick_bulb(LightQuery *query, const RayLanes *ray, const Haze *haze
             query->lights = VRECORDS(set->lights.items, vsplat_int(set->bulbs[i]));
             worths[i] = find_shaft(query, ray, haze).worth;
         }
-        picked = light_pick_listed(set->bulbs, worths, set->bulb_count, &u, &chance);
+        picked = light_pick_listed(set->bulbs, worths, set->bulb_count, vsplat_int(-1), &u, &chance);
     }
     query->lights = VRECORDS(set->lights.items, picked);
     return chance;

@@ -94,8 +94,8 @@ LANES_INLINE Floats light_bulb_irradiance(const BulbShape *bulb, Floats distance
 
 // Picks one of the lights in proportion to its worth, and multiplies `chance` by its share, or by 0 if none
 // has any. What is left of `u` is stretched over the unit interval again.
-LANES_INLINE Ints light_pick_listed(const int32_t *lights, const Floats *worths, int count, Floats *u,
-                                    Floats *chance) {
+LANES_INLINE Ints light_pick_listed(const int32_t *lights, const Floats *worths, int count, Mask active,
+                                    Floats *u, Floats *chance) {
     Floats total = {0}, passed = {0}, before = {0}, own = {0};
     Ints picked = vsplat_int(lights[0]);
     for (int i = 0; i < count; i++)
@@ -106,9 +106,9 @@ LANES_INLINE Ints light_pick_listed(const int32_t *lights, const Floats *worths,
         before = vselect(reached, passed, before);
         own = vselect(reached, worths[i], own);
     }
-    *u = vselect(own > 0, vclamp((*u * total - before) / own, 0x1p-24F, 1 - 0x1p-24F), *u);
-    *chance = vkeep(own > 0, *chance * (own / total));
-    return picked;
+    *u = vselect(active & (own > 0), vclamp((*u * total - before) / own, 0x1p-24F, 1 - 0x1p-24F), *u);
+    *chance = vselect(active, vkeep(own > 0, *chance * (own / total)), *chance);
+    return active & picked;
 }
 
 LANES_INLINE Mask light_has_flag(const LightQuery *query, int32_t flag) {

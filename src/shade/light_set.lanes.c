@@ -151,10 +151,7 @@ void light_set_sample(LightQuery *query, Mask active, Uints pick, Uints spread, 
     if (set->beam_count) {
         const Mask beamed = active & nearby & (u < shares.beams);
         choose(active & nearby, ~beamed, shares.beams, &u, &chance);
-        Floats own_u = u, own_chance = chance;
-        light |= beamed & light_pick_listed(set->beams, beam_worths, set->beam_count, &own_u, &own_chance);
-        u = vselect(beamed, own_u, u);
-        chance = vselect(beamed, own_chance, chance);
+        light |= light_pick_listed(set->beams, beam_worths, set->beam_count, beamed, &u, &chance);
         nearby &= ~beamed;
     }
     if (set->tree.nodes.count)

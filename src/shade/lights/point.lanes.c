@@ -1,5 +1,6 @@
 // Point and spot lights. In the Light, `a` is the position, `size` the radius, `b` the attenuation and `c`
 // the axis. One with a radius is sampled over a disc that faces the lit point. Scattered rays do not find it.
+#include "math/color.h"
 #include "shade/light_lanes.h"
 #include "shade/lights/aim.h"
 
@@ -150,7 +151,7 @@ void light_bulb_shape(const LightQuery *query, BulbShape *shape) {
     const Floats depth = vread(&query->lights, offsetof(Light, beam)).xyz.x;
     shape->position = ball.xyz;
     shape->radius = ball.w;
-    shape->intensity = 0.2126F * strength.x + 0.7152F * strength.y + 0.0722F * strength.z;
+    shape->intensity = v3_dot(v3_splat(vec3_to_float(COLOR_LUMINANCE_WEIGHTS)), strength);
     shape->attenuation = vread(&query->lights, offsetof(Light, b)).xyz;
     shape->axis = vread(&query->lights, offsetof(Light, c)).xyz;
     light_follow(query, &shape->position, &shape->axis);
